@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Fetches kernels, builds modules against them and runs them in QEMU."""

@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The two architectures, as Debian, Kbuild and QEMU know them."""
+
+import platform
+from dataclasses import dataclass
+
+from .host import Failure
+
+
+@dataclass(frozen=True)
+class Arch:
+    name: str
+    aliases: tuple[str, ...]
+    debian: str
+    machine: str
+    image: str
+    console: str
+    qemu_package: str
+    qemu_args: tuple[str, ...]
+
+    @property
+    def cross_compile(self) -> str:
+        native = platform.machine() == self.machine
+        return "" if native else f"{self.machine}-linux-gnu-"
+
+    @property
+    def gcc_package(self) -> str:
+        return f"gcc-{self.cross_compile}".replace("_", "-").rstrip("-")
+
+
+X86_64 = Arch("x86_64", ("x86", "x86-64", "amd64"), "amd64", "x86_64",
+              "arch/x86/boot/bzImage", "ttyS0", "qemu-system-x86",
+              ("-machine", "pc", "-cpu", "max,la57=off"))
+ARM64 = Arch("arm64", ("aarch64",), "arm64", "aarch64",
+             "arch/arm64/boot/Image", "ttyAMA0", "qemu-system-arm",
+             ("-machine", "virt", "-cpu", "max,pauth-impdef=on,sve=off"))
+ARCHES = (X86_64, ARM64)
+
+
+def arch_named(name: str) -> Arch:
+    for arch in ARCHES:
+        if name.strip().lower() in (arch.name, *arch.aliases):
+            return arch
+    raise Failure(f"ARCH={name}: kdefer runs on x86_64 and arm64")

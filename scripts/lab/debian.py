@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Debian packages that are unpacked into the cache and never installed."""
+
+import functools
+import re
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from .host import CACHE, Failure, filling, locked, output, step
+
+KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
+
+
+@dataclass(frozen=True)
+class Archive:
+    """A private apt state for both architectures, on the host's mirrors."""
+
+    name: str
+    suite: str | None = None  # None: the suites that the host has
+
+    @property
+    def state(self) -> Path:
+        return CACHE / "apt" / self.name
+
+    def sources(self) -> str:
+        targets = output(["apt-get", "indextargets", "--no-release-info",
+                          "--format", "$(REPO_URI) $(RELEASE)"])
+        found = sorted({(uri, suite) for uri, suite
+                        in map(str.split, targets.splitlines())
+                        if re.fullmatch("bookworm(-security)?", suite)})
+        if not found:
+            raise Failure("apt has no source for Debian 12 (bookworm)")
+        if self.suite:
+            found = [(uri, self.suite) for uri, suite in found
+                     if suite == "bookworm"]
+        return "".join(f"deb [signed-by={KEYRING}] {uri} {suite} main\n"
+                       for uri, suite in found)
+
+    def command(self, tool: str) -> list[str]:
+        return [tool, "-q",
+                f"-oDir::State={self.state}", f"-oDir::Cache={self.state}",
+                "-oDir::State::status=/dev/null",
+                f"-oDir::Etc::SourceList={self.state}/sources.list",
+                "-oDir::Etc::SourceParts=/dev/null",
+                "-oAPT::Architectures=amd64,arm64",
+                "-oAcquire::Languages=none", "-oAcquire::Retries=3",
+                "-oAcquire::IndexTargets::deb::DEP-11::DefaultEnabled=false"]
+
+    @functools.cache
+    def apt(self, tool: str) -> list[str]:
+        """The command line of an apt tool, with fresh package lists."""
+        with locked(self.state):
+            (self.state / "lists/partial").mkdir(parents=True, exist_ok=True)
+            (self.state / "sources.list").write_text(self.sources())
+            step(f"reading the {self.name} package lists",
+                 [*self.command("apt-get"), "update", "--error-on=any"])
+        return self.command(tool)
+
+    def dependency(self, package: str, prefix: str) -> str:
+        """The dependency of a package whose name starts with a prefix."""
+        text = output([*self.apt("apt-cache"), "depends", package])
+        found = re.search(rf"Depends: <?({re.escape(prefix)}[^\s>]*)", text)
+        if not found:
+            raise Failure(f"{package} does not depend on any {prefix}*")
+        return found[1]
+
+    def unpack(self, folder: Path, *packages: str) -> None:
+        with tempfile.TemporaryDirectory(dir=folder) as debs:
+            step(f"fetching {' '.join(packages)}",
+                 [*self.apt("apt-get"), "download", *packages], Path(debs))
+            for deb in Path(debs).glob("*.deb"):
+                output(["dpkg-deb", "-x", deb, folder])
+
+    def unpacked(self, name: str, *packages: str) -> Path:
+        """The cache entry of this name, which holds these packages."""
+        with filling(CACHE / name) as folder:
+            if folder:
+                self.unpack(folder, *packages)
+        return CACHE / name
+
+
+STABLE = Archive("stable")
+BACKPORTS = Archive("backports", "trixie-backports")

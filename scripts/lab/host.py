@@ -1,0 +1,111 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The host: its packages, its commands and the cache."""
+
+import fcntl
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+CACHE = Path(os.environ.get("KDEFER_CACHE")
+             or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "kdefer")
+             ).expanduser().resolve()
+JOBS = f"-j{len(os.sched_getaffinity(0))}"
+HEARTBEAT_SECONDS = 30
+
+Command = Sequence[str | Path]
+
+
+class Failure(Exception):
+    """Ends the run with a message and no traceback."""
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def output(command: Command, cwd: Path | None = None) -> str:
+    """Run a short command and return what it printed."""
+    done = subprocess.run(command, cwd=cwd, text=True, capture_output=True,
+                          stdin=subprocess.DEVNULL)
+    if done.returncode:
+        raise Failure(f"{shlex.join(map(str, command))} failed:\n"
+                      f"{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+def step(title: str, command: Command, cwd: Path | None = None,
+         env: Mapping[str, str] | None = None) -> str:
+    """Run a long command, showing that it is alive; return its output."""
+    say(f"  {title}")
+    start = time.monotonic()
+    with subprocess.Popen(command, cwd=cwd, env={**os.environ, **(env or {})},
+                          text=True, errors="replace",
+                          stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT) as child:
+        while True:
+            try:
+                text, _ = child.communicate(timeout=HEARTBEAT_SECONDS)
+                break
+            except subprocess.TimeoutExpired:
+                say(f"  {title}: {time.monotonic() - start:.0f} s")
+    if child.returncode:
+        tail = "\n".join(text.splitlines()[-60:])
+        raise Failure(f"{tail}\n{title}: failed")
+    return text
+
+
+def need(*packages: str) -> None:
+    """Install those of these Debian packages that are missing."""
+    states = output(["dpkg-query", "-Wf", "${Package} ${db:Status-Status}\n"])
+    missing = [p for p in dict.fromkeys(packages)
+               if f"{p} installed" not in states.splitlines()]
+    if not missing:
+        return
+    install = ["apt-get", "install", "-y", "--no-install-recommends", *missing]
+    if os.geteuid():
+        raise Failure("some tools are missing; install them with\n"
+                      f"  sudo {shlex.join(install)}")
+    quiet = {"DEBIAN_FRONTEND": "noninteractive"}
+    with locked(CACHE / "dpkg"):
+        step("finishing any interrupted installation",
+             ["dpkg", "--configure", "-a"], env=quiet)
+        step("updating the package lists", ["apt-get", "update"])
+        step(f"installing {' '.join(missing)}", install, env=quiet)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keep other runs away from an entry of the cache."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with open(f"{path}.lock", "w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            say(f"  waiting for another run to finish with {path.name}")
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+@contextmanager
+def filling(entry: Path) -> Iterator[Path | None]:
+    """Yield a folder that becomes the entry, or None if the entry exists.
+
+    The entry appears whole or not at all, so an interrupted run leaves
+    nothing that the next one would trust.
+    """
+    with locked(entry):
+        if entry.exists():
+            yield None
+            return
+        partial = Path(f"{entry}.partial")
+        shutil.rmtree(partial, ignore_errors=True)
+        partial.mkdir()
+        yield partial
+        partial.rename(entry)

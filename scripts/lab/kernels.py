@@ -1,0 +1,146 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Kernels to build against and boot: Debian's own, and ones with KUnit."""
+
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from .arch import ARM64, X86_64, Arch
+from .debian import BACKPORTS, STABLE
+from .host import (CACHE, JOBS, ROOT, Failure, filling, locked, need, output,
+                   step)
+
+LLVM_VERSION = 19
+LLVM_PACKAGES = tuple(f"{p}-{LLVM_VERSION}" for p in ("clang", "lld", "llvm"))
+STOCK_SERIES = {"6.1": "", "6.12": "-6.12"}  # as in Debian's meta packages
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    arch: Arch
+    kdir: Path
+    image: Path
+    llvm: bool = False
+
+    @property
+    def make(self) -> list[str]:
+        """The Kbuild command line for this kernel."""
+        tools = (f"LLVM=-{LLVM_VERSION}" if self.llvm
+                 else f"CROSS_COMPILE={self.arch.cross_compile}")
+        return ["make", "-s", JOBS, "-C", str(self.kdir),
+                f"ARCH={self.arch.name}", tools]
+
+    def has(self, option: str) -> bool:
+        config = (self.kdir / ".config").read_text().splitlines()
+        return f"CONFIG_{option}=y" in config
+
+
+def stock(series: str, arch: Arch) -> Kernel:
+    """Debian's cloud kernel of a series, with its headers."""
+    if series not in STOCK_SERIES:
+        raise Failure(f"KERNEL={series}: the stock kernels are "
+                      + " and ".join(STOCK_SERIES))
+    need("make", arch.gcc_package, "libelf1")
+    name = f"stock-{series}-{arch.name}"
+    entry = CACHE / name
+    with filling(entry) as folder:
+        if folder:
+            flavour = f"{STOCK_SERIES[series]}-cloud-{arch.debian}:{arch.debian}"
+            image = STABLE.dependency(f"linux-image{flavour}", "linux-image-")
+            headers = image.replace("-image-", "-headers-")
+            common, kbuild = (STABLE.dependency(headers, p).split(":")[0]
+                              for p in ("linux-headers-", "linux-kbuild-"))
+            STABLE.unpack(folder, image, headers, common, kbuild)
+            makefile = next(folder.glob("usr/src/*-cloud-*/Makefile"))
+            makefile.write_text(makefile.read_text().replace(
+                "/usr/src/", f"{entry}/usr/src/"))
+    return Kernel(name, arch, next(entry.glob("usr/src/*-cloud-*")),
+                  next(entry.glob("boot/vmlinuz-*")))
+
+
+def source(series: str) -> Path:
+    """Debian's kernel source of a series, or its "newest"."""
+    entry = CACHE / f"source-{series}"
+    with filling(entry) as folder:
+        if folder:
+            need("xz-utils")
+            if series == "newest":
+                BACKPORTS.unpack(folder, BACKPORTS.dependency(
+                    "linux-source", "linux-source-"))
+            else:
+                STABLE.unpack(folder, f"linux-source-{series}")
+            tarball = next(folder.glob("usr/src/linux-source-*.tar.xz"))
+            (folder / "usr").rename(folder / ".package")
+            step(f"unpacking {tarball.name}",
+                 ["tar", "-I", "xz -T0", "--strip-components=1", "-xf",
+                  f".package/src/{tarball.name}"], folder)
+            shutil.rmtree(folder / ".package")
+    return entry
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A test kernel: tinyconfig plus fragments from scripts/config."""
+
+    name: str
+    series: str
+    arch: Arch
+    fragments: tuple[str, ...]
+    llvm: bool = False
+    packages: tuple[str, ...] = ()
+
+    def build(self) -> Kernel:
+        need("make", "gcc", "libc6-dev", "flex", "bison", "bc", "libelf-dev",
+             "perl", *self.packages,
+             *(LLVM_PACKAGES if self.llvm else [self.arch.gcc_package]))
+        tree, out = source(self.series), CACHE / self.name
+        kernel = Kernel(self.name, self.arch, out, out / self.arch.image,
+                        self.llvm)
+        files = [ROOT / f"scripts/config/{name}.config"
+                 for name in ("base", self.arch.name, *self.fragments)]
+        wanted = [line for f in files for line in f.read_text().splitlines()
+                  if re.match("(# )?CONFIG_", line)]
+        # Written last. Until it matches, make resumes where it stopped.
+        stamp = out / "built-from"
+        with locked(out):
+            if stamp.exists() and stamp.read_text().splitlines() == wanted:
+                return kernel
+            out.mkdir(exist_ok=True)
+            stamp.unlink(missing_ok=True)
+            make = [*kernel.make, "-C", str(tree), f"O={out}"]
+            step(f"configuring {self.name}", [*make, "tinyconfig"])
+            output([tree / "scripts/kconfig/merge_config.sh", "-m", ".config",
+                    *files], out)
+            output([*make, "olddefconfig"])
+            got = (out / ".config").read_text().splitlines()
+            lost = [w for w in wanted if w[0] != "#" and w not in got]
+            if lost:
+                raise Failure(f"{self.name} cannot have {', '.join(lost)}")
+            step(f"building {self.name}, once, in 3 to 9 minutes",
+                 [*make, kernel.image.name, "modules"])
+            stamp.write_text("\n".join(wanted))
+        return kernel
+
+
+DEBUG = {
+    X86_64: Recipe("kunit-6.12-x86_64", "6.12", X86_64,
+                   ("tracing", "lockdep", "debug", "orc")),
+    ARM64: Recipe("kunit-6.12-arm64", "6.12", ARM64,
+                  ("tracing", "lockdep", "debug", "pan")),
+}
+CLANG = {
+    X86_64: Recipe("kunit-newest-x86_64", "newest", X86_64,
+                   ("tracing", "lockdep", "orc", "x86_64-newest"), llvm=True),
+    ARM64: Recipe("kunit-newest-arm64", "newest", ARM64,
+                  ("tracing", "arm64-newest"), llvm=True),
+}
+MATRIX = (
+    *DEBUG.values(),
+    *CLANG.values(),
+    Recipe("kunit-6.1-x86_64", "6.1", X86_64, ("tracing", "orc", "x86_64-6.1"),
+           packages=("g++", "gcc-12-plugin-dev")),
+    Recipe("kunit-6.1-arm64", "6.1", ARM64, ("tracing", "pan", "arm64-6.1")),
+    Recipe("kunit-bare-x86_64", "6.12", X86_64, ("bare",)),
+)
