@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _LINUX_KDEFER_IMPL_ARCH_X86_H
+#define _LINUX_KDEFER_IMPL_ARCH_X86_H
+
+#include <linux/types.h>
+#include <asm/asm.h>
+#include <asm/extable_fixup_types.h>
+#include <uapi/asm/vsyscall.h>
+
+/* What a call preserves. */
+struct kdefer_regs {
+	unsigned long ip, sp, fp, bx, r12, r13, r14, r15;
+};
+
+/*
+ * Under SMAP an access to a user address oopses in spite of its exception
+ * table entry, and without SMAP it succeeds, so the address is tested first.
+ * The vsyscall page counts as user memory.
+ */
+static __always_inline bool __kdefer_kernel_address(unsigned long addr)
+{
+	return (long)addr <= (long)(VSYSCALL_ADDR - sizeof(u64));
+}
+
+#define __KDEFER_FIXUP(insn)						\
+	"1:	" insn "\n"						\
+	"2:\n"								\
+	_ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_EFAULT_REG, %[err])
+
+#define __kdefer_arch_load(bits, value, addr, err)			\
+	asm volatile(__KDEFER_FIXUP("mov (%[from]), %[to]")		\
+		     : [err] "+r"(err), [to] "=r"(value)		\
+		     : [from] "r"(addr) : "memory")
+
+#define __kdefer_arch_store(bits, value, addr, err)			\
+	asm volatile(__KDEFER_FIXUP("mov %[from], (%[to])")		\
+		     : [err] "+r"(err)					\
+		     : [from] "r"(value), [to] "r"(addr) : "memory")
+
+#endif /* _LINUX_KDEFER_IMPL_ARCH_X86_H */

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The ready-made names.  They share a namespace with the client's own, so this
+ * list never grows: further sets go in opt-in headers.
+ */
+#ifndef _LINUX_KDEFER_IMPL_NAMES_H
+#define _LINUX_KDEFER_IMPL_NAMES_H
+
+#include <linux/bottom_half.h>
+#include <linux/irqflags.h>
+#include <linux/mutex.h>
+#include <linux/rcupdate.h>
+#include <linux/rwsem.h>
+#include <linux/slab.h>
+#include <linux/spinlock.h>
+#include <linux/srcu.h>
+#include <linux/vmalloc.h>
+
+#define __DEFINE_KDEFER_RELEASE(fn, type)	\
+	DEFINE_KDEFER(fn, type, object)		\
+	{					\
+		if (!IS_ERR_OR_NULL(object))	\
+			fn(object);		\
+	}					\
+	struct __kdefer_args_##fn /* takes the semicolon */
+
+__DEFINE_KDEFER_RELEASE(kfree, const void *);
+__DEFINE_KDEFER_RELEASE(kvfree, const void *);
+__DEFINE_KDEFER_RELEASE(kfree_sensitive, const void *);
+__DEFINE_KDEFER_RELEASE(vfree, const void *);
+
+DEFINE_KDEFER_FN(mutex_unlock, struct mutex *);
+DEFINE_KDEFER_FN(spin_unlock, spinlock_t *);
+DEFINE_KDEFER_FN(spin_unlock_bh, spinlock_t *);
+DEFINE_KDEFER_FN(spin_unlock_irq, spinlock_t *);
+DEFINE_KDEFER_FN(spin_unlock_irqrestore, spinlock_t *, unsigned long);
+DEFINE_KDEFER_FN(raw_spin_unlock, raw_spinlock_t *);
+DEFINE_KDEFER_FN(raw_spin_unlock_bh, raw_spinlock_t *);
+DEFINE_KDEFER_FN(raw_spin_unlock_irq, raw_spinlock_t *);
+DEFINE_KDEFER_FN(raw_spin_unlock_irqrestore, raw_spinlock_t *, unsigned long);
+DEFINE_KDEFER_FN(read_unlock, rwlock_t *);
+DEFINE_KDEFER_FN(write_unlock, rwlock_t *);
+DEFINE_KDEFER_FN(up_read, struct rw_semaphore *);
+DEFINE_KDEFER_FN(up_write, struct rw_semaphore *);
+DEFINE_KDEFER_FN(rcu_read_unlock);
+DEFINE_KDEFER_FN(srcu_read_unlock, struct srcu_struct *, int);
+DEFINE_KDEFER_FN(preempt_enable);
+DEFINE_KDEFER_FN(local_bh_enable);
+DEFINE_KDEFER_FN(local_irq_restore, unsigned long);
+
+DEFINE_KDEFER(call, void (*)(void *), fn, void *, arg)
+{
+	fn(arg);
+}
+
+/* kpanic_barrier() and kdefer_catch_faults() only leave a mark in the chain. */
+DEFINE_KDEFER(__kpanic_barrier) { }
+DEFINE_KDEFER(__kdefer_catch_faults) { }
+
+DEFINE_KDEFER_RECOVER(__kdefer_recover_errno, void *, result, int, kind)
+{
+	const struct kpanic *p = krecover();
+
+	if (p)
+		__kdefer_set_errno(result, kind, p->err);
+}
+
+#endif /* _LINUX_KDEFER_IMPL_NAMES_H */
