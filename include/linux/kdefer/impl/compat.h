@@ -61,6 +61,7 @@ static __always_inline int __kdefer_not_constant(void)
 #if __GNUC__ < 12
 #error "kdefer needs gcc 12 or later, or clang, with CONFIG_PARAVIRT"
 #endif
+#include <linux/math64.h> /* redeclares an inline function, which must not straddle the pragma */
 #pragma GCC optimize("no-move-loop-invariants", "no-ipa-ra")
 #endif
 
@@ -94,6 +95,20 @@ static inline unsigned int kdefer_save_task_trace(struct task_struct *task,
 #endif
 }
 
+#define KDEFER_CFI (IS_ENABLED(CONFIG_CFI) || IS_ENABLED(CONFIG_CFI_CLANG))
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 10, 0)
+#define kdefer_assign_str(field) __assign_str(field)
+#else
+#define kdefer_assign_str(field) __assign_str(field, field)
+#endif
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 4, 0)
+#define kdefer_strip_pac(ip) ptrauth_strip_kernel_insn_pac(ip)
+#else
+#define kdefer_strip_pac(ip) ptrauth_strip_insn_pac(ip)
+#endif
+
 /* The parameters of the sched_process_exit tracepoint. */
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 16, 0)
 #define KDEFER_EXIT_PROTO(task) struct task_struct *task, bool group_dead
@@ -122,12 +137,14 @@ static inline size_t kdefer_graph_bytes(void)
 #define kdefer_probe_list (&current->rethooks)
 #define kdefer_probe_node rethook_node
 #define kdefer_probe_owner(node) ((node)->rethook)
+#define kdefer_probe_frame(node) ((node)->frame)
 #define kdefer_probe_alive(node) READ_ONCE((node)->rethook->handler)
 #define kdefer_probe_freelist(node) (&(node)->rethook->pool)
 #elif defined(CONFIG_KRETPROBES)
 #define kdefer_probe_list (&current->kretprobe_instances)
 #define kdefer_probe_node kretprobe_instance
 #define kdefer_probe_owner(node) ((node)->rph)
+#define kdefer_probe_frame(node) ((unsigned long)(node)->fp)
 #define kdefer_probe_alive(node) get_kretprobe(node)
 #define kdefer_probe_freelist(node) (&probe->freelist)
 #endif

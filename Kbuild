@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0
+
+ifeq ($(CONFIG_X86_64)$(CONFIG_ARM64)$(CONFIG_UML:y=no),y)
+obj-m := kdefer.o
+else
+$(error kdefer runs on x86-64 and arm64 only)
+endif
+
+kdefer-objects := access balance canary chain client debugfs fault history inject jump main \
+		  panic pool report segment snapshot stack text unwind watch \
+		  $(addprefix arch/$(SRCARCH)/,hook switch walk) $(if $(CONFIG_KUNIT),trial)
+kdefer-y := $(kdefer-objects:%=kmod/%.o)
+
+kdefer-flags := -I$(src)/include -I$(src)/kmod -I$(src)/kmod/arch/$(SRCARCH) -DKDEFER_MODULE
+asflags-y := $(kdefer-flags)
+ccflags-y := $(kdefer-flags) -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+
+# The code that repairs a tracer's stack must not be on it.
+ccflags-remove-y := $(CC_FLAGS_FTRACE)
+CFLAGS_kmod/canary.o := $(CC_FLAGS_FTRACE)

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Catching faults on their way to an oops, with kprobes: no notifier comes in time. */
+#include <linux/kprobes.h>
+#include <asm/brk-imm.h>
+#include <asm/esr.h>
+#include <asm/insn.h>
+
+#include "fault.h"
+
+/* If the fault in @regs is ours, make @next enter the panic as if called from there. */
+static bool redirect(struct pt_regs *next, const struct pt_regs *regs, enum kpanic_kind kind,
+		     unsigned long addr)
+{
+	struct kdefer_fault fault __kdefer_uninitialized;
+	unsigned long ip;
+
+	if (user_mode(regs))
+		return false;
+
+	kdefer_fault_init(&fault, kind, addr, preempt_count());
+	fault.bad_call = kind != KPANIC_TRAP && regs->pc == addr;
+	fault.ip = regs->pc;
+	fault.sp = regs->sp;
+	fault.walk = (struct kdefer_walk){
+		.ip = regs->pc, .mark = regs->regs[29], .lr = regs->regs[30],
+	};
+	if (fault.bad_call)
+		kdefer_arch_walk_next(&fault.walk);
+	ip = fault.walk.ip;
+	if (!kdefer_fault_claim(&fault))
+		return false;
+
+	next->regs[0] = fault.verdict;
+	next->regs[1] = addr;
+	next->regs[2] = ip;
+	next->regs[3] = (unsigned long)fault.stop;
+	next->regs[29] = regs->regs[29];
+	next->regs[30] = fault.bad_call ? ip : ip + AARCH64_INSN_SIZE;
+	next->pc = (unsigned long)kdefer_fault_raise;
+	next->pstate &= ~PSR_BTYPE_MASK;
+	return true;
+}
+
+static int skip_function(struct pt_regs *call, unsigned long result)
+{
+	call->regs[0] = result;
+	call->pc = call->regs[30];
+	return 1;
+}
+
+/*
+ * Probes die_kernel_fault(msg, addr, esr, regs), which cannot return, so the
+ * panic runs on top of the abort's frames.  Those hold nothing, except that
+ * on the idle task they have told RCU of the exception.
+ */
+static int on_abort(struct kprobe *probe, struct pt_regs *call)
+{
+	unsigned long addr = call->regs[1];
+
+	return !is_idle_task(current) &&
+	       redirect(call, (struct pt_regs *)call->regs[3], kdefer_address_kind(addr), addr);
+}
+
+/*
+ * Probes efi_runtime_fixup_exception(regs, msg), the last step before that,
+ * for interrupts of the idle task.  From here the abort can return.  FAR_EL1
+ * may have changed since, so it must agree with the message.
+ */
+static int on_idle_abort(struct kprobe *probe, struct pt_regs *call)
+{
+	struct pt_regs *regs = (struct pt_regs *)call->regs[0];
+	unsigned long addr = read_sysreg(far_el1);
+	enum kpanic_kind kind = kdefer_address_kind(addr);
+
+	if (!is_idle_task(current) ||
+	    (kind == KPANIC_NULL_DEREF) != !!str_has_prefix((char *)call->regs[1], "NULL"))
+		return 0;
+	return redirect(regs, regs, kind, addr) ? skip_function(call, true) : 0;
+}
+
+/* Probes die(str, regs, esr).  A failed control-flow check is another BRK, and stays an oops. */
+static int on_die(struct kprobe *probe, struct pt_regs *call)
+{
+	struct pt_regs *regs = (struct pt_regs *)call->regs[1];
+	unsigned long esr = call->regs[2];
+	bool bug = ESR_ELx_EC(esr) == ESR_ELx_EC_BRK64 &&
+		   (esr & ESR_ELx_BRK64_ISS_COMMENT_MASK) == BUG_BRK_IMM;
+	bool undefined = esr == ESR_ELx_IL; /* class 0, unknown reason */
+
+	if ((!bug && !undefined) || !redirect(regs, regs, KPANIC_TRAP, 0))
+		return 0;
+	if (bug)
+		regs->pc -= AARCH64_INSN_SIZE; /* its handler will step over the BRK */
+	return skip_function(call, 0);
+}
+
+static struct kprobe *probes[] = {
+	&(struct kprobe){ .symbol_name = "die_kernel_fault", .pre_handler = on_abort },
+	&(struct kprobe){ .symbol_name = "die", .pre_handler = on_die },
+	&(struct kprobe){ .symbol_name = "efi_runtime_fixup_exception",
+			  .pre_handler = on_idle_abort },
+};
+
+#define PROBES (ARRAY_SIZE(probes) - !IS_ENABLED(CONFIG_EFI))
+
+const char *kdefer_arch_hook(void)
+{
+	return register_kprobes(probes, PROBES) ? "kprobes on die_kernel_fault() and die()" : NULL;
+}
+
+void kdefer_arch_unhook(void)
+{
+	unregister_kprobes(probes, PROBES);
+}

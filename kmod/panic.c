@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The ways to raise a panic, and to stop one. */
+#include <linux/export.h>
+#include <linux/kthread.h>
+
+#include "access.h"
+#include "client.h"
+#include "unwind.h"
+
+#define DECLARE_UNWIND(name) struct kdefer_unwind name __kdefer_uninitialized
+
+static __always_inline struct kpanic *
+prepare_errno(struct kdefer_unwind *u, const char *file, int line, unsigned long ip,
+	      enum kpanic_kind kind, long err)
+{
+	bool valid = IS_ERR_VALUE(err);
+
+	return kdefer_prepare(u, file, line, ip, valid ? kind : KPANIC_BAD_ERRNO,
+			      valid ? err : -EINVAL);
+}
+
+/* People end a message with a newline, as for printk(). */
+static __always_inline void chomp(struct kpanic *panic, ssize_t length)
+{
+	if (length > 0 && panic->msg[length - 1] == '\n')
+		panic->msg[length - 1] = '\0';
+}
+
+void __kpanic_format(const char *file, int line, long err, const char *type, const void *value,
+		     const char *fmt, ...)
+{
+	DECLARE_UNWIND(u);
+	struct kpanic *panic = prepare_errno(&u, file, line, _RET_IP_, KPANIC_EXPLICIT, err);
+	va_list args;
+
+	panic->type = type;
+	panic->value = (void *)value;
+	va_start(args, fmt);
+	chomp(panic, vscnprintf(panic->msg, sizeof(panic->msg), fmt, args));
+	va_end(args);
+	kdefer_unwind(&u);
+}
+EXPORT_SYMBOL_GPL(__kpanic_format);
+
+static noinline void raise_text(const char *file, int line, enum kpanic_kind kind, long err,
+				const char *text, unsigned long ip)
+{
+	DECLARE_UNWIND(u);
+	struct kpanic *panic = prepare_errno(&u, file, line, ip, kind, err);
+
+	chomp(panic, strscpy(panic->msg, text, sizeof(panic->msg)));
+	kdefer_unwind(&u);
+}
+
+void __kpanic_text(const char *file, int line, enum kpanic_kind kind, long err, const char *text)
+{
+	raise_text(file, line, kind, err, text, _RET_IP_);
+}
+EXPORT_SYMBOL_GPL(__kpanic_text);
+
+void __kpanic_no_record(const struct kdefer_site *site)
+{
+	raise_text(site->file, site->line, KPANIC_NOMEM, -ENOMEM,
+		   "no memory for a deferred call", _RET_IP_);
+}
+EXPORT_SYMBOL_GPL(__kpanic_no_record);
+
+/* The address stays out of the message, where kptr_restrict could not hide it. */
+void kdefer_raise_access(const char *file, int line, unsigned long ip, unsigned long addr,
+			 bool write)
+{
+	DECLARE_UNWIND(u);
+	struct kpanic *panic = kdefer_prepare(&u, file, line, ip, kdefer_address_kind(addr),
+					      -EFAULT);
+
+	panic->addr = addr;
+	snprintf(panic->msg, sizeof(panic->msg), "%s %s", write ? "write to" : "read from",
+		 panic->kind == KPANIC_NULL_DEREF ? "a NULL pointer" : "a bad address");
+	kdefer_unwind(&u);
+}
+
+void __kpanic_address(const char *file, int line, unsigned long addr, bool write)
+{
+	kdefer_raise_access(file, line, _RET_IP_, addr, write);
+}
+EXPORT_SYMBOL_GPL(__kpanic_address);
+
+void __kpanic_bounds(const char *file, int line, u64 index, bool index_signed,
+		     u64 length, bool length_signed)
+{
+	bool index_negative = index_signed && (s64)index < 0;
+	bool length_negative = length_signed && (s64)length < 0;
+	DECLARE_UNWIND(u);
+	struct kpanic *panic = kdefer_prepare(&u, file, line, _RET_IP_, KPANIC_BOUNDS, -ERANGE);
+
+	snprintf(panic->msg, sizeof(panic->msg), "index %s%llu is out of range for length %s%llu",
+		 index_negative ? "-" : "", index_negative ? -index : index,
+		 length_negative ? "-" : "", length_negative ? -length : length);
+	kdefer_unwind(&u);
+}
+EXPORT_SYMBOL_GPL(__kpanic_bounds);
+
+void __kpanic_stack(const char *file, int line, size_t need)
+{
+	DECLARE_UNWIND(u);
+	struct kpanic *panic = kdefer_prepare(&u, file, line, _RET_IP_, KPANIC_STACK, -EOVERFLOW);
+
+	snprintf(panic->msg, sizeof(panic->msg), "out of stack: %zu bytes are needed", need);
+	kdefer_unwind(&u);
+}
+EXPORT_SYMBOL_GPL(__kpanic_stack);
+
+void __kpanic_throw(const char *file, int line, const char *type, const void *value)
+{
+	DECLARE_UNWIND(u);
+	struct kpanic *panic = kdefer_prepare(&u, file, line, _RET_IP_, KPANIC_THROW, -ECANCELED);
+
+	if (unlikely(!value)) {
+		raise_text(file, line, KPANIC_BAD_ERRNO, -EINVAL, "kthrow() of NULL", _RET_IP_);
+		return;
+	}
+	panic->type = type;
+	panic->value = (void *)value;
+	kdefer_unwind(&u);
+}
+EXPORT_SYMBOL_GPL(__kpanic_throw);
+
+static noinline void raise_copy(const struct kpanic *original)
+{
+	DECLARE_UNWIND(u);
+	struct kpanic *panic = kdefer_prepare(&u, NULL, 0, 0, KPANIC_NONE, 0);
+
+	*panic = *original;
+	panic->msg[sizeof(panic->msg) - 1] = '\0';
+	u.repanicked = true;
+	kdefer_unwind(&u);
+}
+
+void __kpanic_again(const char *file, int line, const struct kpanic *panic)
+{
+	struct kdefer_context *ctx = __kdefer_context();
+	struct kdefer_unwind *u = kdefer_unpoisoned(ctx->panic);
+
+	if (!panic || panic->kind == KPANIC_NONE || !IS_ERR_VALUE((long)panic->err)) {
+		raise_text(file, line, KPANIC_BAD_ERRNO, -EINVAL, "krepanic() of no panic",
+			   _RET_IP_);
+	} else if (u && panic == &u->event.panic && ctx->head == u->running) {
+		u->repanicked |= u->recovered;
+		u->recovered = false;
+		u->event.state = KDEFER_UNWINDING;
+		kdefer_unwind_again(ctx, u);
+	} else {
+		raise_copy(panic);
+	}
+}
+EXPORT_SYMBOL_GPL(__kpanic_again);
+
+/* A thread that runs work for others, such as a kworker, must not end. */
+static bool may_exit(void)
+{
+	return in_task() && (current->flags & PF_KTHREAD) &&
+	       kdefer_code_at((unsigned long)kthread_func(current)) == KDEFER_CODE_CLIENT;
+}
+
+void __kpanic_exit(const char *file, int line, long code)
+{
+	DECLARE_UNWIND(u);
+
+	if (!may_exit()) {
+		raise_text(file, line, KPANIC_EXPLICIT, -EPERM,
+			   "kdefer_kthread_exit() outside a client's own kernel thread", _RET_IP_);
+	} else if (kdefer_find(__kdefer_context(), __KDEFER_BARRIER)) {
+		raise_text(file, line, KPANIC_EXPLICIT, -EPERM,
+			   "kdefer_kthread_exit() behind kpanic_barrier()", _RET_IP_);
+	} else {
+		kdefer_prepare(&u, file, line, _RET_IP_, KPANIC_NONE, 0);
+		u.exit = &u;
+		u.exit_code = code;
+		kdefer_unwind(&u);
+	}
+}
+EXPORT_SYMBOL_GPL(__kpanic_exit);
+
+static bool stop(struct kpanic *panic)
+{
+	struct kdefer_unwind *u = container_of(panic, struct kdefer_unwind, event.panic);
+
+	if (u->recovered)
+		return false;
+	u->recovered = true;
+	u->event.state = KDEFER_RECOVERED;
+	return true;
+}
+
+const struct kpanic *__kpanic_recover(struct kpanic *panic)
+{
+	return panic->kind != KPANIC_THROW && stop(panic) ? panic : NULL;
+}
+EXPORT_SYMBOL_GPL(__kpanic_recover);
+
+/* Types match by name, so that they match across modules. */
+void *__kpanic_value(const struct kpanic *panic, const char *type)
+{
+	if (!panic || !panic->type || (panic->type != type && strcmp(panic->type, type)))
+		return NULL;
+	return panic->value;
+}
+EXPORT_SYMBOL_GPL(__kpanic_value);
+
+void *__kpanic_catch(struct kpanic *panic, const char *type)
+{
+	void *value = panic->kind == KPANIC_THROW ? __kpanic_value(panic, type) : NULL;
+
+	return value && stop(panic) ? value : NULL;
+}
+EXPORT_SYMBOL_GPL(__kpanic_catch);
+
+DEFINE_KDEFER_RECOVER(keep_panic, int *, ret, struct kpanic *, caught)
+{
+	const struct kpanic *p = krecover();
+
+	if (!p)
+		return;
+	*ret = p->err;
+	if (caught) {
+		*caught = *p;
+		caught->type = NULL;
+		caught->value = NULL;
+	}
+}
+
+/**
+ * kpanic_try() - call a function, and turn its panic into an errno
+ * @fn: the function
+ * @arg: its argument
+ * @caught: if not NULL, gets the panic without its carried pointer; its kind is
+ *	%KPANIC_NONE if there was none
+ *
+ * A kthrow() goes by.
+ *
+ * Context: Any context.
+ * Return: The result of @fn, or the errno of its panic.
+ */
+int kpanic_try(int (*fn)(void *), void *arg, struct kpanic *caught)
+{
+	KDEFER_FRAME(int, ret);
+	kdefer(keep_panic, &ret, caught);
+
+	ret = fn(arg);
+	if (caught)
+		*caught = (struct kpanic){ .kind = KPANIC_NONE };
+	kreturn(ret);
+}
+EXPORT_SYMBOL_GPL(kpanic_try);

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Per-CPU counters, which only a reader adds up. */
+#ifndef _KDEFER_STATS_H
+#define _KDEFER_STATS_H
+
+#include <linux/percpu.h>
+
+enum kdefer_stat {
+	KDEFER_STAT_PANICS,
+	KDEFER_STAT_RECOVERED,
+	KDEFER_STAT_ABORTED,
+	KDEFER_STAT_FATAL,
+	KDEFER_STAT_FAULTS,
+	KDEFER_STAT_THROWS,
+	KDEFER_STAT_INJECTED,
+	KDEFER_STAT_POOL_CHUNKS,
+	KDEFER_STAT_SEGMENTS,
+	KDEFER_STAT_SEGMENTS_ALLOCATED,
+	KDEFER_STATS
+};
+
+DECLARE_PER_CPU(long [KDEFER_STATS], kdefer_stats);
+
+static __always_inline void kdefer_count(enum kdefer_stat stat, long n)
+{
+	this_cpu_add(kdefer_stats[stat], n);
+}
+
+#endif /* _KDEFER_STATS_H */
