@@ -18,3 +18,6 @@ ccflags-y := $(kdefer-flags) -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 # The code that repairs a tracer's stack must not be on it.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
 CFLAGS_kmod/canary.o := $(CC_FLAGS_FTRACE)
+
+# An installed copy has no tests.
+obj-$(if $(CONFIG_KUNIT),m) += $(if $(wildcard $(src)/kunit/Kbuild),kunit/)

@@ -16,7 +16,8 @@ ROOT = Path(__file__).resolve().parents[2]
 CACHE = Path(os.environ.get("KDEFER_CACHE")
              or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "kdefer")
              ).expanduser().resolve()
-JOBS = f"-j{len(os.sched_getaffinity(0))}"
+CPUS = len(os.sched_getaffinity(0))
+JOBS = f"-j{CPUS}"
 HEARTBEAT_SECONDS = 30
 
 Command = Sequence[str | Path]
@@ -27,7 +28,7 @@ class Failure(Exception):
 
 
 def say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
+    sys.stderr.write(f"{text}\n")  # in one piece, as jobs run side by side
 
 
 def output(command: Command, cwd: Path | None = None) -> str:
@@ -41,7 +42,8 @@ def output(command: Command, cwd: Path | None = None) -> str:
 
 
 def step(title: str, command: Command, cwd: Path | None = None,
-         env: Mapping[str, str] | None = None) -> str:
+         env: Mapping[str, str] | None = None,
+         allowed: Sequence[int] = (0,)) -> str:
     """Run a long command, showing that it is alive; return its output."""
     say(f"  {title}")
     start = time.monotonic()
@@ -55,7 +57,7 @@ def step(title: str, command: Command, cwd: Path | None = None,
                 break
             except subprocess.TimeoutExpired:
                 say(f"  {title}: {time.monotonic() - start:.0f} s")
-    if child.returncode:
+    if child.returncode not in allowed:
         tail = "\n".join(text.splitlines()[-60:])
         raise Failure(f"{tail}\n{title}: failed")
     return text

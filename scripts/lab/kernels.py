@@ -27,10 +27,10 @@ class Kernel:
     @property
     def make(self) -> list[str]:
         """The Kbuild command line for this kernel."""
-        tools = (f"LLVM=-{LLVM_VERSION}" if self.llvm
-                 else f"CROSS_COMPILE={self.arch.cross_compile}")
+        tools = ([f"LLVM=-{LLVM_VERSION}", "CROSS_COMPILE="] if self.llvm
+                 else ["LLVM=", f"CROSS_COMPILE={self.arch.cross_compile}"])
         return ["make", "-s", JOBS, "-C", str(self.kdir),
-                f"ARCH={self.arch.name}", tools]
+                f"ARCH={self.arch.name}", *tools]
 
     def has(self, option: str) -> bool:
         config = (self.kdir / ".config").read_text().splitlines()

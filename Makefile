@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0
+# The commands that people type.  What the kernel's build system reads is Kbuild.
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+LAB := PYTHONPATH=scripts python3 -B -m lab
+
+.PHONY: modules clean help headers-present demo shell test test-matrix fuzz stress bench check \
+	htmldocs coccicheck deb
+
+modules: headers-present ## build kdefer.ko (KDIR, ARCH, CROSS_COMPILE, LLVM)
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+headers-present:
+	@test -f "$(KDIR)/Makefile" || { \
+		echo "No kernel headers in $(KDIR)."; \
+		echo "Install them (apt install linux-headers-$$(uname -r)) or set KDIR."; \
+		echo "'make demo' and 'make test' need neither."; \
+		exit 1; } >&2
+
+clean: ## remove what was built in this tree; the cache stays
+	if test -f "$(KDIR)/Makefile"; then $(MAKE) -C $(KDIR) M=$(CURDIR) clean; fi
+	rm -rf build
+
+demo: ## watch a module survive bad input on a stock kernel (ARCH, KERNEL=6.1|6.12)
+shell: ## get a prompt in that guest (ARCH, KERNEL)
+test: ## run the tests on both architectures (ARCH, SUITE)
+test-matrix: ## run the suites on every kernel of the matrix (ARCH, ROW, SUITE)
+fuzz: ## compare random programs with Go (ARCH, SEED, COUNT, LLVM=1)
+stress: ## raise a million panics under KASAN and lockdep (ARCH, COUNT)
+bench: ## count instructions beside Go and the kernel's own means (ARCH)
+check: ## run checkpatch, sparse, W=1 and the script linters
+htmldocs: ## build the manual in build/html
+coccicheck: ## check a client's source for misuse (M=its folder)
+deb: ## build a DKMS package in build/
+
+demo shell test fuzz stress bench check htmldocs coccicheck deb:
+	@$(LAB) $@
+
+test-matrix:
+	@$(LAB) matrix
+
+help: ## show this list
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 14
+
+-include scripts/install.mk

@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash
+# What the scripts of guests share.  They speak through the kernel's log, so
+# that their lines keep their place among its own.
+
+DEBUGFS=/sys/kernel/debug
+
+say() {
+	echo "guest: $*" >/dev/kmsg
+}
+
+# check NAME COMMAND...: one test, which passes if the command does
+check() {
+	local name="$1"
+
+	shift
+	if "$@"; then say "pass $name"; else say "FAIL $name"; fi
+}
+
+# trouble COMMAND...: the command is meant to provoke a kernel report
+trouble() {
+	local status=0
+
+	echo "kdefer-test: trouble begins" >/dev/kmsg
+	"$@" || status=$?
+	echo "kdefer-test: trouble ends" >/dev/kmsg
+	return $status
+}
+
+suite() {
+	say "suite $1"
+	insmod "kdefer_$1_test.ko"
+	rmmod "kdefer_$1_test"
+}
+
+# stat_of NAME: a counter of kdefer's
+stat_of() {
+	sed -n "s/^$1: //p" $DEBUGFS/kdefer/stats
+}
+
+# kmemleak reports an object that is five seconds old and has been lost twice.
+report_leaks() {
+	[ -e $DEBUGFS/kmemleak ] || return 0
+	sleep 5
+	echo scan >$DEBUGFS/kmemleak
+	echo scan >$DEBUGFS/kmemleak
+	cat $DEBUGFS/kmemleak
+}
+
+unload_kdefer() {
+	if [ -d $DEBUGFS/kdefer ]; then
+		cat $DEBUGFS/kdefer/panics $DEBUGFS/kdefer/defers >/tmp/left
+		if [ -s /tmp/left ]; then
+			cat /tmp/left
+			say "FAIL panics or deferred calls were left behind"
+		fi
+	fi
+	rmmod kdefer
+	report_leaks
+}

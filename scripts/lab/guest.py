@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Boots a kernel in QEMU, with busybox, some files and a script."""
+
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from .debian import STABLE
+from .host import ROOT, need, step
+from .kernels import Kernel
+from .modules import WORK
+
+SCRIPTS = ROOT / "scripts/guest"
+
+
+@dataclass(frozen=True)
+class Guest:
+    """The files are in /work, where the script runs under "sh -e"."""
+
+    name: str
+    kernel: Kernel
+    files: Sequence[Path]
+    script: str
+    cpus: int = 2
+    append: str = ""
+    qemu_args: Sequence[str] = ()
+    # With a thread for each CPU, QEMU can run stale x86 code while the
+    # kernel patches it, as it does to switch a tracer or a probe.
+    threads: str = "single"
+    seconds: int = 600
+
+    @property
+    def log(self) -> Path:
+        return WORK / "logs" / f"{self.name}-{self.kernel.name}.log"
+
+    def pack(self, folder: Path) -> Path:
+        arch = self.kernel.arch
+        busybox = STABLE.unpacked(f"busybox-{arch.name}",
+                                  f"busybox-static:{arch.debian}")
+        root = folder / "root"
+        for name in ("bin", "work"):
+            (root / name).mkdir(parents=True)
+        shutil.copy(busybox / "bin/busybox", root / "bin")
+        shutil.copy(SCRIPTS / "init", root)
+        for file in (SCRIPTS / "lib.sh", *self.files):
+            shutil.copy(file, root / "work")
+        (root / "script").write_text(f". ./lib.sh\n{self.script}\n")
+        names = "\n".join(str(p.relative_to(root)) for p in root.rglob("*"))
+        subprocess.run(["cpio", "--quiet", "-o", "-H", "newc", "-R", "0:0",
+                        "-O", "../initrd"], input=names, text=True, cwd=root,
+                       check=True)
+        return folder / "initrd"
+
+    @contextmanager
+    def qemu(self) -> Iterator[list[str]]:
+        arch = self.kernel.arch
+        need(arch.qemu_package, "cpio")
+        with tempfile.TemporaryDirectory() as folder:
+            yield [f"qemu-system-{arch.machine}", *arch.qemu_args,
+                   "-accel", f"tcg,thread={self.threads}", "-m", "1024",
+                   "-smp", str(self.cpus), "-nic", "none", "-nodefaults",
+                   "-display", "none", "-no-reboot", *self.qemu_args,
+                   "-kernel", str(self.kernel.image),
+                   "-initrd", str(self.pack(Path(folder))),
+                   "-append", f"console={arch.console} quiet panic=-1 "
+                   f"printk.devkmsg=on {self.append}"]
+
+    def run(self) -> str:
+        """Return what the console showed, however the guest ended."""
+        self.log.parent.mkdir(parents=True, exist_ok=True)
+        with self.qemu() as command:
+            step(f"running {self.name} on {self.kernel.name}",
+                 ["timeout", "--foreground", str(self.seconds), *command,
+                  "-serial", f"file:{self.log}"], allowed=(0, 124))
+        return self.log.read_text(errors="replace")
+
+    def attach(self) -> None:
+        """Run it on this terminal."""
+        with self.qemu() as command:
+            subprocess.run([*command, "-serial", "mon:stdio"], check=True)

@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Runs named jobs side by side, and ends with one line for them all."""
+
+import fnmatch
+import os
+import textwrap
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from .arch import ARCHES, Arch, arch_named
+from .host import CPUS, Failure, say
+from .verdict import Tally
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    run: Callable[[], Tally]
+
+
+def chosen_arches() -> Sequence[Arch]:
+    name = os.environ.get("ARCH")
+    return [arch_named(name)] if name else ARCHES
+
+
+def chosen(variable: str, names: Iterable[str]) -> list[str]:
+    """The names that a variable's globs select; all if it is not set."""
+    names = list(names)
+    globs = os.environ.get(variable, "").replace(",", " ").split() or ["*"]
+    for glob in globs:
+        if not fnmatch.filter(names, glob):
+            raise Failure(f"{variable}={glob} matches none of: "
+                          + " ".join(names))
+    return [n for n in names if any(fnmatch.fnmatch(n, g) for g in globs)]
+
+
+def number(variable: str, default: int) -> int:
+    text = os.environ.get(variable) or str(default)
+    digits = text.strip().replace(",", "").replace("_", "")
+    if not digits.isdecimal():
+        raise Failure(f"{variable}={text}: expected a whole number")
+    return int(digits)
+
+
+def attempt(job: Job) -> Tally:
+    try:
+        tally = job.run()
+    except Failure as failure:
+        tally = Tally(failures=[str(failure)])
+    say("\n".join([f"{job.name}: {tally}",
+                   *(f"    skipped {skip}" for skip in tally.skips),
+                   *(textwrap.indent(f"FAILED {text}", "    ")
+                     for text in tally.failures)]))
+    return tally
+
+
+def run_all(jobs: Sequence[Job]) -> int:
+    """Returns the exit status."""
+    total = Tally()
+    with ThreadPoolExecutor(CPUS) as pool:
+        try:
+            tallies = list(pool.map(attempt, jobs))
+        finally:
+            pool.shutdown(cancel_futures=True)
+    for job, tally in zip(jobs, tallies):
+        total += tally
+        if tally.failures:
+            say(f"failed: {job.name}")
+    if not total.passed and not total.failures:
+        say("no test ran")
+        total.failures.append("no test ran")
+    print(total)
+    return 1 if total.failures else 0

@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Builds kdefer and its clients, outside the checkout."""
+
+import hashlib
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from .host import CACHE, ROOT, Failure, locked, step
+from .kernels import Kernel
+
+# Each checkout builds in a place of its own.
+WORK = CACHE / "work" / hashlib.sha256(bytes(ROOT)).hexdigest()[:8]
+SOURCE_NAMES = ("*.[chS]", "Kbuild", "*.mk")
+
+
+def sources(folder: Path, patterns: Iterable[str]) -> dict[str, bytes]:
+    """The source files that match, by their path in the folder."""
+    return {str(path.relative_to(folder)): path.read_bytes()
+            for pattern in patterns for path in folder.glob(pattern)
+            if any(map(path.match, SOURCE_NAMES))
+            and not path.name.endswith(".mod.c")}
+
+
+def kdefer_sources() -> dict[str, bytes]:
+    return sources(ROOT, ["Kbuild", "kmod/**/*", "include/**/*", "kunit/*",
+                          "scripts/kdefer.mk"])
+
+
+def build(kernel: Kernel, name: str, files: Mapping[str, bytes],
+          arguments: Sequence[str] = ()) -> Path:
+    """Build a tree of these files and return it. A warning is a failure."""
+    tree = WORK / kernel.name / name
+    manifest = tree / ".files"
+    with locked(tree):
+        listing = "\n".join(sorted(files))
+        if not manifest.exists() or manifest.read_text() != listing:
+            shutil.rmtree(tree, ignore_errors=True)
+        for relative, content in files.items():
+            path = tree / relative
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if not path.exists() or path.read_bytes() != content:
+                path.write_bytes(content)
+        manifest.unlink(missing_ok=True)  # a warning must come again next time
+        title = f"building {name} for {kernel.name}"
+        said = step(title, [*kernel.make, f"M={tree}", "W=1",
+                            "CONFIG_DEBUG_INFO_BTF_MODULES=", *arguments,
+                            "modules"])
+        if said.strip():
+            raise Failure(f"{said}\n{title}: warnings")
+        manifest.write_text(listing)
+    return tree
+
+
+def kdefer(kernel: Kernel) -> Path:
+    """The tree with kdefer.ko and, if the kernel has KUnit, its suites."""
+    return build(kernel, "kdefer", kdefer_sources())
+
+
+def client(kernel: Kernel, folder: str, arguments: Sequence[str] = ()) -> Path:
+    """Build a folder of the checkout as a user's own module tree."""
+    return build(kernel, Path(folder).name, sources(ROOT / folder, ["*"]),
+                 [f"KDEFER={kdefer(kernel)}", *arguments])

@@ -1,0 +1,107 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Judges what a guest printed, and counts results."""
+
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from .guest import Guest
+from .kernels import source
+
+# The first lines of the kernel's reports of trouble, kmemleak's among them.
+TROUBLE = re.compile(r"WARNING:|\bBUG:|\bOops\b|Internal error:|Call [Tt]race:"
+                     r"|Kernel panic|INFO: (task|rcu)|unreferenced object"
+                     r"|kdefer: fatal")
+# A test that provokes a report puts these around it, and checks it itself.
+EXPECTED = re.compile(r"kdefer-test: trouble begins.*?"
+                      r"kdefer-test: trouble ends", re.DOTALL)
+STAMP = re.compile(r"^\[ *\d+\.\d+\] ?", re.MULTILINE)
+
+
+@dataclass
+class Tally:
+    passed: int = 0
+    failures: list[str] = field(default_factory=list)
+    skips: list[str] = field(default_factory=list)
+
+    def __iadd__(self, other: "Tally") -> "Tally":
+        self.passed += other.passed
+        self.failures += other.failures
+        self.skips += other.skips
+        return self
+
+    def check(self, good: object, failure: str) -> None:
+        if good:
+            self.passed += 1
+        else:
+            self.failures.append(failure)
+
+    def __str__(self) -> str:
+        return f"{self.passed} passed, {len(self.failures)} failed"
+
+
+def troubles(log: str) -> list[str]:
+    """What went wrong in a guest, apart from failed tests."""
+    lines = EXPECTED.sub("", log).splitlines()
+    found = ["\n".join(lines[n:n + 25]) for n, line in enumerate(lines)
+             if TROUBLE.search(line)][:1]
+    status = re.search(r"guest: exit (\d+)", log)
+    if not status or status[1] != "0":
+        what = ("the script failed" if status
+                else "the guest timed out or stopped")
+        found.append("\n".join([f"{what}, after:", *lines[-15:]]))
+    return found
+
+
+def count_cases(group: dict[str, Any], log: str, tally: Tally) -> None:
+    for case in group["test_cases"]:
+        name = f"{group['name']}.{case['name']}"
+        if case["status"] == "SKIP":
+            why = re.search(rf"{re.escape(case['name'])} # SKIP (.*)", log)
+            tally.skips.append(f"{name}: {why[1] if why else ''}")
+            continue
+        said = re.search(rf" *# {re.escape(case['name'])}: .*?not ok", log,
+                         re.DOTALL) if case["status"] != "PASS" else None
+        tally.check(case["status"] == "PASS",
+                    f"{name}\n{said[0][:3000] if said else case['status']}")
+    for child in group["sub_groups"]:
+        count_cases(child, log, tally)
+
+
+def parse_ktap(log: str) -> Tally:
+    """Each module that is loaded prints a KTAP document of its own."""
+    tally = Tally()
+    tool = source("6.12") / "tools/testing/kunit/kunit.py"
+    for document in log.split("guest: suite ")[1:]:
+        with tempfile.TemporaryDirectory() as folder:
+            result = Path(folder, "result.json")
+            if not re.search("^K?TAP version", document, re.MULTILINE):
+                document = f"KTAP version 1\n{document}"
+            subprocess.run([sys.executable, "-B", tool, "parse",
+                            f"--json={result}"], input=document, text=True,
+                           capture_output=True)
+            suite = Tally()
+            count_cases(json.loads(result.read_text()), document, suite)
+        if not (suite.passed or suite.failures or suite.skips):
+            suite.failures.append(f"no result in {document[:200]}")
+        tally += suite
+    return tally
+
+
+def judge(guest: Guest) -> Tally:
+    """Run a guest; count its KUnit cases and its script's own checks."""
+    log = STAMP.sub("", guest.run())
+    tally = parse_ktap(log)
+    for outcome, name in re.findall(r"guest: (pass|FAIL) (.*)", log):
+        tally.check(outcome == "pass", name)
+    tally.failures += troubles(log)
+    if not (tally.passed or tally.failures or tally.skips):
+        tally.failures.append("no test ran")
+    if tally.failures:
+        tally.failures[-1] += f"\nthe console is in {guest.log}"
+    return tally
