@@ -61,13 +61,13 @@ class Guest:
         need(arch.qemu_package, "cpio")
         with tempfile.TemporaryDirectory() as folder:
             yield [f"qemu-system-{arch.machine}", *arch.qemu_args,
-                   "-accel", f"tcg,thread={self.threads}", "-m", "1024",
+                   "-accel", f"tcg,thread={self.threads}", "-m", "512",
                    "-smp", str(self.cpus), "-nic", "none", "-nodefaults",
                    "-display", "none", "-no-reboot", *self.qemu_args,
                    "-kernel", str(self.kernel.image),
                    "-initrd", str(self.pack(Path(folder))),
                    "-append", f"console={arch.console} quiet panic=-1 "
-                   f"printk.devkmsg=on {self.append}"]
+                   f"printk.devkmsg=on printk.time=1 {self.append}"]
 
     def run(self) -> str:
         """Return what the console showed, however the guest ended."""
