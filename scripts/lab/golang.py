@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Go itself, to compare with: unpacked into the cache, never installed."""
+
+from pathlib import Path
+
+from .arch import Arch
+from .debian import BACKPORTS
+from .host import CACHE, output, step
+
+VERSION = "1.27"
+
+
+def root() -> Path:
+    """GOROOT, with the host's own build of the tools."""
+    host = output(["dpkg", "--print-architecture"]).strip()
+    entry = BACKPORTS.unpacked(f"go-{VERSION}", f"golang-{VERSION}-go:{host}",
+                               f"golang-{VERSION}-src")
+    return entry / f"usr/lib/go-{VERSION}"
+
+
+def go(title: str, *arguments: str | Path, arch: Arch | None = None) -> str:
+    """Run the go command, offline and blind to the user's own settings."""
+    goroot = root()
+    return step(title, [goroot / "bin/go", *arguments], env={
+        "GOROOT": str(goroot), "GOCACHE": str(CACHE / "go-build"),
+        "GOPATH": str(CACHE / "go-path"), "GOENV": "off", "GOFLAGS": "",
+        "GO111MODULE": "off", "GOTOOLCHAIN": "local", "GOPROXY": "off",
+        "CGO_ENABLED": "0", "GOOS": "linux",
+        "GOARCH": arch.debian if arch else ""})
+
+
+def build(source: Path, program: Path, arch: Arch | None = None) -> Path:
+    """Build one file into a static program, by default for the host."""
+    program.parent.mkdir(parents=True, exist_ok=True)
+    go(f"building {source.name} with Go {VERSION}", "build", "-o", program,
+       source, arch=arch)
+    return program
