@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash
+# Talking to the CBOR example.
+
+CBOR_PARAMS=/sys/module/cbor/parameters
+
+# send_file FILE: write it at once; print "accepted" or the error
+send_file() {
+	if dd if="$1" of=/dev/cbor bs=4M 2>/tmp/error; then
+		echo accepted
+	else
+		sed -n 's/^dd: .*: //p' /tmp/error
+	fi
+}
+
+# send HEX
+send() {
+	echo "$1" | xxd -r -p >/tmp/item
+	send_file /tmp/item
+}
+
+# send_nested DEPTH: [[[...0...]]]
+send_nested() {
+	{ head -c "$1" /dev/zero | tr '\0' '\201'; printf '\0'; } >/tmp/item
+	send_file /tmp/item
+}
+
+# while_stalled HEX COMMAND...: run the command while the item's panic is active
+while_stalled() {
+	echo 1 >$CBOR_PARAMS/stall
+	send "$1" >/dev/null &
+	shift
+	until grep -q 'running: free_buffer' "$DEBUGFS/kdefer/panics"; do
+		sleep 0.1
+	done
+	sleep 0.1
+	"$@"
+	echo 0 >$CBOR_PARAMS/stall
+	wait
+}

@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash
+# Tests the CBOR example through its device.
+
+. ./cbor.sh
+
+# gives ANSWER COMMAND...
+gives() {
+	local want="$1"
+
+	shift
+	check "$* gives $want" [ "$("$@")" = "$want" ]
+}
+
+insmod kdefer.ko
+insmod cbor.ko plant_bug=1
+
+grep '^[a-z]' cbor-vectors.txt | while read -r verdict items; do
+	case $verdict in
+	good) want=accepted ;;
+	short) want='No data available' ;;
+	*) want='Bad message' ;;
+	esac
+	wrong=
+	for item in $items; do
+		[ "$(send "$item")" = "$want" ] || wrong="$wrong $item"
+	done
+	check "$verdict: $items${wrong:+; but not$wrong}" [ -z "$wrong" ]
+done
+
+gives 'Bad address' trouble send d9dead00
+gives accepted send_nested 1000
+gives 'Value too large for defined data type' send_nested 1000000
+gives 'Message too long' send_nested 2097152
+while_stalled 8201 check 'an active panic is listed' \
+	grep -q 'comm="dd" .* err=-61 state=unwinding origin=parser.c:' "$DEBUGFS/kdefer/panics"
+check 'nothing is held' grep -q 'buffers=0 locked=0' /dev/cbor
+check 'the kernel has not oopsed' [ $(($(cat /proc/sys/kernel/tainted) & 128)) = 0 ]
+
+rmmod cbor
+check 'history outlives the client' \
+	grep -q 'recovered by: reject from cbor_write() at device.c:' "$DEBUGFS/kdefer/history"
+
+exec 3<"$DEBUGFS/kdefer/history"
+if rmmod kdefer 2>/dev/null; then refused=no; else refused=yes; fi
+check 'an open file keeps kdefer loaded' [ $refused = yes ]
+check 'and can still be read' grep -q state=recovered <&3
+exec 3<&-
+
+unload_kdefer
+check 'no file is left' [ ! -e "$DEBUGFS/kdefer" ]
+check 'no probe is left' [ -z "$(cat "$DEBUGFS/kprobes/list")" ]
+check 'no segment is left' [ "$(grep -c kdefer /proc/vmallocinfo)" = 0 ]

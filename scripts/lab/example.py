@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Tests the CBOR example on Debian's stock kernels, and the demo."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from .arch import Arch
+from .demo import cbor_guest, narrate
+from .jobs import Job
+from .kernels import STOCK_SERIES, stock
+from .verdict import Tally, judge
+
+DEMO_SHOWS = ("-> accepted", "-> No data available", "buffers=0 locked=0",
+              "-> Bad address", "a bug was survived", "running: free_buffer",
+              "-> Value too large", "-> 0")
+
+
+def example(series: str, arch: Arch) -> Tally:
+    return judge(cbor_guest("example", stock(series, arch), ". ./example.sh"))
+
+
+def demo(arch: Arch) -> Tally:
+    tally, text = Tally(), narrate(stock("6.12", arch))
+    missing = [part for part in DEMO_SHOWS if part not in text]
+    tally.check(not missing, f"the demo lacks {missing}:\n{text}")
+    return tally
+
+
+def jobs(arches: Sequence[Arch]) -> list[Job]:
+    return [*(Job(f"example on stock-{series}-{arch.name}",
+                  partial(example, series, arch))
+              for series in STOCK_SERIES for arch in arches),
+            *(Job(f"demo on {arch.name}", partial(demo, arch))
+              for arch in arches)]
