@@ -204,6 +204,7 @@ do {										\
 #define kdefer_rearm(h, ...)							\
 do {										\
 	__kdefer_repack(h, __VA_ARGS__);					\
+	__kdefer_echo(h);							\
 	__kdefer_set_idle(&(h).rec->head, false);				\
 } while (0)
 

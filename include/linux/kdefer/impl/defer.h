@@ -154,9 +154,23 @@ static __always_inline bool __kdefer_armed(struct kdefer_frame *frame, bool reco
 		      "kdefer_scoped() cannot recover; use kdefer() for a DEFINE_KDEFER_RECOVER body"); \
 	__kdefer_declare(id, call, (how) | __KDEFER_SCOPED, __VA_ARGS__)
 
+/* sparse is shown the call again at each kdefer_rearm(), as it was at the site. */
+#ifdef __CHECKER__
+#define __kdefer_declare_echo(handle, call)					\
+	inline void __kdefer_echo_##handle(struct __kdefer_args_##call *__kdefer_args) \
+	{									\
+		__kdefer_apply_##call(__kdefer_args, NULL);			\
+	}
+#define __kdefer_echo(handle) __kdefer_echo_##handle(&(handle).rec->args)
+#else
+#define __kdefer_declare_echo(handle, call)
+#define __kdefer_echo(handle) ((void)0)
+#endif
+
 /* A handle carries the types of its call; its pointers are constants. */
 #define __kdefer_with_handle(id, handle, call, ...)				\
 	__kdefer_in_frame(id, call, __KDEFER_NAMED, __VA_ARGS__);		\
+	__kdefer_declare_echo(handle, call)					\
 	const struct {								\
 		struct __kdefer_record_##call *rec;				\
 		typeof(__kdefer_args_##call) *pack;				\
