@@ -75,6 +75,17 @@ static __always_inline int __kdefer_not_constant(void)
 #define __kdefer_uninitialized
 #endif
 
+/* Where cleanup.h does not mark its conditional classes, their names tell. */
+#include <linux/mutex.h> /* brings cleanup.h, if there is one */
+#ifdef __is_cond_ptr
+#define __kdefer_is_conditional(class) class##_is_conditional
+#else
+#define __kdefer_ends_with(text, end)						\
+	(sizeof(text) > sizeof(end) && !__builtin_strcmp(&(text)[sizeof(text) - sizeof(end)], end))
+#define __kdefer_is_conditional(class) \
+	(__kdefer_ends_with(#class, "_try") || __kdefer_ends_with(#class, "_intr"))
+#endif
+
 #ifdef KDEFER_MODULE /* The rest is for kdefer.ko alone. */
 
 #include <linux/ftrace.h>

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _LINUX_KDEFER_CLEANUP_H
+#define _LINUX_KDEFER_CLEANUP_H
+
+/**
+ * DOC: Panic-safe guards
+ *
+ * A panic skips guard(), CLASS() and __free().  These forms take the same
+ * classes and free functions, end with their block in the same way, and run on
+ * a panic too.  Declare each class or free function once in a file, and then
+ * use it in any function, with or without a frame.
+ *
+ * Like kdefer_scoped(), on which they are built, they are declarations, never
+ * allocate and cannot recover.
+ */
+
+#include <linux/cleanup.h>
+#include <linux/kdefer.h>
+#include <linux/kdefer/impl/class.h>
+
+/**
+ * DEFINE_KDEFER_CLASS() - make a class usable with kdefer_guard() and kdefer_class()
+ * @name: a class from DEFINE_CLASS(), DEFINE_GUARD() or one of their variants
+ *
+ * Context: File scope, after the class.
+ */
+#define DEFINE_KDEFER_CLASS(name) __DEFINE_KDEFER_CLASS(class_##name)
+
+/**
+ * kdefer_guard() - hold a lock until this block ends, or a panic leaves it
+ * @name: a class given to DEFINE_KDEFER_CLASS()
+ * @...: the arguments of its constructor, which are evaluated once
+ *
+ * A conditional class, such as ``mutex_try``, does not compile, since nothing
+ * could tell whether it took the lock.  Use kdefer_class() and kdefer_acquired().
+ *
+ * Context: Any that suits the lock.
+ */
+#define kdefer_guard(name, ...)							\
+	__kdefer_instance(class_##name, __UNIQUE_ID(guard), __VA_ARGS__);	\
+	BUILD_BUG_ON_MSG(__kdefer_is_conditional(class_##name),			\
+			 "kdefer_guard() of a conditional class; use kdefer_class() and kdefer_acquired()")
+
+/**
+ * kdefer_class() - declare an instance that ends with this block, or on a panic
+ * @name: a class given to DEFINE_KDEFER_CLASS()
+ * @var: the name of the instance, which this declares
+ * @...: the arguments of its constructor, which are evaluated once
+ *
+ * The destructor gets the value that @var has by then.
+ *
+ * Context: Any that suits the class.
+ */
+#define kdefer_class(name, var, ...) __kdefer_instance(class_##name, var, __VA_ARGS__)
+
+/**
+ * kdefer_acquired() - whether a conditional guard took its lock
+ * @name: the class, such as ``mutex_try`` or ``mutex_intr``
+ * @var: its instance, from kdefer_class()
+ *
+ * Context: Any context.
+ * Return: True if the lock is held.  Only then is it released.
+ */
+#define kdefer_acquired(name, var) (!!class_##name##_lock_ptr(&(var)))
+
+/**
+ * DEFINE_KDEFER_FREE() - make a free function usable with kdefer_free()
+ * @name: a name from DEFINE_FREE()
+ *
+ * Context: File scope, after the DEFINE_FREE().
+ */
+#define DEFINE_KDEFER_FREE(name) DEFINE_KDEFER_FN(__free_##name, void *)
+
+/**
+ * kdefer_free() - free what a variable holds when this block ends, or on a panic
+ * @name: a name given to DEFINE_KDEFER_FREE()
+ * @var: an initialised variable, declared without __free()
+ *
+ * Unlike kdefer_scoped(), this reads @var at the end, so no_free_ptr() and
+ * return_ptr() hand the object over.  After KDEFER_FRAME() with a type, write
+ * ``kreturn(no_free_ptr(var))``.
+ *
+ * Context: Any that suits the free function.
+ */
+#define kdefer_free(name, var) kdefer_scoped(__free_##name, (void *)&(var))
+
+#endif /* _LINUX_KDEFER_CLEANUP_H */
