@@ -86,7 +86,8 @@
  *
  * It stands once, in the outermost block, before the first kdefer().  The result
  * starts as zero.  Deferred calls can change a named result through a pointer.
- * After a typed frame the only way out is kreturn().
+ * After a typed frame the only way out is kreturn().  gcc refuses a plain
+ * ``return``.  clang does if there is no kreturn(), and else it warns when it runs.
  *
  * Context: Any context.
  */
@@ -99,12 +100,12 @@
  * Context: After KDEFER_FRAME() with a type.
  */
 #define kreturn(...)								\
-do {										\
+({										\
 	static_assert(__kdefer_has_frame() && __kdefer_result_kind != __KDEFER_VOID, \
 		      "kreturn() needs KDEFER_FRAME(type) above it; elsewhere use return"); \
 	*__kdefer_result = (__VA_ARGS__);					\
 	__kdefer_return();							\
-} while (0)
+})
 
 /**
  * kcheck() - use a value, or return its error
@@ -137,7 +138,9 @@ do {										\
  *
  * Context: Any context, after KDEFER_FRAME().  Does not sleep.
  */
-#define kdefer(name, ...) __kdefer_in_frame(__kdefer_id(), name, 0, __VA_ARGS__)
+#define kdefer(name, ...)							\
+	__kdefer_assert_usable(name);						\
+	__kdefer_in_frame(__kdefer_id(), name, 0, __VA_ARGS__)
 
 /**
  * kdefer_on_error() - make a call if this function fails
@@ -151,6 +154,7 @@ do {										\
  * Context: As for kdefer().
  */
 #define kdefer_on_error(name, ...)						\
+	__kdefer_assert_usable(name);						\
 	static_assert(__kdefer_result_kind != __KDEFER_OPAQUE,			\
 		      "kdefer_on_error() needs a void, signed integer or pointer result; use kdefer_named() and kdefer_cancel()"); \
 	__kdefer_in_frame(__kdefer_id(), name, __KDEFER_ON_ERROR, __VA_ARGS__)
@@ -164,7 +168,9 @@ do {										\
  *
  * Context: Any context.  Needs no frame and never allocates.
  */
-#define kdefer_scoped(name, ...) __kdefer_in_block(__kdefer_id(), name, 0, __VA_ARGS__)
+#define kdefer_scoped(name, ...)						\
+	__kdefer_assert_usable(name);						\
+	__kdefer_in_block(__kdefer_id(), name, 0, __VA_ARGS__)
 
 /**
  * kdefer_named() - kdefer() with a handle
@@ -176,7 +182,9 @@ do {										\
  *
  * Context: As for kdefer().
  */
-#define kdefer_named(h, name, ...) __kdefer_with_handle(__kdefer_id(), h, name, __VA_ARGS__)
+#define kdefer_named(h, name, ...)						\
+	__kdefer_assert_usable(name);						\
+	__kdefer_with_handle(__kdefer_id(), h, name, __VA_ARGS__)
 
 /**
  * kdefer_run() - make a pending call now, and not again

@@ -22,6 +22,7 @@ EXEMPTIONS = {
     "": "AVOID_BUG",
     "include/": MACRO_RULES,
     "kunit/": MACRO_RULES,
+    "include/linux/kdefer/impl/args.h": "SPACING",  # macros that make commas
     "include/linux/kdefer/impl/compat.h":
         "LINUX_VERSION_CODE,CONSTANT_COMPARISON",
 }

@@ -62,8 +62,8 @@ void __kpanic_memcpy(const char *file, int line, void *dst, const void *src, siz
 /* @by_minus_one stands in for the operation where MIN / -1 would trap. */
 #define __kpanic_divide(a, op, b, by_minus_one)					\
 ({										\
-	__auto_type __kdefer_left_side = (a);					\
-	__auto_type __kdefer_right_side = (b);					\
+	__auto_type __kdefer_left_side = (a) + 0;				\
+	__auto_type __kdefer_right_side = (b) + 0;				\
 	typeof(__kdefer_left_side op __kdefer_right_side)			\
 		__kdefer_x = __kdefer_left_side, __kdefer_y = __kdefer_right_side; \
 										\

@@ -36,8 +36,9 @@
 #define __kdefer_comma() ,
 #define __kdefer_nothing()
 
-#define __kdefer_each(m, ...) __kdefer_join(m, __kdefer_nothing, , __VA_ARGS__)
+#define __kdefer_each(m, ...) __kdefer_join(m, __kdefer_nothing, __kdefer_nothing(), __VA_ARGS__)
 #define __kdefer_list(m, none, ...) __kdefer_join(m, __kdefer_comma, none, __VA_ARGS__)
+#define __kdefer_values(m, ...) __kdefer_list(m, __kdefer_nothing(), __VA_ARGS__)
 
 #define __kdefer_assert_pairs(...)						\
 	static_assert(__kdefer_count(__VA_ARGS__) % 2 == 0 &&			\

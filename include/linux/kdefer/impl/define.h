@@ -6,7 +6,16 @@
 #include <linux/kdefer/impl/defer.h>
 #include <linux/kdefer/impl/panic.h>
 
+/*
+ * Opens every kdefer().  No assertion can catch missing braces or a name that
+ * was never defined, but the compiler's complaint quotes one of these lines.
+ */
+#define __kdefer_assert_usable(name)						\
+	struct __put_braces_around_this_kdefer;					\
+	static_assert(__first_write_a_DEFINE_KDEFER_for_##name)
+
 #define __KDEFER_TYPES(name, recovers, ...)					\
+	enum { __first_write_a_DEFINE_KDEFER_for_##name = 1 };			\
 	enum { __kdefer_flags_##name = (recovers) ? __KDEFER_RECOVERS : 0 };	\
 	struct __kdefer_args_##name {						\
 		__kdefer_each(__kdefer_member, __VA_ARGS__)			\
@@ -28,7 +37,7 @@
 	__kdefer_args_##name(__kdefer_list(__kdefer_param, void, __VA_ARGS__))	\
 	{									\
 		return (struct __kdefer_args_##name){				\
-			__kdefer_list(__kdefer_name, , __VA_ARGS__)		\
+			__kdefer_values(__kdefer_name, __VA_ARGS__)		\
 		};								\
 	}
 
@@ -106,7 +115,7 @@ do {										\
 #define __DEFINE_KDEFER_FN(fn, ...)						\
 	__DEFINE_KDEFER(fn, 0, const struct kpanic *, __VA_ARGS__)		\
 	{									\
-		__kdefer_invoke(fn, __kdefer_list(__kdefer_name, , __VA_ARGS__)); \
+		__kdefer_invoke(fn, __kdefer_values(__kdefer_name, __VA_ARGS__)); \
 	}									\
 	struct __kdefer_args_##fn /* takes the semicolon */
 

@@ -3,6 +3,7 @@
 #ifndef _LINUX_KDEFER_IMPL_FRAME_H
 #define _LINUX_KDEFER_IMPL_FRAME_H
 
+#include <linux/bug.h>
 #include <linux/kdefer/impl/args.h>
 #include <linux/kdefer/impl/record.h>
 #include <linux/kdefer/impl/result.h>
@@ -67,13 +68,21 @@ __kdefer_frame_begin(struct kdefer_slot *slots, void *result, int kind)
 	};
 }
 
-void __kdefer_plain_return(void)
-	__compiletime_error("leave a function that has KDEFER_FRAME(type) with kreturn(), not return");
+#define __KDEFER_PLAIN_RETURN \
+	"leave a function that has KDEFER_FRAME(type) with kreturn(), not return"
 
-/* The call survives optimisation only if some way out avoids kreturn(). */
+__compiletime_error(__KDEFER_PLAIN_RETURN) void __kdefer_plain_return(void);
+
+/*
+ * With gcc, the call survives optimisation only if some way out avoids
+ * kreturn().  clang sends all ways out through one copy of each cleanup, and
+ * cannot always tell them apart again, so it refuses only what is certain.
+ */
 static __always_inline void __kdefer_check_left(const bool *by_kreturn)
 {
-	if (!*by_kreturn)
+	if (IS_ENABLED(CONFIG_CC_IS_CLANG) && !__builtin_constant_p(*by_kreturn))
+		WARN_ONCE(!*by_kreturn, "kdefer: " __KDEFER_PLAIN_RETURN "\n");
+	else if (!*by_kreturn)
 		__kdefer_plain_return();
 }
 
@@ -117,6 +126,8 @@ __kdefer_leave: __maybe_unused;							\
 #define __KDEFER_FRAME_0() __kdefer_open_frame(__KDEFER_VOID, NULL, return)
 #define __KDEFER_FRAME_1(type) __KDEFER_FRAME_2(type, __kdefer_unnamed)
 #define __KDEFER_FRAME_2(type, name)						\
+	static_assert(!__same_type(type, void),					\
+		      "in a void function, write KDEFER_FRAME() with no type");	\
 	__kdefer_value_type(type) name, *const __kdefer_result = &name;		\
 	bool __kdefer_left __kdefer_cleanup(__kdefer_check_left) = false;	\
 	__builtin_memset(__kdefer_result, 0, sizeof(name));			\

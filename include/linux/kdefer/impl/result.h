@@ -23,9 +23,9 @@
 	(__builtin_classify_type(value) == __builtin_classify_type(NULL))
 #endif
 
-#define __kdefer_kind_of(value)						\
-	_Generic(value, s8 : 1, s16 : 2, s32 : 4, long : 8, s64 : 8,	\
-		 default : __kdefer_is_pointer(value) ? __KDEFER_POINTER : __KDEFER_OPAQUE)
+#define __kdefer_kind_of(value)							\
+	_Generic(value, s8 : 1, s16 : 2, s32 : 4, long : 8, s64 : 8, default :	\
+		 __kdefer_is_pointer(value) ? __KDEFER_POINTER : __KDEFER_OPAQUE)
 
 /* @value must be an integer or a pointer. */
 static __always_inline long __kdefer_as_long(const void *value, int kind)

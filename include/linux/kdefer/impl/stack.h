@@ -14,7 +14,7 @@ bool __kdefer_has_room(size_t need);
 #define __KDEFER_STACK_BODY(type, name, ...) \
 	static noinline typeof(type) __kdefer_body_##name(__kdefer_list(__kdefer_declared, void, __VA_ARGS__))
 
-#define __kdefer_call_body(name, m, ...) __kdefer_body_##name(__kdefer_list(m, , __VA_ARGS__))
+#define __kdefer_call_body(name, m, ...) __kdefer_body_##name(__kdefer_values(m, __VA_ARGS__))
 
 /* Carries the arguments to a segment, and the result back. */
 #define __KDEFER_STACK_THUNK(type, name, ...)					\
@@ -51,7 +51,7 @@ bool __kdefer_has_room(size_t need);
 	{									\
 		if (likely(__kdefer_has_room(need)))				\
 			return __kdefer_call_body(name, __kdefer_name, __VA_ARGS__); \
-		return __kdefer_switch_##name(__kdefer_list(__kdefer_name, , __VA_ARGS__)); \
+		return __kdefer_switch_##name(__kdefer_values(__kdefer_name, __VA_ARGS__)); \
 	}
 
 #endif /* _LINUX_KDEFER_IMPL_STACK_H */
