@@ -90,6 +90,7 @@ class Recipe:
     fragments: tuple[str, ...]
     llvm: bool = False
     packages: tuple[str, ...] = ()
+    headers_only: bool = False  # enough to compile a file, not to link it
 
     def build(self) -> Kernel:
         need("make", "gcc", "libc6-dev", "flex", "bison", "bc", "libelf-dev",
@@ -118,8 +119,11 @@ class Recipe:
             lost = [w for w in wanted if w[0] != "#" and w not in got]
             if lost:
                 raise Failure(f"{self.name} cannot have {', '.join(lost)}")
-            step(f"building {self.name}, once, in 3 to 9 minutes",
-                 [*make, kernel.image.name, "modules"])
+            if self.headers_only:
+                step(f"preparing {self.name}", [*make, "prepare"])
+            else:
+                step(f"building {self.name}, once, in 3 to 9 minutes",
+                     [*make, kernel.image.name, "modules"])
             stamp.write_text("\n".join(wanted))
         return kernel
 
