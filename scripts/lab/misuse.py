@@ -1,0 +1,116 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Misuse does not compile and correct code does: see kunit/compile/."""
+
+import re
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+from .arch import Arch
+from .host import ROOT, Failure, output
+from .jobs import Job
+from .kernels import Kernel, Recipe, stock
+from .verdict import Tally
+
+CORRECT = ROOT / "kunit/compile/correct.c"
+MISUSES = ROOT / "kunit/compile/misuse.c"
+AT_RUN_TIME = "WARN: "
+MISUSE = re.compile(r"^#ifdef (\w+) /\* (?:(gcc|clang): )?(.*) \*/$",
+                    re.MULTILINE)
+SANITIZERS = ("-fsanitize=kernel-address,bounds,shift,bool,enum",
+              "-fsanitize-coverage=trace-pc")
+BUILDS = (("-O2",), ("-Os",), ("-O2", *SANITIZERS), ("-Os", *SANITIZERS))
+FIRST_ERROR = re.compile(r"\berror: (.*)(?s:.*?)(?=\berror: |\Z)")
+
+
+@dataclass(frozen=True)
+class Compiler:
+    """The command that Kbuild uses for a module's files, with W=1."""
+
+    name: str
+    command: Sequence[str]
+    cwd: Path
+
+    def run(self, file: Path, *flags: str) -> tuple[str, str]:
+        """The assembly, empty if refused, and what the compiler says."""
+        done = subprocess.run(
+            ["env", "LC_ALL=C", *self.command, f"-I{ROOT}/include", *flags,
+             "-S", "-o", "-", file], cwd=self.cwd, text=True,
+            capture_output=True)
+        return "" if done.returncode else done.stdout, done.stderr
+
+
+def kernel_for(name: str, arch: Arch) -> Kernel:
+    """Debian's headers are configured for gcc, so clang gets its own."""
+    if name == "gcc":
+        return stock("6.12", arch)
+    return Recipe(f"clang-headers-6.12-{arch.name}", "6.12", arch, (),
+                  llvm=True, headers_only=True).build()
+
+
+@cache
+def compiler_for(name: str, arch: Arch) -> Compiler:
+    kernel = kernel_for(name, arch)
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "Kbuild").write_text("obj-m := empty.o\n")
+        Path(folder, "empty.c").touch()
+        output([*kernel.make, f"M={folder}", "W=1", "empty.o"])
+        words = Path(folder, ".empty.o.cmd").read_text().partition(":=")[2]
+    return Compiler(name, [word for word in shlex.split(words.split(" -c ")[0])
+                           if not word.startswith(("-Wp,-M", "-g"))],
+                    kernel.kdir)
+
+
+def complains(said: str, expected: str) -> bool:
+    """The pattern starts in the first error, and may run on into its notes."""
+    first = FIRST_ERROR.search(said)
+    found = first and re.search(expected, first[0], re.DOTALL)
+    return bool(first and found and "\n" not in first[0][:found.start()])
+
+
+def refused(compiler: Compiler) -> Tally:
+    """Each misuse draws the complaint that it expects, and its twin none."""
+    tally = Tally()
+    twins, said = compiler.run(MISUSES)
+    tally.check(twins and not said, f"the corrected twins\n{said[:3000]}")
+    source = MISUSES.read_text()
+    cases = MISUSE.findall(source)
+    if len(cases) != source.count("\n#if"):
+        raise Failure(f"an #if in {MISUSES.name} does not say what it expects")
+    for name, only, expected in cases:
+        if only not in ("", compiler.name):
+            continue
+        code, said = compiler.run(MISUSES, f"-D{name}")
+        if expected.startswith(AT_RUN_TIME):
+            text = expected.removeprefix(AT_RUN_TIME)
+            good = code.count(text) > twins.count(text)
+        else:
+            good = not code and complains(said, expected)
+        tally.check(good, f"{name}: expected '{expected}', got\n"
+                    + (said[:1000] or "no complaint"))
+    return tally
+
+
+def accepted(compiler: Compiler) -> Tally:
+    tally = Tally()
+    for flags in BUILDS:
+        code, said = compiler.run(CORRECT, *flags)
+        tally.check(code and not said, f"{' '.join(flags)}\n{said[:3000]}")
+    return tally
+
+
+def run(test: Callable[[Compiler], Tally], name: str, arch: Arch) -> Tally:
+    return test(compiler_for(name, arch))
+
+
+def jobs(arches: Sequence[Arch]) -> list[Job]:
+    """Optimisers differ between architectures; error messages do not."""
+    return [Job(f"{title} with {name} for {arch.name}",
+                partial(run, test, name, arch))
+            for title, test, wanted in (("misuse", refused, arches[:1]),
+                                        ("correct code", accepted, arches))
+            for name in ("gcc", "clang") for arch in wanted]
