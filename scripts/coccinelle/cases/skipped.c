@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a panic could skip.  Each line that must be reported says so. */
+#include "parser.h"
+
+static int guard_then_panic(struct chip *chip)
+{
+	guard(mutex)(&chip->lock); /* report: skipped */
+	if (!chip->ready)
+		kpanic(-EIO, "not ready");
+	return 0;
+}
+
+static int guard_then_other_file(struct chip *chip)
+{
+	guard(rcu)(); /* report: skipped */
+	return parse(chip) + 1;
+}
+
+static void guard_then_macro(struct chip *chip)
+{
+	guard(spinlock_irqsave)(&chip->spin); /* report: skipped */
+	expect(chip->ready);
+}
+
+static void guard_then_inline(struct chip *chip)
+{
+	guard(mutex)(&chip->lock); /* report: skipped */
+	u8 byte = next_byte(chip);
+
+	use(byte);
+}
+
+DEFINE_KDEFER_STACK_FN(int, descend, 512, struct chip *, chip, int, depth)
+{
+	return depth < chip->count ? descend(chip, depth + 1) : 0;
+}
+
+static void guard_then_growth(struct chip *chip)
+{
+	guard(mutex)(&chip->lock); /* report: skipped */
+	descend(chip, 0);
+}
+
+static void guard_in_ended_block(struct chip *chip)
+{
+	if (chip->ready) {
+		guard(mutex)(&chip->lock);
+		chip->count++;
+	}
+	parse(chip);
+}
+
+static int guard_after_panic(struct chip *chip)
+{
+	parse(chip);
+	guard(mutex)(&chip->lock);
+	return harmless(chip);
+}
+
+static void guard_in_loop(struct chip *chip)
+{
+	while (parse(chip)) {
+		guard(mutex)(&chip->lock);
+		chip->count++;
+	}
+}
+
+static int guard_with_kcheck(struct chip *chip)
+{
+	KDEFER_FRAME(int);
+	guard(mutex)(&chip->lock);
+	kcheck(harmless(chip));
+	kreturn(0);
+}
+
+static int guard_above_recovery(struct chip *chip)
+{
+	guard(mutex)(&chip->lock);
+
+	KDEFER_FRAME(int);
+	kdefer_recover_errno();
+	kreturn(parse(chip));
+}
+
+static int guard_below_recovery(struct chip *chip)
+{
+	KDEFER_FRAME(int);
+	kdefer_recover_errno();
+
+	guard(mutex)(&chip->lock); /* report: skipped */
+	kreturn(parse(chip));
+}
+
+static int guard_then_callees_that_recover(struct chip *chip)
+{
+	guard(mutex)(&chip->lock);
+	kpanic_try(parse_any, chip, NULL);
+	return parse_or_errno(chip) ?: parse_or_log(chip) ?: run_and_catch(chip);
+}
+
+static int guard_then_repanic(struct chip *chip)
+{
+	guard(mutex)(&chip->lock); /* report: skipped */
+	return parse_and_repanic(chip);
+}
+
+static int guard_then_throw(struct chip *chip)
+{
+	guard(mutex)(&chip->lock); /* report: skipped */
+	return run_or_errno(chip);
+}
+
+static int guard_then_recovery_in_a_branch(struct chip *chip)
+{
+	guard(mutex)(&chip->lock); /* report: skipped */
+	return parse_or_maybe_errno(chip);
+}
+
+static void guard_behind_barrier(struct chip *chip)
+{
+	guard(mutex)(&chip->lock);
+	kpanic_barrier();
+	parse(chip);
+}
+
+static void guard_then_namesake(struct chip *chip)
+{
+	guard(mutex)(&chip->lock);
+	namesake(chip);
+}
+
+/* In parser.c, a static function of this name panics. */
+static void namesake(struct chip *chip)
+{
+	chip->count++;
+}
+
+static void scoped_guards(struct chip *chip)
+{
+	scoped_guard(mutex, &chip->lock) { /* report: skipped */
+		chip->count++;
+		parse(chip);
+	}
+	scoped_guard(rcu) /* report: skipped */
+		parse(chip);
+	scoped_cond_guard(mutex_intr, return, &chip->lock) { /* report: skipped */
+		parse(chip);
+	}
+	scoped_guard(mutex, &chip->lock)
+		chip->count++;
+	parse(chip);
+}
+
+static int scoped_guards_that_return(struct chip *chip)
+{
+	scoped_guard(rcu) { /* report: skipped */
+		if (parse(chip))
+			return 1;
+	}
+	if (chip->ready)
+		scoped_guard(rcu)
+			return 0;
+	parse(chip);
+	scoped_guard(mutex, &chip->lock) /* report: skipped */
+		return parse(chip);
+}
+
+static void iterators(struct chip *chip)
+{
+	struct chip *each;
+
+	for_each_child_of_node_scoped(chip->node, child) { /* report: skipped */
+		parse(chip);
+	}
+	list_for_each_entry(each, &chip->list, list) {
+		parse(each);
+	}
+}
+
+static void class_then_panic(struct chip *chip, int number)
+{
+	CLASS(fd, file)(number); /* report: skipped */
+	kmust(harmless(chip));
+}
+
+static void free_then_panic(struct chip *chip)
+{
+	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL); /* report: skipped */
+
+	parse(chip);
+}
+
+static void free_assigned_later(struct chip *chip)
+{
+	struct chip *copy __free(kfree) = NULL; /* report: skipped */
+
+	copy = kmalloc(sizeof(*copy), GFP_KERNEL);
+	parse(copy);
+}
+
+static void free_filled_by_a_call(struct chip *chip)
+{
+	const struct firmware *fw __free(firmware) = NULL; /* report: skipped */
+
+	request_firmware(&fw, "chip.bin", chip->dev);
+	parse(chip);
+}
+
+static void free_while_empty(struct chip *chip)
+{
+	char *first __free(kfree) = NULL;
+
+	parse(chip);
+	first = kmust(kmalloc(64, GFP_KERNEL));
+	chip->count = harmless(chip);
+}
+
+static void free_handed_over(struct chip *chip)
+{
+	char *buffer __free(kfree) = kmust(kmalloc(64, GFP_KERNEL));
+
+	chip->buffer = no_free_ptr(buffer);
+	parse(chip);
+}
+
+static void safe_forms(struct chip *chip, int number)
+{
+	char *buffer = kmalloc(64, GFP_KERNEL);
+
+	kdefer_free(kfree, buffer);
+	kdefer_guard(mutex, &chip->lock);
+	kdefer_class(fd, file, number);
+	parse(chip);
+}

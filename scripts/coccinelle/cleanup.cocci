@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+// The forms of cleanup.h, which the compiler runs and a panic does not.
+
+@instance@
+identifier form =~ "^(guard|CLASS|ACQUIRE)$";
+position p, last;
+@@
+form@p(...)(...);@last
+
+@script:python@
+form << instance.form;
+p << instance.p;
+last << instance.last;
+@@
+fact("class", p, form, to=end(last))
+
+@scoped exists@
+iterator each =~ "scoped";
+statement body, whole;
+position p, all;
+@@
+(
+each@p(...) body
+&
+whole@all
+)
+
+@script:python@
+each << scoped.each;
+p << scoped.p;
+all << scoped.all;
+@@
+fact("iterator", p, each, to=end(all))
+
+// These come from macros.def, so only the class has a place in the source.
+
+@guarded exists@
+identifier each =~ "^__scoped_(cond_)?guard$";
+identifier kind;
+statement body, whole;
+position p, all;
+@@
+(
+while (each(kind@p)) body
+&
+whole@all
+)
+
+@script:python@
+each << guarded.each;
+p << guarded.p;
+all << guarded.all;
+@@
+fact("iterator", p, str(each).lstrip("_"), to=end(all))
+
+// A __free() variable matters from when it gets a value until it hands it over.
+
+@variable@
+identifier x;
+type T;
+position p;
+@@
+T x@p = <+... __freed_by(...) ...+>;
+
+@owning exists@
+identifier variable.x, f, fill;
+position variable.p, c;
+expression value != NULL;
+type T;
+@@
+(
+T x@p = *__freed_by(...) = value;
+|
+T x@p = ...;
+... when any
+\( x = value \| fill(..., &x, ...) \)
+)
+... when != \( no_free_ptr(x) \| retain_and_null_ptr(x) \| x = NULL \)
+    when any
+f@c(...)
+
+@script:python@
+x << variable.x;
+p << variable.p;
+c << owning.c;
+@@
+fact("owning", p, x, to=start(c))

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+// Blocks, calls and deferred calls: what the other facts are read against.
+
+@block@
+statement list body;
+position open, close;
+@@
+{@open body }@close
+
+@script:python@
+open << block.open;
+close << block.close;
+@@
+fact("block", open, to=end(close))
+
+@call@
+identifier f;
+position p;
+@@
+f@p(...)
+
+@script:python@
+f << call.f;
+p << call.p;
+@@
+fact("call", p, f)
+
+@private@
+identifier f;
+position p;
+@@
+static f@p(...) { ... }
+
+@script:python@
+f << private.f;
+p << private.p;
+@@
+fact("static", p, f)
+
+@deferral@
+identifier form =~ "^kdefer(_on_error|_scoped)?$";
+identifier what, handle;
+expression list args;
+position p;
+@@
+(
+form@p(what, args)
+|
+kdefer_named@p(handle, what, args)
+)
+
+@script:python@
+what << deferral.what;
+args << deferral.args;
+p << deferral.p;
+@@
+fact("deferral", p, what, args.elements[0] if args.elements else "")

@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Works out which calls of a module a panic or a throw can come out of."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from .facts import BODY, NOWHERE, Fact, Function, Place
+
+PANIC, THROW = "panic", "throw"
+RAISES = {
+    **dict.fromkeys((
+        "kpanic", "kpanic_with", "krepanic", "kmust", "kpanic_inject_point",
+        "kpanic_load", "kpanic_store", "kpanic_memcpy", "kpanic_div",
+        "kpanic_mod", "kpanic_index", "kdefer_stack_check",
+        "kdefer_call_with_stack", "kdefer_kthread_exit"), PANIC),
+    "kthrow": THROW,
+}
+STOPS = {"krecover": PANIC, "kcatch": THROW}
+
+
+class Escapes:
+    def __init__(self, functions: Sequence[Function]) -> None:
+        self.named = defaultdict(list)
+        for function in functions:
+            self.named[BODY.sub("", function.name)].append(function)
+        self.out_of = {f: {PANIC} if f.name.endswith("__growing") else set()
+                       for f in functions}
+        while any([self.spread(function) for function in functions]):
+            pass
+
+    def spread(self, function: Function) -> bool:
+        """Add what its calls let out. Returns whether that was news."""
+        known = self.out_of[function]
+        before = len(known)
+        for call in function["call"]:
+            known |= self.leaving(function, call)
+        return len(known) > before
+
+    def definitions(self, user: Function, name: str) -> list[Function]:
+        visible = [f for f in self.named[name] if f.file.endswith(".h")
+                   or not (f.facts["static"] or BODY.search(f.name))]
+        return [f for f in self.named[name] if f.file == user.file] or visible
+
+    def recoveries(self, function: Function
+                   ) -> Iterator[tuple[Place, set[str]]]:
+        """Where it defers a recovery, and what that stops for good."""
+        for call in function.calls("kdefer_recover_errno"):
+            yield call.at, {PANIC}
+        for deferral in function["deferral"]:
+            for body in self.definitions(function, deferral.name):
+                if body.name.endswith("__recovering"):
+                    stops = {STOPS[call.name] for call in body.calls(*STOPS)}
+                    again = {RAISES[call.name] for call in body.calls(*RAISES)}
+                    yield deferral.at, stops - again
+
+    def leaving(self, function: Function, call: Fact,
+                after: Place = NOWHERE) -> set[str]:
+        """What a call raises that no recovery below a place stops."""
+        raised = {RAISES[call.name]} if call.name in RAISES else set()
+        for callee in self.definitions(function, call.name):
+            raised |= self.out_of[callee]
+        if not raised:
+            return raised
+        barriers = [(barrier.at, {PANIC, THROW})
+                    for barrier in function.calls("kpanic_barrier")]
+        for place, stops in (*self.recoveries(function), *barriers):
+            if place > after and function.in_scope(place, call.at):
+                raised -= stops
+        return raised

@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Runs make coccicheck on its cases, on the examples and on bad folders."""
+
+import re
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..arch import Arch
+from ..host import ROOT
+from ..jobs import Job
+from ..verdict import Tally
+from .facts import RULES
+
+CASES = RULES / "cases"
+MARK = re.compile(r"/\* report: (\w+) \*/")
+
+
+def make(folder: str | Path) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(["make", "-s", "coccicheck", f"M={folder}"],
+                          cwd=ROOT, text=True, capture_output=True)
+
+
+def cases() -> Tally:
+    """Every marked line is reported, and no other."""
+    tally, done = Tally(), make(CASES)
+    found = set(re.findall(r"^(.*:\d+): warning: .*\[(\w+)\]$", done.stdout,
+                           re.MULTILINE))
+    marked = {(f"{file}:{n}", mark[1]) for file in CASES.iterdir()
+              for n, line in enumerate(file.read_text().splitlines(), 1)
+              if (mark := MARK.search(line))}
+    for place, kind in sorted(marked):
+        tally.check((place, kind) in found, f"{place}: no {kind} report")
+    tally.check(found <= marked, f"false reports: {sorted(found - marked)}")
+    tally.check(done.returncode and "note:" not in done.stderr, done.stderr)
+    return tally
+
+
+def folders() -> Tally:
+    tally = Tally()
+
+    def expect(folder: str | Path, passes: bool, text: str) -> str:
+        done = make(folder)
+        tally.check(passes == (not done.returncode) and text in done.stderr,
+                    f"M={folder}: expected {text!r}, got\n"
+                    f"{done.stdout}{done.stderr}")
+        return done.stderr
+
+    for example in sorted(ROOT.glob("Documentation/examples/*/Kbuild")):
+        said = expect(f"{example.parent.relative_to(ROOT)}/", True,
+                      "reports: 0")
+        tally.check("note:" not in said, said)
+    expect("", False, "name the module's folder")
+    expect("nowhere", False, "is not a folder; a relative M starts at")
+    with tempfile.TemporaryDirectory(suffix=" b") as folder:
+        expect(folder, False, "there is no C source")
+        Path(folder, "bad.c").write_text("void f(void)\n{\n\tif while;\n}\n")
+        expect(folder, True, "bad.c:3: note: Coccinelle cannot parse")
+    return tally
+
+
+def jobs(arches: Sequence[Arch]) -> list[Job]:
+    return [Job("coccicheck's cases", cases),
+            Job("coccicheck's folders", folders)]
