@@ -1,10 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 
-ifeq ($(CONFIG_X86_64)$(CONFIG_ARM64)$(CONFIG_UML:y=no),y)
+# The one error that an unsupported kernel gets.
+include $(src)/scripts/kdefer.mk
+
 obj-m := kdefer.o
-else
-$(error kdefer runs on x86-64 and arm64 only)
-endif
 
 kdefer-objects := access balance canary chain client debugfs fault history inject jump main \
 		  panic pool report segment snapshot stack text unwind watch \

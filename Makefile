@@ -42,4 +42,4 @@ test-matrix:
 help: ## show this list
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 14
 
--include scripts/install.mk
+include scripts/install.mk

@@ -1,7 +1,43 @@
 # SPDX-License-Identifier: GPL-2.0
-# Include this in the Kbuild file of a module that uses kdefer.
+# Include this in the top Kbuild file of a module that uses kdefer.
 
-kdefer-dir := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))/..)
+kdefer-dir := $(realpath $(dir $(lastword $(MAKEFILE_LIST)))/..)
 
-ccflags-y += -I$(kdefer-dir)/include
-KBUILD_EXTRA_SYMBOLS += $(kdefer-dir)/Module.symvers
+subdir-ccflags-y += -I$(kdefer-dir)/include
+
+# "make clean" reads this file too, but without the kernel's configuration.
+ifdef CONFIG_MODULES
+
+# Stop here with the header's reason, not in every file and amid other errors.
+kdefer-refusal := $(shell $(CC) -E -D__ASSEMBLY__ $(KBUILD_CPPFLAGS) $(LINUXINCLUDE) \
+	$(kdefer-dir)/include/linux/kdefer/impl/compat.h 2>&1 >/dev/null | \
+	sed -n '/"kdefer .*"/ { s/.*"\(kdefer .*\)".*/\1/p; q; }')
+$(if $(kdefer-refusal),$(error $(kdefer-refusal)))
+
+ifneq ($(realpath $(src)),$(kdefer-dir)) # not kdefer itself
+
+# Each kernel has its own Module.symvers.  This copy of kdefer is the source of
+# a version in the DKMS tree, or the work of "make install", or a checkout.
+KDEFER_DKMS_TREE ?= /var/lib/dkms
+kdefer-dkms := $(strip $(foreach link,$(wildcard $(KDEFER_DKMS_TREE)/kdefer/*/source), \
+	$(if $(filter $(kdefer-dir),$(realpath $(link))),$(dir $(link)))))
+
+ifneq ($(kdefer-dkms),)
+kdefer-symvers := $(kdefer-dkms)$(KERNELRELEASE)/*/module/Module.symvers
+kdefer-remedy := dkms install kdefer/$(notdir $(kdefer-dkms:/=)) -k $(KERNELRELEASE)
+else ifneq ($(wildcard $(kdefer-dir)/symvers),)
+kdefer-symvers := $(kdefer-dir)/symvers/$(KERNELRELEASE)/Module.symvers
+kdefer-remedy := make install KDIR=$(abspath $(objtree)), in a checkout of kdefer
+else
+kdefer-symvers := $(kdefer-dir)/Module.symvers
+kdefer-remedy := make -C $(kdefer-dir) KDIR=$(abspath $(objtree))
+endif
+
+kdefer-symvers := $(firstword $(wildcard $(kdefer-symvers)))
+$(if $(kdefer-symvers),,$(error kdefer is not built for $(KERNELRELEASE); run $(kdefer-remedy)))
+
+# Beside those of other modules, even if the command line names them.
+override KBUILD_EXTRA_SYMBOLS := $(sort $(KBUILD_EXTRA_SYMBOLS) $(kdefer-symvers))
+
+endif
+endif

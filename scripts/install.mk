@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-2.0
+# Installation without DKMS.  Clients find the same /usr/src/kdefer either way.
+
+.PHONY: install uninstall not-under-dkms
+
+home = $(DESTDIR)/usr/src/kdefer
+# Not kernel.release, which differs from "uname -r" in Debian's 6.1.
+release = $(shell cut -d'"' -f2 "$(KDIR)/include/generated/utsrelease.h")
+# $(call module,RELEASE) and so on
+module = $(DESTDIR)/lib/modules/$(1)/updates/kdefer.ko
+depmod = $(if $(DESTDIR),true,depmod $(1))
+
+install: not-under-dkms modules ## install the module and what clients build with (KDIR, DESTDIR)
+	install -D -m 644 kdefer.ko "$(call module,$(release))"
+	install -D -m 644 -t "$(home)/symvers/$(release)" Module.symvers
+	install -D -m 644 -t "$(home)/scripts" scripts/kdefer.mk
+	rm -rf "$(home)/include"
+	find include -name '*.h' -exec install -D -m 644 {} "$(home)/{}" \;
+	$(call depmod,$(release))
+
+uninstall: not-under-dkms ## undo that, for every kernel (DESTDIR)
+	@test -d "$(home)/symvers" || { \
+		echo "'make install' has put nothing in $(home)."; exit 1; } >&2
+	set -e; for release in $$(ls "$(home)/symvers"); do \
+		test -e "$(call module,$$release)" || continue; \
+		rm "$(call module,$$release)"; \
+		rmdir --ignore-fail-on-non-empty "$$(dirname "$(call module,$$release)")"; \
+		$(call depmod,$$release); \
+	done
+	rm -r "$(home)/include" "$(home)/scripts" "$(home)/symvers"
+	rmdir "$(home)"
+
+not-under-dkms:
+	@test ! -L "$(home)" || { \
+		echo "$(home) belongs to DKMS; remove that copy of kdefer with dkms or apt."; \
+		exit 1; } >&2
+	@test ! -e "$(home)/Kbuild" || { \
+		echo "$(home) is a checkout; move it, as kdefer is installed there."; \
+		exit 1; } >&2

@@ -1,0 +1,109 @@
+# SPDX-License-Identifier: GPL-2.0
+"""A throwaway copy of this machine, in which to install things."""
+
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .host import CACHE, ROOT, Failure, need, say
+from .kernels import Kernel
+from .verdict import Tally
+
+ENVIRONMENT = (
+    "HOME=/root", "LC_ALL=C", "DEBIAN_FRONTEND=noninteractive",
+    # Each way to install compiles the same files again.
+    "PATH=/usr/lib/ccache:/usr/sbin:/usr/bin",
+    f"CCACHE_DIR={CACHE}/ccache", "CCACHE_MAXSIZE=500M",
+    "MAKEFLAGS=CONFIG_DEBUG_INFO_BTF_MODULES= KCFLAGS=-g0",
+)
+
+
+class Unavailable(Exception):
+    """This user, or this container, may not mount."""
+
+
+def release(kernel: Kernel) -> str:
+    header = kernel.kdir / "include/generated/utsrelease.h"
+    return header.read_text().split('"')[1]
+
+
+@dataclass
+class Chroot:
+    """Commands are for "sh -e" and start in /root. Each one is a test."""
+
+    pid: int
+    tally: Tally = field(default_factory=Tally)
+
+    def path(self, inside: str) -> Path:
+        """How the host reaches a path, if no absolute link is on the way."""
+        return Path(f"/proc/{self.pid}/root", inside.lstrip("/"))
+
+    def attempt(self, command: str) -> tuple[int, str]:
+        done = subprocess.run(
+            ["nsenter", f"--target={self.pid}", "--mount", "--root", "--wd",
+             "env", "-i", *ENVIRONMENT, "sh", "-ec", f"cd; {command}"],
+            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT, text=True, errors="replace")
+        return done.returncode, done.stdout
+
+    def run(self, command: str) -> str:
+        """It must succeed, or there is no point in going on."""
+        say(f"  chroot: {command}")
+        status, said = self.attempt(command)
+        if status:
+            _, logs = self.attempt("tail /var/lib/dkms/*/*/build/make.log "
+                                   "2>/dev/null")
+            raise Failure(f"{command}:\n{said[-3000:]}{logs}")
+        self.tally.passed += 1
+        return said
+
+    def prints(self, command: str, wanted: str) -> None:
+        said = self.attempt(command)[1].strip()
+        self.tally.check(said == wanted,
+                         f"{command}: expected {wanted!r}, got {said!r}")
+
+    def refuses(self, command: str, reason: str) -> None:
+        """It must fail, and give this reason once."""
+        status, said = self.attempt(command)
+        self.tally.check(status and said.count(reason) == 1,
+                         f"{command}: expected {reason!r}, got\n{said}")
+
+    def add_kernel(self, kernel: Kernel) -> str:
+        """Give it a kernel's headers, and return the release."""
+        folder = self.path(f"/usr/lib/modules/{release(kernel)}")
+        folder.mkdir()
+        (folder / "build").symlink_to(kernel.kdir)
+        for name in ("order", "builtin", "builtin.modinfo"):
+            (folder / f"modules.{name}").touch()
+        return release(kernel)
+
+    def clone(self, version: str) -> None:
+        """Release this tree, uncommitted work included, and clone that."""
+        shutil.copytree(ROOT, self.path("/root/origin"), symlinks=True,
+                        ignore=shutil.ignore_patterns(".git", "build"))
+        self.run(f"sed -i '/KDEFER_VERSION /s/\".*\"/\"{version}\"/' "
+                 "origin/include/linux/kdefer/impl/version.h")
+        self.run("cd origin; git init -q; git add -A; git -c user.name=test "
+                 "-c user.email=test@example.org commit -qm snapshot")
+        self.run("git clone -q file:///root/origin kdefer")
+
+
+@contextmanager
+def chroot() -> Iterator[Chroot]:
+    need("mount", "ccache", "git", "kmod", "make")
+    with tempfile.TemporaryDirectory() as folder, subprocess.Popen(
+            ["unshare", "--mount", ROOT / "scripts/packaging/tests/chroot.sh",
+             folder, CACHE], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT, text=True) as keeper:
+        assert keeper.stdout
+        said = keeper.stdout.readline().strip()
+        if said == "ready":
+            yield Chroot(keeper.pid)
+        elif "not permitted" in said or "permission denied" in said.lower():
+            raise Unavailable(said)
+        else:
+            raise Failure(f"cannot make a chroot: {said}")

@@ -1,0 +1,181 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Builds and installs kdefer in each way that the manual gives."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from . import deb, refusals
+from .arch import Arch
+from .chroot import Chroot, Unavailable, chroot, release
+from .debian import STABLE
+from .guest import Guest
+from .host import CACHE, JOBS, ROOT, filling, need, step
+from .jobs import Job
+from .kernels import Kernel, stock
+from .verdict import Tally, judge
+
+# Not the real one, so that a second place with a version would show.
+VERSION = "9.8.7"
+HOME = "/usr/src/kdefer"
+HELLO = "kdefer/Documentation/examples/hello"
+
+
+def build_hello(kernel: str, arguments: str = "") -> str:
+    return (f"rm -rf hello; cp -r {HELLO} hello; make -C "
+            f"/lib/modules/{kernel}/build M=$PWD/hello {arguments} modules")
+
+
+def boot(box: Chroot, name: str, kernel: Kernel) -> None:
+    """Follow the tutorial in a guest that has the chroot's modules."""
+    box.run(f"tar -cf modules.tar -C / lib/modules/{release(kernel)}")
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(shutil.copy(box.path("/root/modules.tar"), folder)),
+                 ROOT / "scripts/guest/hello.sh"]
+        box.tally += judge(Guest(
+            name, kernel, files, f"VERSION={VERSION}\n. ./hello.sh",
+            append="panic_on_warn=1"))
+
+
+def without_headers(box: Chroot) -> None:
+    for goal in ("", "install"):
+        box.refuses(f"make -C kdefer {goal}", "apt install linux-headers-")
+    box.run("make -C kdefer clean")
+
+    fake = box.path("/root/fake/Makefile")
+    fake.parent.mkdir()
+    fake.write_text("modules:;@echo $M $(ARCH) $(CROSS_COMPILE) $(LLVM)\n")
+    box.prints("make -sC kdefer KDIR=$PWD/fake ARCH=a CROSS_COMPILE=b LLVM=c",
+               "/root/kdefer a b c")
+
+
+def from_checkout(box: Chroot, kernel: str) -> None:
+    in_checkout = build_hello(kernel, "KDEFER=$PWD/kdefer")
+    box.refuses(in_checkout, "run make -C /root/kdefer")
+    box.run(f"make -C kdefer {JOBS} KDIR=/lib/modules/{kernel}/build")
+    box.prints("git -C kdefer status --short", "")
+    box.prints("modinfo -F version kdefer/kdefer.ko", VERSION)
+
+    symbols = "KBUILD_EXTRA_SYMBOLS=$PWD/kdefer/Module.symvers"
+    box.run(f"{in_checkout} {symbols}")
+    box.run(f"mkdir plain; cp {HELLO}/hello.c plain; printf '%s\\n' "
+            "'obj-m := hello.o' 'ccflags-y += -I$(KDEFER)/include' "
+            f">plain/Kbuild; make -C /lib/modules/{kernel}/build "
+            f"M=$PWD/plain KDEFER=$PWD/kdefer {symbols} modules")
+    box.prints("modinfo -F depends plain/hello.ko", "kdefer")
+
+
+def staged(box: Chroot, kernel: str) -> None:
+    make = f"make -C kdefer KDIR=/lib/modules/{kernel}/build DESTDIR='/a b'"
+    box.run(f"{make} install")
+    box.prints("cd '/a b'; find * -type f ! -name '*.h' | sort", "\n".join([
+        f"lib/modules/{kernel}/updates/kdefer.ko",
+        "usr/src/kdefer/scripts/kdefer.mk",
+        f"usr/src/kdefer/symvers/{kernel}/Module.symvers"]))
+    box.run(f"diff -r kdefer/include '/a b{HOME}/include'; test ! -e {HOME}")
+    box.run(f"{make} uninstall")
+    box.prints("find '/a b' -type f -o -name 'kdefer*'", "")
+    box.refuses(f"{make} uninstall", "has put nothing in")
+
+
+def with_make(box: Chroot, old: Kernel, new: Kernel) -> None:
+    without_headers(box)
+    first, second = box.add_kernel(old), box.add_kernel(new)
+    from_checkout(box, first)
+    staged(box, first)
+
+    box.run(f"make -C kdefer KDIR=/lib/modules/{first}/build install clean")
+    box.prints("git -C kdefer status --short --ignored", "")
+    box.refuses(build_hello(second), f"not built for {second}; run make inst")
+    box.run(f"make -C kdefer {JOBS} KDIR=/lib/modules/{second}/build install")
+    box.run(f"modinfo -k {second} kdefer")
+    box.run(build_hello(second))
+    # If the second kernel's symbols had replaced these, it would not load.
+    box.run(build_hello(first))
+    box.run(f"cp hello/hello.ko /lib/modules/{first}; depmod {first}")
+    boot(box, "installed", old)
+
+    box.run("make -C kdefer uninstall")
+    box.prints("find /usr/src /lib/modules -name 'kdefer*'; "
+               "grep -l kdefer /lib/modules/*/modules.dep", "")
+
+
+def install_dkms(box: Chroot) -> None:
+    """In the chroot alone: on the host it would hook into kernel updates."""
+    with filling(CACHE / "dkms-package") as folder:
+        if folder:
+            step("fetching dkms", [*STABLE.apt("apt-get"), "download", "dkms"],
+                 folder)
+    box.run(f"dpkg -i '{CACHE}'/dkms-package/*.deb")
+
+
+def from_clone(box: Chroot, first: str, second: str) -> None:
+    kdefer = f"kdefer/{VERSION}"
+    box.run(f"dkms install ./kdefer -k {second}")
+    box.run(build_hello(second))
+    box.refuses(build_hello(first), f"run dkms install {kdefer} -k {first}")
+    for goal in ("install", "uninstall"):
+        box.refuses(f"make -C kdefer {goal}", "belongs to DKMS")
+
+    box.run(f"dkms uninstall {kdefer} -k {second}; mkdir {HOME}")
+    box.prints(f"dkms install {kdefer} -k {second} 2>&1 | grep -c 'the way'",
+               "1")
+    box.run(f"rmdir {HOME}")
+
+    # A new kernel arrives. By name alone, hello would be built first.
+    box.run(f"dkms add ./{HELLO}; dkms autoinstall -k {first}")
+    box.run(f"dkms remove {kdefer} -k {second}")
+    box.run(build_hello(first))
+
+    box.run(f"dkms remove hello/0.1 --all; dkms remove {kdefer} --all")
+    box.run(f"rm -r {HOME}-{VERSION}")
+    nothing_left(box)
+
+
+def nothing_left(box: Chroot) -> None:
+    box.prints("find /usr/src /lib/modules /var/lib/dkms -name 'kdefer*'", "")
+
+
+def with_dkms(box: Chroot, old: Kernel, new: Kernel) -> None:
+    first, second = box.add_kernel(old), box.add_kernel(new)
+    install_dkms(box)
+    from_clone(box, first, second)
+
+    package = f"kdefer/build/kdefer-dkms_{VERSION}_all.deb"
+    box.run("make -C kdefer deb")
+    box.prints("git -C kdefer status --short", "")
+    box.prints("lintian --allow-root --pedantic --display-info " + package, "")
+    box.run(f"dpkg -i {package}")
+    box.prints(f"modinfo -F version -k {first} kdefer; "
+               f"modinfo -F version -k {second} kdefer",
+               f"{VERSION}\n{VERSION}")
+    box.run(f"dkms install hello/0.1 -k {second}")
+    boot(box, "dkms", new)
+    box.run("dkms remove hello/0.1 --all; dpkg --purge kdefer-dkms")
+    nothing_left(box)
+
+
+def run(test: Callable[[Chroot, Kernel, Kernel], None], arch: Arch) -> Tally:
+    if arch.cross_compile:
+        return Tally(skips=[f"DKMS cannot build for {arch.name} on this host"])
+    # The chroot must not see /usr change, so all is installed beforehand.
+    need(*deb.TOOLS, "lintian", "lsb-release", "patch", "gcc",
+         arch.qemu_package, "cpio")
+    kernels = stock("6.1", arch), stock("6.12", arch)
+    try:
+        with chroot() as box:
+            box.clone(VERSION)
+            test(box, *kernels)
+            return box.tally
+    except Unavailable as why:
+        return Tally(skips=[f"a chroot needs the right to mount: {why}"])
+
+
+def jobs(arches: Sequence[Arch]) -> list[Job]:
+    """Installing needs one architecture: the host's own, if it is chosen."""
+    arch = min(arches, key=lambda arch: arch.cross_compile)
+    return [Job("packaging with make", partial(run, with_make, arch)),
+            Job("packaging with DKMS", partial(run, with_dkms, arch)),
+            *refusals.jobs(arches)]

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A client that compiles in the layout of a record, yet calls nothing in kdefer. */
+#include <linux/kdefer.h>
+#include <linux/module.h>
+
+static DEFINE_MUTEX(lock);
+
+static void __exit inline_exit(void)
+{
+	mutex_lock(&lock);
+	kdefer_scoped(mutex_unlock, &lock);
+
+	pr_info("leaving with a call deferred\n");
+}
+module_exit(inline_exit);
+
+MODULE_DESCRIPTION("A client of kdefer with only inline code");
+MODULE_LICENSE("GPL");
