@@ -4,7 +4,7 @@
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -36,6 +36,7 @@ class Chroot:
     """Commands are for "sh -e" and start in /root. Each one is a test."""
 
     pid: int
+    variables: Sequence[str]
     tally: Tally = field(default_factory=Tally)
 
     def path(self, inside: str) -> Path:
@@ -45,7 +46,8 @@ class Chroot:
     def attempt(self, command: str) -> tuple[int, str]:
         done = subprocess.run(
             ["nsenter", f"--target={self.pid}", "--mount", "--root", "--wd",
-             "env", "-i", *ENVIRONMENT, "sh", "-ec", f"cd; {command}"],
+             "env", "-i", *ENVIRONMENT, *self.variables,
+             "sh", "-ec", f"cd; {command}"],
             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT, text=True, errors="replace")
         return done.returncode, done.stdout
@@ -93,7 +95,7 @@ class Chroot:
 
 
 @contextmanager
-def chroot() -> Iterator[Chroot]:
+def chroot(*variables: str) -> Iterator[Chroot]:
     need("mount", "ccache", "git", "kmod", "make")
     with tempfile.TemporaryDirectory() as folder, subprocess.Popen(
             ["unshare", "--mount", ROOT / "scripts/packaging/tests/chroot.sh",
@@ -102,7 +104,7 @@ def chroot() -> Iterator[Chroot]:
         assert keeper.stdout
         said = keeper.stdout.readline().strip()
         if said == "ready":
-            yield Chroot(keeper.pid)
+            yield Chroot(keeper.pid, variables)
         elif "not permitted" in said or "permission denied" in said.lower():
             raise Unavailable(said)
         else:

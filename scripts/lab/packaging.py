@@ -158,14 +158,15 @@ def with_dkms(box: Chroot, old: Kernel, new: Kernel) -> None:
 
 
 def run(test: Callable[[Chroot, Kernel, Kernel], None], arch: Arch) -> Tally:
-    if arch.cross_compile:
+    if test is with_dkms and arch.cross_compile:
         return Tally(skips=[f"DKMS cannot build for {arch.name} on this host"])
     # The chroot must not see /usr change, so all is installed beforehand.
     need(*deb.TOOLS, "lintian", "lsb-release", "patch", "gcc",
          arch.qemu_package, "cpio")
     kernels = stock("6.1", arch), stock("6.12", arch)
+    cross = [f"ARCH={arch.name}", f"CROSS_COMPILE={arch.cross_compile}"]
     try:
-        with chroot() as box:
+        with chroot(*(cross if arch.cross_compile else [])) as box:
             box.clone(VERSION)
             test(box, *kernels)
             return box.tally
@@ -174,8 +175,10 @@ def run(test: Callable[[Chroot, Kernel, Kernel], None], arch: Arch) -> Tally:
 
 
 def jobs(arches: Sequence[Arch]) -> list[Job]:
-    """Installing needs one architecture: the host's own, if it is chosen."""
-    arch = min(arches, key=lambda arch: arch.cross_compile)
-    return [Job("packaging with make", partial(run, with_make, arch)),
-            Job("packaging with DKMS", partial(run, with_dkms, arch)),
+    """With both architectures, DKMS takes the host's and make the other."""
+    ordered = sorted(arches, key=lambda arch: arch.cross_compile)
+    native, cross = ordered[0], ordered[-1]
+    return [Job(f"DKMS on {native.name}", partial(run, with_dkms, native)),
+            Job(f"make install on {cross.name}",
+                partial(run, with_make, cross)),
             *refusals.jobs(arches)]

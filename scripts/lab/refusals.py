@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 from . import modules
@@ -79,19 +80,19 @@ def unsupported(arch: Arch) -> Tally:
                                  Path(folder, "hello"))
         header = Path(folder, "linux/version.h")
         header.parent.mkdir()
-        for change, reason in UNSUPPORTED.items():
+        # They share the check, so the two trees take turns.
+        for (change, reason), tree in zip(UNSUPPORTED.items(),
+                                          cycle([folder, client])):
             header.write_text(f"#include_next <linux/version.h>\n{change}\n")
-            for tree in (folder, client):
-                done = subprocess.run(
-                    [*kernel.make, f"M={tree}", f"KDEFER={folder}",
-                     f"KCPPFLAGS=-I{folder}", "modules"],
-                    text=True, capture_output=True)
-                errors = [line for line in done.stderr.splitlines()
-                          if not line.startswith("make")]
-                tally.check(done.returncode and len(errors) == 1
-                            and reason in errors[0],
-                            f"expected only {reason!r}, got\n"
-                            + done.stderr[:1000])
+            done = subprocess.run(
+                [*kernel.make, f"M={tree}", f"KDEFER={folder}",
+                 f"KCPPFLAGS=-I{folder}", "modules"],
+                text=True, capture_output=True)
+            errors = [line for line in done.stderr.splitlines()
+                      if not line.startswith("make")]
+            tally.check(done.returncode and len(errors) == 1
+                        and reason in errors[0],
+                        f"expected only {reason!r}, got\n{done.stderr[:1000]}")
     return tally
 
 
