@@ -8,7 +8,7 @@ from .jobs import chosen, chosen_arches, run_all
 from .kernels import DEBUG
 
 # Modules of this package with a jobs(arches); SUITE selects them by name too.
-STAGES = ("example", "misuse", "fuzz")
+STAGES = ("example", "misuse", "fuzz", "coccicheck", "packaging")
 
 
 def main() -> int:
