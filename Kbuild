@@ -6,7 +6,7 @@ include $(src)/scripts/kdefer.mk
 obj-m := kdefer.o
 
 kdefer-objects := access balance canary chain client debugfs fault history inject jump main \
-		  panic pool report segment snapshot stack text unwind watch \
+		  panic pool report segment snapshot stack text tracers unwind watch \
 		  $(addprefix arch/$(SRCARCH)/,hook switch walk) $(if $(CONFIG_KUNIT),trial)
 kdefer-y := $(kdefer-objects:%=kmod/%.o)
 

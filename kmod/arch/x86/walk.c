@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Walking frames with the kernel's ORC unwinder, across segments too. */
 #include "arch.h"
+#include "tracers.h"
 
 noinline size_t kdefer_x86_interrupt_stack_left(void)
 {
@@ -59,6 +60,8 @@ bool kdefer_arch_walk_next(struct kdefer_walk *walk)
 	}
 	if (!unwind_next_frame(state) || state->error)
 		return false;
+	/* The unwinder sees through one tracer, but not always through two. */
+	state->ip = kdefer_untrace(state->ip, state->sp - sizeof(long));
 	walk->ip = state->ip;
 	walk->mark = state->sp;
 	return true;
