@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Calling a function in a softirq, a hard interrupt or an NMI, on top of the caller. */
+/* Calling a function elsewhere: in an interrupt, in a user process, on a segment. */
 #include <linux/interrupt.h>
 #include <linux/irq_work.h>
+#include <linux/mm.h>
+#include <linux/mman.h>
+#include <linux/proc_fs.h>
 #ifdef CONFIG_X86
 #include <asm/apic.h>
 #include <asm/nmi.h>
@@ -21,13 +24,7 @@ struct call {
 static void make(struct call *call)
 {
 	call->result = call->fn(call->arg);
-	smp_store_release(&call->done, true); /* for wait_for() */
-}
-
-static void wait_for(struct call *call)
-{
-	while (!smp_load_acquire(&call->done)) /* see make() */
-		cpu_relax();
+	smp_store_release(&call->done, true); /* for kt_nmi_on() */
 }
 
 static void on_tasklet(struct tasklet_struct *tasklet)
@@ -45,7 +42,7 @@ static DEFINE_PER_CPU(struct call *, nmi_call);
 
 static int on_nmi(unsigned int type, struct pt_regs *regs)
 {
-	struct call *call = this_cpu_xchg(nmi_call, NULL);
+	struct call *call = xchg(this_cpu_ptr(&nmi_call), NULL);
 
 	if (!call)
 		return NMI_DONE;
@@ -53,13 +50,11 @@ static int on_nmi(unsigned int type, struct pt_regs *regs)
 	return NMI_HANDLED;
 }
 
-static void raise_nmi(struct call *call)
+static void raise_nmi(int cpu, struct call *call)
 {
-	preempt_disable();
-	this_cpu_write(nmi_call, call);
-	apic->send_IPI_mask(cpumask_of(smp_processor_id()), NMI_VECTOR);
-	wait_for(call);
-	preempt_enable();
+	while (cmpxchg(per_cpu_ptr(&nmi_call, cpu), NULL, call))
+		cpu_relax();
+	apic->send_IPI_mask(cpumask_of(cpu), NMI_VECTOR);
 }
 
 static int __init contexts_init(void)
@@ -74,11 +69,22 @@ static void __exit contexts_exit(void)
 }
 module_exit(contexts_exit);
 #else
-static void raise_nmi(struct call *call)
+static void raise_nmi(int cpu, struct call *call)
 {
 	WARN(1, "no NMI here: see KT_LEVELS\n");
 }
 #endif
+
+int kt_nmi_on(int cpu, int (*fn)(void *), void *arg)
+{
+	struct call call = { .fn = fn, .arg = arg };
+
+	raise_nmi(cpu, &call);
+	while (!smp_load_acquire(&call.done)) /* see make() */
+		cpu_relax();
+	return call.result;
+}
+EXPORT_SYMBOL_GPL(kt_nmi_on);
 
 int kt_at_level(int level, int (*fn)(void *), void *arg)
 {
@@ -102,9 +108,54 @@ int kt_at_level(int level, int (*fn)(void *), void *arg)
 		preempt_enable();
 		break;
 	default:
-		raise_nmi(&call);
+		call.result = kt_nmi_on(get_cpu(), fn, arg);
+		put_cpu();
 	}
-	wait_for(&call);
 	return call.result;
 }
 EXPORT_SYMBOL_GPL(kt_at_level);
+
+struct user_call {
+	int (*fn)(void __user *page, void *arg);
+	void *arg;
+	int result;
+};
+
+static ssize_t on_write(struct file *file, const char __user *text, size_t size, loff_t *pos)
+{
+	struct user_call *call = pde_data(file_inode(file));
+	unsigned long page = vm_mmap(NULL, 0, PAGE_SIZE, PROT_READ | PROT_WRITE,
+				     MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, 0);
+
+	if (IS_ERR_VALUE(page))
+		return page;
+	call->result = call->fn((void __user *)page, call->arg);
+	return size;
+}
+
+int kt_as_user(struct kunit *test, int (*fn)(void __user *page, void *arg), void *arg)
+{
+	static const struct proc_ops ops = { .proc_write = on_write };
+	struct user_call call = { .fn = fn, .arg = arg, .result = -ESRCH };
+	struct proc_dir_entry *entry = proc_create_data("kdefer-test", 0200, NULL, &ops, &call);
+
+	KUNIT_ASSERT_NOT_NULL(test, entry);
+	kt_sh(test, "echo >/proc/kdefer-test");
+	proc_remove(entry);
+	return call.result;
+}
+EXPORT_SYMBOL_GPL(kt_as_user);
+
+/* Use up the stack until the largest need no longer fits. */
+noinline int kt_on_segment(int (*fn)(void *), void *arg)
+{
+	char filler[512];
+	int ret;
+
+	if (!__kdefer_has_room(KDEFER_STACK_MAX_NEED))
+		return kdefer_call_with_stack(KDEFER_STACK_MAX_NEED, fn, arg);
+	ret = kt_on_segment(fn, arg);
+	barrier_data(filler);
+	return ret;
+}
+EXPORT_SYMBOL_GPL(kt_on_segment);

@@ -44,7 +44,20 @@ DEFINE_KDEFER_RECOVER(swallow)
 /* The output of a shell command, which must succeed.  It lasts as long as the test. */
 __printf(2, 3) const char *kt_sh(struct kunit *test, const char *fmt, ...);
 long kt_stat(struct kunit *test, const char *name);
+
+/* Nothing is left but each context's spare. */
+#define EXPECT_POOL_EMPTY(test) \
+	KUNIT_EXPECT_LE(test, kt_stat(test, "pool_chunks"), __KDEFER_LEVELS * nr_cpu_ids)
+
 int kt_count(const char *text, const char *part);
+
+/* What a write to /proc/self/fail-nth does. */
+static inline void kt_fail_nth(unsigned int nth)
+{
+#ifdef CONFIG_FAULT_INJECTION
+	WRITE_ONCE(current->fail_nth, nth);
+#endif
+}
 
 #define EXPECT_HAS(test, text, part)						\
 do {										\
@@ -98,6 +111,13 @@ const char *kt_oops_of(struct kunit *test, int (*fn)(void *), void *arg);
 
 /* Interrupt the caller with @fn, at a level above its own. */
 int kt_at_level(int level, int (*fn)(void *), void *arg);
+int kt_nmi_on(int cpu, int (*fn)(void *), void *arg);
+
+/* Run @fn in a system call of a user process, with a page of user memory that holds zeros. */
+int kt_as_user(struct kunit *test, int (*fn)(void __user *page, void *arg), void *arg);
+
+/* Run @fn on a new stack segment. */
+int kt_on_segment(int (*fn)(void *), void *arg);
 
 #define KT_SUITE(suite_name, cases)						\
 	static struct kunit_suite suite = {					\

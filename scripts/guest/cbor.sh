@@ -25,10 +25,10 @@ send_nested() {
 	send_file /tmp/item
 }
 
-# while_stalled HEX COMMAND...: run the command while the item's panic is active
+# while_stalled SENDER COMMAND...: run the command while the sender's panic is active
 while_stalled() {
 	echo 1 >$CBOR_PARAMS/stall
-	send "$1" >/dev/null &
+	eval "$1" >/dev/null &
 	shift
 	until grep -q 'running: free_buffer' "$DEBUGFS/kdefer/panics"; do
 		sleep 0.1

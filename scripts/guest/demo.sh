@@ -38,7 +38,7 @@ show '[[57005(0)]]' send 8181d9dead00
 show '[1, 2, 3]' send 83010203
 
 echo "4. $DEBUGFS/kdefer/panics, while a clean-up is held up"
-while_stalled 8201 show_panics
+while_stalled 'send 8201' show_panics
 
 echo "5. The stack grows, up to a limit"
 show 'arrays nested 1,000 deep' send_nested 1000

@@ -12,6 +12,11 @@ gives() {
 	check "$* gives $want" [ "$("$@")" = "$want" ]
 }
 
+# Nearly all of max_stack; the rest of what the sender has in the kernel is far less.
+segments_are_charged() {
+	[ "$(sed -n 's/^kernel //p' /sys/fs/cgroup/sender/memory.stat)" -gt 800000 ]
+}
+
 insmod kdefer.ko
 insmod cbor.ko plant_bug=1
 
@@ -32,8 +37,12 @@ gives 'Bad address' trouble send d9dead00
 gives accepted send_nested 1000
 gives 'Value too large for defined data type' send_nested 1000000
 gives 'Message too long' send_nested 2097152
-while_stalled 8201 check 'an active panic is listed' \
+while_stalled 'send 8201' check 'an active panic is listed' \
 	grep -q 'comm="dd" .* err=-61 state=unwinding origin=parser.c:' "$DEBUGFS/kdefer/panics"
+echo +memory >/sys/fs/cgroup/cgroup.subtree_control
+mkdir /sys/fs/cgroup/sender
+while_stalled '(echo 0 >/sys/fs/cgroup/sender/cgroup.procs; send_nested 50000)' \
+	check "segments are charged to their task's cgroup" segments_are_charged
 check 'nothing is held' grep -q 'buffers=0 locked=0' /dev/cbor
 check 'the kernel has not oopsed' [ $(($(cat /proc/sys/kernel/tainted) & 128)) = 0 ]
 

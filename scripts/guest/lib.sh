@@ -27,10 +27,22 @@ trouble() {
 	return $status
 }
 
+# suite NAME [PARAMETER...]
 suite() {
-	say "suite $1"
-	insmod "kdefer_$1_test.ko"
-	rmmod "kdefer_$1_test"
+	local name="$1"
+
+	shift
+	say "suite $name"
+	insmod "kdefer_${name}_test.ko" "$@"
+	unload "kdefer_${name}_test"
+}
+
+# unload MODULE: as soon as no reader or tracer holds it
+unload() {
+	until rmmod "$1" 2>/dev/null; do
+		[ -e "/sys/module/$1" ]
+		sleep 0.05
+	done
 }
 
 # stat_of NAME: a counter of kdefer's

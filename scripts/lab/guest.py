@@ -67,7 +67,8 @@ class Guest:
                    "-kernel", str(self.kernel.image),
                    "-initrd", str(self.pack(Path(folder))),
                    "-append", f"console={arch.console} quiet panic=-1 "
-                   f"printk.devkmsg=on printk.time=1 {self.append}"]
+                   "printk.devkmsg=on printk.time=1 pty.legacy_count=0 "
+                   f"{self.append}"]
 
     def run(self) -> str:
         """Return what the console showed, however the guest ended."""

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Builds kdefer and its clients, outside the checkout."""
 
+import functools
 import hashlib
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
@@ -33,25 +34,27 @@ def build(kernel: Kernel, name: str, files: Mapping[str, bytes],
     tree = WORK / kernel.name / name
     manifest = tree / ".files"
     with locked(tree):
-        listing = "\n".join(sorted(files))
-        if not manifest.exists() or manifest.read_text() != listing:
+        built = manifest.read_text().splitlines() if manifest.exists() else []
+        if not built or not files.keys() >= set(built):
             shutil.rmtree(tree, ignore_errors=True)
         for relative, content in files.items():
             path = tree / relative
             path.parent.mkdir(parents=True, exist_ok=True)
             if not path.exists() or path.read_bytes() != content:
                 path.write_bytes(content)
-        manifest.unlink(missing_ok=True)  # a warning must come again next time
+        manifest.write_text("\n".join(files))
         title = f"building {name} for {kernel.name}"
         said = step(title, [*kernel.make, f"M={tree}", "W=1",
-                            "CONFIG_DEBUG_INFO_BTF_MODULES=", *arguments,
-                            "modules"])
+                            "CONFIG_DEBUG_INFO_BTF_MODULES=",
+                            "KCFLAGS=-Werror", *arguments, "modules"])
         if said.strip():
+            if "C=2" not in arguments:
+                manifest.unlink()  # or objtool's warnings would not come again
             raise Failure(f"{said}\n{title}: warnings")
-        manifest.write_text(listing)
     return tree
 
 
+@functools.cache
 def kdefer(kernel: Kernel) -> Path:
     """The tree with kdefer.ko and, if the kernel has KUnit, its suites."""
     return build(kernel, "kdefer", kdefer_sources())

@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 """The KUnit suites of kunit/, and the guests that they share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from . import modules
+from .demo import EXAMPLE
 from .guest import Guest
 from .host import ROOT
 from .jobs import Job
@@ -12,39 +14,54 @@ from .kernels import Recipe
 from .verdict import Tally, judge
 
 NAMES = sorted(path.name.removesuffix("_test.c")
-               for path in ROOT.glob("kunit/*_test.c"))
-
+               for path in ROOT.glob("kunit/*_test.c")
+               if path.name != "stress_test.c")  # see stress.py
 # These provoke warnings, or oopses, which also turn lockdep off: hence the
-# order. The other suites run where either would stop the machine.
+# order.
 NOISY = ("fault", "fatal", "oops")
-# Here an interrupt can land on any instruction.
-SINGLE_STEP = ("interrupt",)
 
 
-def script(names: Sequence[str]) -> str:
-    return "\n".join(["insmod kdefer.ko", "insmod kdefer_test_support.ko",
-                      *(f"suite {name}" for name in names),
-                      "rmmod kdefer_test_support", "unload_kdefer"])
+def strict(guest: Guest) -> Guest:
+    """A warning or an oops stops the machine."""
+    return replace(guest, append="panic_on_warn=1 oops=panic")
 
 
-def run(recipe: Recipe, title: str, names: Sequence[str], append: str,
-        qemu_args: Sequence[str]) -> Tally:
+def noisy(guest: Guest) -> Guest:
+    return replace(guest, append="kasan_multi_shot")
+
+
+def precise(guest: Guest) -> Guest:
+    """An interrupt can land on any instruction.
+
+    Under -icount a timer's does; under -singlestep, which is too slow for
+    KASAN, so does another CPU's NMI.
+    """
+    if guest.kernel.has("KASAN") or guest.kernel.has("LOCKDEP"):
+        return replace(strict(guest), cpus=1,
+                       qemu_args=("-icount", "shift=0,sleep=off"))
+    return replace(strict(guest), qemu_args=("-singlestep",))
+
+
+def run(recipe: Recipe, adapt: Callable[[Guest], Guest],
+        names: Sequence[str]) -> Tally:
     kernel = recipe.build()
     tree = modules.kdefer(kernel)
     files = [tree / "kdefer.ko", *tree.glob("kunit/*.ko")]
-    return judge(Guest(title, kernel, files, script(names), append=append,
-                       qemu_args=qemu_args))
+    support = ["kdefer_test_support"]
+    if "cbor" in names:
+        files.append(modules.client(kernel, EXAMPLE) / "cbor.ko")
+        support.append("cbor")
+    script = [*(f"insmod {name}.ko" for name in ("kdefer", *support)),
+              *(f"suite {name}" for name in names),
+              *(f"rmmod {name}" for name in support), "unload_kdefer"]
+    return judge(adapt(Guest(adapt.__name__, kernel, files, "\n".join(script),
+                             seconds=1200)))
 
 
 def jobs(recipe: Recipe, names: Sequence[str]) -> list[Job]:
-    strict = "panic_on_warn=1 oops=panic"
-    quiet = [n for n in NAMES if n not in NOISY + SINGLE_STEP]
-    groups: list[tuple[str, Sequence[str], str, Sequence[str]]] = [
-        ("suites", quiet, strict, ()),
-        ("noisy", NOISY, "kasan_multi_shot", ()),
-        ("single-step", SINGLE_STEP, strict, ("-singlestep",)),
-    ]
-    return [Job(f"{title} on {recipe.name}",
-                partial(run, recipe, title, wanted, append, qemu_args))
-            for title, group, append, qemu_args in groups
+    guests = {strict: [n for n in NAMES if n not in (*NOISY, "interrupt")],
+              noisy: list(NOISY), precise: ["interrupt"]}
+    return [Job(f"{adapt.__name__} suites on {recipe.name}",
+                partial(run, recipe, adapt, wanted))
+            for adapt, group in guests.items()
             if (wanted := [n for n in group if n in names])]

@@ -86,6 +86,20 @@ static __always_inline int __kdefer_not_constant(void)
 	(__kdefer_ends_with(#class, "_try") || __kdefer_ends_with(#class, "_intr"))
 #endif
 
+#define KDEFER_CFI (IS_ENABLED(CONFIG_CFI) || IS_ENABLED(CONFIG_CFI_CLANG))
+
+/* Whether a module can take another task's backtrace. */
+#define KDEFER_TRACES_TASKS \
+	(IS_ENABLED(CONFIG_STACKTRACE) && LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0))
+
+/* For the tests. */
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0)
+#define kdefer_hrtimer_setup(timer, fn, mode) hrtimer_setup(timer, fn, CLOCK_MONOTONIC, mode)
+#else
+#define kdefer_hrtimer_setup(timer, fn, mode) \
+	({ hrtimer_init(timer, CLOCK_MONOTONIC, mode); (timer)->function = (fn); })
+#endif
+
 #ifdef KDEFER_MODULE /* The rest is for kdefer.ko alone. */
 
 #include <linux/ftrace.h>
@@ -99,14 +113,12 @@ static inline unsigned int kdefer_save_task_trace(struct task_struct *task,
 						  unsigned long *entries,
 						  unsigned int size)
 {
-#if defined(CONFIG_STACKTRACE) && LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+#if KDEFER_TRACES_TASKS
 	return stack_trace_save_tsk(task, entries, size, 0);
 #else
-	return 0; /* not exported */
+	return 0;
 #endif
 }
-
-#define KDEFER_CFI (IS_ENABLED(CONFIG_CFI) || IS_ENABLED(CONFIG_CFI_CLANG))
 
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 10, 0)
 #define kdefer_assign_str(field) __assign_str(field)

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The CBOR example under KASAN and lockdep, through its device. */
+#include <linux/fs.h>
+
+#include "support.h"
+
+struct message {
+	struct kunit *test;
+	struct file *device;
+	const void *data;
+	size_t size;
+	int runs;
+};
+
+static int send(void *arg)
+{
+	struct message *m = arg;
+	loff_t pos = 0;
+
+	m->runs++;
+	return kernel_write(m->device, m->data, m->size, &pos);
+}
+
+static bool nothing_is_held(void *arg)
+{
+	return strstr(kt_sh(((struct message *)arg)->test, "cat /dev/cbor"), "buffers=0 locked=0");
+}
+
+DEFINE_KDEFER_FN(filp_close, struct file *, fl_owner_t);
+
+static struct file *open_device(struct kunit *test)
+{
+	struct file *device = filp_open("/dev/cbor", O_WRONLY, 0);
+
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, device);
+	return device;
+}
+
+static void every_error_path_cleans_up(struct kunit *test)
+{
+	struct message m = { test, open_device(test), "\x82\x01\x81\x02", 4 };
+
+	kdefer_scoped(filp_close, m.device, NULL);
+	KUNIT_EXPECT_KPANIC_SAFE_CHECK(test, send, &m, nothing_is_held);
+	KUNIT_EXPECT_EQ(test, m.runs, 3 + 4 + 1); /* three kcheck(), four items, none */
+}
+
+static int send_nested(struct kunit *test, size_t depth)
+{
+	struct message m = { test, open_device(test), .size = depth + 1 };
+	u8 *data = vzalloc(m.size);
+
+	kdefer_scoped(filp_close, m.device, NULL);
+	kdefer_scoped(vfree, data);
+	if (!data)
+		return -ENOMEM;
+	m.data = memset(data, 0x81, depth);
+	return send(&m);
+}
+
+static void depth_is_limited_only_by_the_stack(struct kunit *test)
+{
+	KUNIT_EXPECT_EQ(test, send_nested(test, 100), 101);
+	KUNIT_EXPECT_EQ(test, send_nested(test, 1000),
+			IS_ENABLED(CONFIG_SHADOW_CALL_STACK) ? -EOVERFLOW : 1001);
+	KUNIT_EXPECT_EQ(test, send_nested(test, 1000000), -EOVERFLOW);
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(every_error_path_cleans_up),
+	KUNIT_CASE(depth_is_limited_only_by_the_stack),
+	{}
+};
+
+KT_SUITE("cbor", cases);

@@ -1,0 +1,329 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Faults in plain C that become panics, and those that the kernel handles. */
+#include <linux/delay.h>
+#include <linux/sort.h>
+#include <linux/uaccess.h>
+
+#include "faults.h"
+
+static void expect_caught(struct kunit *test, int (*fn)(void *), void *arg, enum kpanic_kind kind)
+{
+	struct attempt attempt = { fn, arg };
+
+	KUNIT_EXPECT_LT(test, opted_in(&attempt), 0);
+	KUNIT_EXPECT_EQ_MSG(test, attempt.caught.kind, kind, "in %ps", fn);
+}
+
+static void the_hook_says_whether_it_works(struct kunit *test)
+{
+	KUNIT_EXPECT_EQ(test, kdefer_can_catch_faults(), IS_ENABLED(CONFIG_KPROBES));
+	KUNIT_EXPECT_EQ(test, kt_count(kt_sh(test, "dmesg | grep kdefer: || :"), "CONFIG_KPROBES"),
+			!IS_ENABLED(CONFIG_KPROBES));
+	if (!IS_ENABLED(CONFIG_KPROBES))
+		return;
+
+	kt_sh(test, "echo 0 >/sys/kernel/debug/kprobes/enabled");
+	KUNIT_EXPECT_FALSE(test, kdefer_can_catch_faults());
+	kt_sh(test, "echo 1 >/sys/kernel/debug/kprobes/enabled; echo N >" PARAMS "catch_faults");
+	KUNIT_EXPECT_FALSE(test, kdefer_can_catch_faults());
+	kt_sh(test, "echo Y >" PARAMS "catch_faults");
+	KUNIT_EXPECT_TRUE(test, kdefer_can_catch_faults());
+}
+
+static void null_is_caught_by_default_with_a_warning(struct kunit *test)
+{
+	struct attempt attempt = { write_to, (void *)24 };
+	const char *log;
+
+	NEED_HOOK(test);
+	kt_trouble_begin();
+	for (int i = 0; i < 10; i++)
+		KUNIT_EXPECT_EQ(test, by_default(&attempt), -EFAULT);
+	log = kt_trouble_end(test);
+	EXPECT_HAS(test, log, "a bug was survived: NULL pointer dereference at write_to+");
+	KUNIT_EXPECT_LT(test, kt_count(log, "a bug was survived"), 10);
+	KUNIT_EXPECT_EQ(test, attempt.caught.kind, KPANIC_NULL_DEREF);
+	KUNIT_EXPECT_EQ(test, attempt.caught.addr, 24);
+	KUNIT_EXPECT_LT(test, attempt.caught.ip - (unsigned long)write_to, 128);
+}
+
+static noinline int divide_by(void *divisor)
+{
+	return opaque(7) / (int)(long)opaque(divisor);
+}
+
+static void division_by_zero_traps_on_x86_alone(struct kunit *test)
+{
+	NEED_HOOK(test);
+	kt_trouble_begin();
+	KUNIT_EXPECT_EQ(test, by_default(ATTEMPT(divide_by, NULL)),
+			IS_ENABLED(CONFIG_X86) ? -EDOM : 0);
+	kt_trouble_end(test);
+}
+
+static noinline int run_invalid(void *unused)
+{
+#ifdef CONFIG_X86
+	if (opaque(1))
+		__builtin_trap();
+#else
+	asm volatile("udf #0");
+#endif
+	return 0;
+}
+
+static void opting_in_catches_more_and_warns_of_none(struct kunit *test)
+{
+	struct page *page;
+	char *read_only;
+	long faults;
+
+	NEED_HOOK(test);
+	page = alloc_page(GFP_KERNEL);
+	read_only = vmap(&page, 1, VM_MAP, PAGE_KERNEL_RO);
+	faults = kt_stat(test, "faults");
+	expect_caught(test, read_from, NULL, KPANIC_NULL_DEREF);
+	expect_caught(test, read_from, WILD, KPANIC_BAD_ADDRESS);
+	expect_caught(test, read_from, read_only + PAGE_SIZE, KPANIC_BAD_ADDRESS);
+	expect_caught(test, write_to, read_only, KPANIC_BAD_ADDRESS);
+	/* A control-flow check reaches just below the function first. */
+	expect_caught(test, call_to, NULL, KDEFER_CFI ? KPANIC_BAD_ADDRESS : KPANIC_NULL_DEREF);
+	expect_caught(test, hit_bug, NULL, KPANIC_TRAP);
+	KUNIT_EXPECT_EQ(test, kt_stat(test, "faults"), faults + 6);
+	if (!KDEFER_CFI || IS_ENABLED(CONFIG_ARM64))
+		expect_caught(test, run_invalid, NULL, KPANIC_TRAP);
+	vunmap(read_only);
+	__free_page(page);
+}
+
+static int touch_user_page(void __user *page, void *unused)
+{
+	u32 value = 1;
+	int err = opted_in(ATTEMPT(write_to, (void __force *)page)) +
+		  opted_in(ATTEMPT(read_from, NULL));
+
+	return get_user(value, (u32 __user *)page) ?: err + value;
+}
+
+static void smap_and_pan_faults_are_caught(struct kunit *test)
+{
+	NEED_HOOK(test);
+	KUNIT_EXPECT_EQ(test, kt_as_user(test, touch_user_page, NULL), 2 * -EFAULT);
+}
+
+static __faults int copy_from(void *addr)
+{
+	static char to[64];
+
+	memcpy(to, opaque(addr), opaque(sizeof(to)));
+	return opaque(to[0]);
+}
+
+static __faults int fill(void *addr)
+{
+	memset(opaque(addr), 1, opaque(64));
+	return opaque(0);
+}
+
+static __faults int measure(void *addr)
+{
+	return opaque(strlen(opaque(addr)));
+}
+
+static void string_routines_count_as_the_client(struct kunit *test)
+{
+	NEED_HOOK(test);
+	if (IS_ENABLED(CONFIG_KASAN))
+		kunit_skip(test, "KASAN reports these before they fault");
+	expect_caught(test, measure, NULL, KPANIC_NULL_DEREF);
+	expect_caught(test, copy_from, NULL, KPANIC_NULL_DEREF);
+	expect_caught(test, fill, NULL, KPANIC_NULL_DEREF);
+}
+
+static noinline int instrumented_read(void *addr)
+{
+	return *(int *)opaque(addr);
+}
+
+/* The check faults first, on the shadow; for that x86 gives no address. */
+static void inline_kasan_changes_a_null_fault(struct kunit *test)
+{
+	NEED_CONFIG(test, CONFIG_KASAN_INLINE);
+	expect_caught(test, instrumented_read, NULL, KPANIC_BAD_ADDRESS);
+}
+
+static int compare_and_recover(const void *a, const void *b)
+{
+	kt_note(opted_in(ATTEMPT(read_from, NULL)) == -EFAULT ? 'y' : 'n');
+	return 0;
+}
+
+static void a_callback_can_recover_for_itself(struct kunit *test)
+{
+	int pair[2] = {};
+
+	NEED_HOOK(test);
+	kdefer_scoped(note, '.');
+	sort(pair, 2, sizeof(int), compare_and_recover, NULL);
+	EXPECT_HAS(test, kt_trail(), "y");
+	EXPECT_LACKS(test, kt_trail(), "n");
+}
+
+DEFINE_KDEFER(fault_later)
+{
+	read_from(NULL);
+}
+
+static noinline int fault_in_cleanup(void *unused)
+{
+	KDEFER_FRAME(int);
+	for (int i = 0; i < 6; i++) {
+		kdefer(note, '0' + i);
+	}
+	kdefer(fault_later);
+	kreturn(read_from(WILD));
+}
+
+static int fault_on_segments(void *depth)
+{
+	kdefer_scoped(note, 's');
+	return depth ? kt_on_segment(fault_on_segments, depth - 1) : read_from(NULL);
+}
+
+static void faults_nest_and_cross_segments(struct kunit *test)
+{
+	NEED_HOOK(test);
+	expect_caught(test, fault_in_cleanup, NULL, KPANIC_NULL_DEREF);
+	expect_caught(test, fault_on_segments, (void *)3, KPANIC_NULL_DEREF);
+	EXPECT_TRAIL(test, "543210ssss");
+	KUNIT_EXPECT_EQ(test, kdefer_stack_used(), 0);
+}
+
+static void faults_are_caught_in_every_context(struct kunit *test)
+{
+	NEED_HOOK(test);
+	for (int level = 0; level < KT_LEVELS; level++) {
+		KUNIT_EXPECT_EQ(test, kt_at_level(level, opted_in, ATTEMPT(read_from, NULL)),
+				-EFAULT);
+		KUNIT_EXPECT_EQ(test, kt_at_level(level, opted_in, ATTEMPT(hit_bug, NULL)),
+				-ENOTRECOVERABLE);
+	}
+}
+
+static void fault_if_idle(void *caught)
+{
+	struct attempt attempt = { read_from, (void *)8 };
+
+	if (is_idle_task(current) && opted_in(&attempt))
+		*(struct kpanic *)caught = attempt.caught;
+}
+
+static long interrupt_cpu_1(void *caught)
+{
+	for (int i = 0; i < 100 && !((struct kpanic *)caught)->kind; i++) {
+		msleep(20);
+		smp_call_function_single(1, fault_if_idle, caught, true);
+	}
+	return 0;
+}
+
+static void faults_are_caught_on_the_idle_task(struct kunit *test)
+{
+	struct kpanic caught = {};
+
+	NEED_HOOK(test);
+	work_on_cpu(0, interrupt_cpu_1, &caught);
+	KUNIT_EXPECT_EQ(test, caught.kind, KPANIC_NULL_DEREF);
+	KUNIT_EXPECT_EQ(test, caught.addr, 8);
+	synchronize_rcu(); /* which hangs if that CPU's idleness is miscounted */
+}
+
+static int handled_faults(void *unused)
+{
+	long value;
+
+	return (get_user(value, (long __user *)opaque(8L)) == -EFAULT) +
+	       (copy_from_user(&value, (void __user *)opaque(8L), sizeof(value)) == sizeof(value)) +
+	       (copy_from_kernel_nofault(&value, ERR_PTR(-64), sizeof(value)) < 0);
+}
+
+static int handled_in_user_task(void __user *page, void *unused)
+{
+	return opted_in(ATTEMPT(handled_faults, NULL));
+}
+
+static void what_the_kernel_handles_is_left_alone(struct kunit *test)
+{
+	KUNIT_EXPECT_EQ(test, opted_in(ATTEMPT(handled_faults, NULL)), 3);
+	KUNIT_EXPECT_EQ(test, kt_as_user(test, handled_in_user_task, NULL), 3);
+	KUNIT_EXPECT_NO_KPANIC(test, handled_faults, NULL);
+}
+
+#ifdef CONFIG_X86
+static noinline int trap_with_fixup(void *unused)
+{
+	asm volatile("1: divl %0\n2:\n" _ASM_EXTABLE(1b, 2b) : : "c"(0) : "rax", "rdx");
+	return 1;
+}
+#else
+#define trap_with_fixup NULL
+#endif
+
+static void a_trap_keeps_its_own_fixup(struct kunit *test)
+{
+	NEED_CONFIG(test, CONFIG_X86);
+	KUNIT_EXPECT_EQ(test, opted_in(ATTEMPT(trap_with_fixup, NULL)), 1);
+}
+
+static DEFINE_MUTEX(contended);
+
+static int wait_for_mutex(void *unused)
+{
+	mutex_lock(&contended);
+	kt_note('w');
+	mutex_unlock(&contended);
+	return 0;
+}
+
+DEFINE_KDEFER_FN(kt_join, struct kt_thread *);
+
+static int fault_under_mutex(void *test)
+{
+	static struct kt_thread waiter;
+
+	KDEFER_FRAME(int);
+	kdefer(kt_join, &waiter);
+	mutex_lock(&contended);
+	kdefer(mutex_unlock, &contended);
+	kdefer(note, 'u');
+	kt_start(test, &waiter, "waiter", wait_for_mutex, NULL);
+	kreturn(read_from(NULL));
+}
+
+static void a_waiter_gets_the_mutex(struct kunit *test)
+{
+	NEED_HOOK(test);
+	expect_caught(test, fault_under_mutex, test, KPANIC_NULL_DEREF);
+	EXPECT_TRAIL(test, "uw");
+	KUNIT_EXPECT_FALSE(test, test_taint(TAINT_DIE));
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(the_hook_says_whether_it_works),
+	KUNIT_CASE(null_is_caught_by_default_with_a_warning),
+	KUNIT_CASE(division_by_zero_traps_on_x86_alone),
+	KUNIT_CASE(opting_in_catches_more_and_warns_of_none),
+	KUNIT_CASE(smap_and_pan_faults_are_caught),
+	KUNIT_CASE(inline_kasan_changes_a_null_fault),
+	KUNIT_CASE(a_callback_can_recover_for_itself),
+	KUNIT_CASE(faults_nest_and_cross_segments),
+	KUNIT_CASE(faults_are_caught_in_every_context),
+	KUNIT_CASE(faults_are_caught_on_the_idle_task),
+	KUNIT_CASE(what_the_kernel_handles_is_left_alone),
+	KUNIT_CASE(a_trap_keeps_its_own_fixup),
+	KUNIT_CASE(a_waiter_gets_the_mutex),
+	KUNIT_CASE(string_routines_count_as_the_client),
+	{}
+};
+
+KT_SUITE("fault", cases);

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Each context interrupts those below it, in the middle of whatever they do. */
+#include <linux/hrtimer.h>
+#include <linux/interrupt.h>
+#include <linux/kthread.h>
+
+#include "support.h"
+#include "workload.h"
+
+#define INTERRUPTS 3000
+
+static struct hrtimer timer;
+static atomic_t errors, interrupts, in_mid_round;
+static bool playing;
+
+static int play(void *unused)
+{
+	atomic_add(check_round(false), &errors);
+	return 0;
+}
+
+static void on_tasklet(struct tasklet_struct *unused)
+{
+	play(NULL);
+}
+
+static DECLARE_TASKLET(tasklet, on_tasklet);
+
+static enum hrtimer_restart on_timer(struct hrtimer *timer)
+{
+	atomic_add(READ_ONCE(playing), &in_mid_round);
+	atomic_inc(&interrupts);
+	play(NULL);
+	kt_at_level(KT_LEVELS == __KDEFER_LEVELS ? __KDEFER_NMI : __KDEFER_TASK, play, NULL);
+	tasklet_schedule(&tasklet);
+	return HRTIMER_NORESTART;
+}
+
+/* Under -icount a nanosecond is an instruction, so the delays sweep the round. */
+static int play_until_interrupted(void *delay)
+{
+	int seen = atomic_read(&interrupts);
+
+	hrtimer_start(&timer, (long)delay, HRTIMER_MODE_REL_PINNED_HARD);
+	WRITE_ONCE(playing, true);
+	while (atomic_read(&interrupts) == seen)
+		play(NULL);
+	WRITE_ONCE(playing, false);
+	return 0;
+}
+
+static void sweep(struct kunit *test, int level)
+{
+	atomic_set(&errors, 0);
+	atomic_set(&in_mid_round, 0);
+	set_cpus_allowed_ptr(current, cpumask_of(0));
+	kdefer_hrtimer_setup(&timer, on_timer, HRTIMER_MODE_REL_PINNED_HARD);
+
+	for (long i = 0; i < INTERRUPTS; i++) {
+		kt_at_level(level, play_until_interrupted, (void *)(200 * NSEC_PER_USEC + 3 * i));
+		cond_resched();
+	}
+	hrtimer_cancel(&timer);
+	tasklet_kill(&tasklet);
+	KUNIT_EXPECT_EQ(test, atomic_read(&errors), 0);
+	KUNIT_EXPECT_GT(test, atomic_read(&in_mid_round), 0);
+}
+
+static void a_task_is_interrupted_anywhere(struct kunit *test)
+{
+	sweep(test, __KDEFER_TASK);
+}
+
+static void a_softirq_is_interrupted_anywhere(struct kunit *test)
+{
+	sweep(test, __KDEFER_SOFTIRQ);
+}
+
+static int play_in_nmi(void *unused)
+{
+	atomic_add(READ_ONCE(playing), &in_mid_round);
+	return play(NULL);
+}
+
+static int send_nmis(void *done)
+{
+	set_cpus_allowed_ptr(current, cpumask_of(1));
+	for (int i = 0; i < 100000 && atomic_read(&in_mid_round) < 100; i++) {
+		kt_nmi_on(0, play_in_nmi, NULL);
+		cond_resched();
+	}
+	WRITE_ONCE(*(bool *)done, true);
+	return 0;
+}
+
+static int play_a_while(void *unused)
+{
+	WRITE_ONCE(playing, true);
+	for (int i = 0; i < 50; i++)
+		play(NULL);
+	WRITE_ONCE(playing, false);
+	return 0;
+}
+
+static void a_hard_interrupt_takes_nmis(struct kunit *test)
+{
+	struct kt_thread sender;
+	bool done = false;
+
+	if (!IS_ENABLED(CONFIG_X86) || num_online_cpus() < 2)
+		kunit_skip(test, "needs a second x86 CPU to send NMIs");
+	atomic_set(&errors, 0);
+	atomic_set(&in_mid_round, 0);
+	set_cpus_allowed_ptr(current, cpumask_of(0));
+	kt_start(test, &sender, "sender", send_nmis, &done);
+	while (!READ_ONCE(done)) {
+		kt_at_level(__KDEFER_HARDIRQ, play_a_while, NULL);
+		cond_resched();
+	}
+	kt_join(&sender);
+	KUNIT_EXPECT_EQ(test, atomic_read(&errors), 0);
+	KUNIT_EXPECT_GT(test, atomic_read(&in_mid_round), 0);
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(a_task_is_interrupted_anywhere),
+	KUNIT_CASE(a_softirq_is_interrupted_anywhere),
+	KUNIT_CASE(a_hard_interrupt_takes_nmis),
+	{}
+};
+
+KT_SUITE("interrupt", cases);

@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The KUnit macros themselves, the balance check behind them, and injection. */
+#include <linux/blkdev.h>
+#include <linux/sched/mm.h>
+#ifdef CONFIG_X86
+#include <asm/fpu/api.h>
+#else
+#include <asm/neon.h>
+#include <asm/simd.h>
+#endif
+
+#include "faults.h"
+
+/* What a macro would have reported, or "" if it passes. */
+#define REPORT(test, how, function, ...)						\
+	(__kunit_kpanic_run(test, __kpanic_##how,					\
+			    &(struct __kpanic_expected){ #function, function, __VA_ARGS__ }) ?: "")
+
+static noinline int raise(void *unused)
+{
+	if (opaque(1))
+		kpanic(-EIO, "a \"quoted\"\nline");
+	return 0;
+}
+
+static int five(void *unused)
+{
+	return 5;
+}
+
+static void every_fault_is_caught_quietly(struct kunit *test)
+{
+	NEED_HOOK(test);
+	KUNIT_EXPECT_KPANIC(test, read_from, NULL, KPANIC_NULL_DEREF);
+	KUNIT_ASSERT_KPANIC(test, write_to, WILD, KPANIC_BAD_ADDRESS);
+	KUNIT_ASSERT_KPANIC_ERRNO(test, call_to, NULL, -EFAULT);
+	KUNIT_ASSERT_KPANIC_MESSAGE(test, hit_bug, NULL, "BUG()");
+	KUNIT_EXPECT_KPANIC_ERRNO(test, lock_null, NULL, -EFAULT);
+	KUNIT_ASSERT_NO_KPANIC(test, five, NULL);
+}
+
+static void a_report_shows_what_happened(struct kunit *test)
+{
+	KUNIT_EXPECT_STREQ(test, REPORT(test, expect, five, .number = KPANIC_BOUNDS),
+			   "expected a panic of kind bounds, but five returned 5");
+	EXPECT_HAS(test, REPORT(test, expect, raise, .number = KPANIC_NONE),
+		   "expected no panic, but raise panicked at trial_test.c:");
+	EXPECT_HAS(test, REPORT(test, expect, raise, .by = __KPANIC_BY_ERRNO, .number = -EBUSY),
+		   "with kind explicit, errno -5 and message \"a \\\"quoted\\\"\\nline\"");
+	EXPECT_HAS(test, REPORT(test, expect, five, .by = __KPANIC_BY_MESSAGE, .text = ""),
+		   "expected a panic whose message contains \"\", but five returned 5");
+	EXPECT_HAS(test, REPORT(test, expect, five, .by = __KPANIC_BY_ERRNO), "errno 0, but");
+}
+
+static void a_wrong_expectation_fails_its_test(struct kunit *test)
+{
+	struct kunit *other = kunit_kzalloc(test, sizeof(*other), GFP_KERNEL);
+
+	kunit_init_test(other, "meant_to_fail", NULL);
+	KUNIT_EXPECT_KPANIC(other, raise, NULL, KPANIC_EXPLICIT);
+	KUNIT_EXPECT_EQ(test, other->status, KUNIT_SUCCESS);
+	KUNIT_EXPECT_NO_KPANIC(other, raise, NULL);
+	KUNIT_EXPECT_EQ(test, other->status, KUNIT_FAILURE);
+	kunit_cleanup(other);
+}
+
+#define LEAKER(name, open)				\
+	static noinline int name(void *panic)		\
+	{						\
+		open;					\
+		return panic ? raise(NULL) : 0;		\
+	}
+
+static struct blk_plug plug;
+
+LEAKER(leak_preempt, preempt_disable())
+LEAKER(leak_bh, local_bh_disable())
+LEAKER(leak_irqs, local_irq_disable())
+LEAKER(leak_rcu, rcu_read_lock())
+LEAKER(leak_migration, migrate_disable())
+LEAKER(leak_pagefaults, pagefault_disable())
+LEAKER(leak_nofs, memalloc_nofs_save())
+LEAKER(leak_noreclaim, memalloc_noreclaim_save())
+LEAKER(leak_plug, blk_start_plug(&plug))
+#if defined(CONFIG_X86)
+LEAKER(leak_fpu, kernel_fpu_begin())
+#elif defined(scoped_ksimd)
+static struct user_fpsimd_state fpsimd;
+LEAKER(leak_fpu, kernel_neon_begin(&fpsimd))
+#else
+LEAKER(leak_fpu, kernel_neon_begin())
+#endif
+
+static int recover_inside(void *fn)
+{
+	return kpanic_try(fn, fn, NULL);
+}
+
+/* After a panic, after a return, and after a recovery of the function's own. */
+#define EXPECT_LEAK(test, fn, name)							\
+do {											\
+	EXPECT_HAS(test, REPORT(test, expect, fn, test, .number = KPANIC_EXPLICIT), name); \
+	EXPECT_HAS(test, REPORT(test, expect, fn, NULL), name);				\
+	EXPECT_HAS(test, REPORT(test, expect, recover_inside, fn), name);		\
+} while (0)
+
+static void an_imbalance_fails_by_name(struct kunit *test)
+{
+	if (IS_ENABLED(CONFIG_PREEMPT_COUNT))
+		EXPECT_LEAK(test, leak_preempt, "preempt count");
+	if (IS_ENABLED(CONFIG_PREEMPT_RCU))
+		EXPECT_LEAK(test, leak_rcu, "RCU nesting");
+	EXPECT_LEAK(test, leak_bh, "softirqs disabled");
+	EXPECT_LEAK(test, leak_irqs, "interrupts disabled");
+	EXPECT_LEAK(test, leak_migration, "migrate_disable()");
+	EXPECT_LEAK(test, leak_pagefaults, "pagefault_disable()");
+	EXPECT_LEAK(test, leak_nofs, "memalloc_*_save()");
+	EXPECT_LEAK(test, leak_noreclaim, "memalloc_*_save()");
+	EXPECT_LEAK(test, leak_plug, "block plug");
+	EXPECT_LEAK(test, leak_fpu, "kernel FPU or NEON use");
+}
+
+static int drop_callers_lock(void *unused)
+{
+	preempt_enable();
+	return raise(NULL);
+}
+
+static void holding_less_is_no_imbalance(struct kunit *test)
+{
+	preempt_disable();
+	KUNIT_EXPECT_EQ(test, kpanic_try(drop_callers_lock, NULL, NULL), -EIO);
+}
+
+struct subject {
+	struct mutex mutex;
+	int objects;
+	int runs;
+	bool forget_unlock, forget_free, fault_on_error;
+};
+
+DEFINE_KDEFER(put_object, struct subject *, s)
+{
+	s->objects--;
+	if (s->fault_on_error && kpanic_current())
+		read_from(NULL);
+}
+
+static noinline int get_object(struct subject *s)
+{
+	return ++s->objects;
+}
+
+static const int first_place = __LINE__ + 11;
+static noinline int five_places(void *arg)
+{
+	struct subject *s = arg;
+
+	KDEFER_FRAME(int);
+	s->runs++;
+	mutex_lock(&s->mutex);
+	kdefer_named(unlock, mutex_unlock, &s->mutex);
+	if (s->forget_unlock)
+		kdefer_cancel(unlock);
+	kcheck(get_object(s));
+	kdefer_named(put, put_object, s);
+	if (s->forget_free)
+		kdefer_cancel(put);
+	kmust(1);
+	kpanic_store(&s->runs, kpanic_load(&s->runs));
+	kpanic_inject_point();
+	kdefer_rearm(put);
+	kdefer_rearm(unlock);
+	kreturn(0);
+}
+
+static bool no_object_is_left(void *arg)
+{
+	return !((struct subject *)arg)->objects;
+}
+
+static struct subject *new_subject(struct kunit *test)
+{
+	struct subject *s = kunit_kzalloc(test, sizeof(*s), GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL(test, s);
+	mutex_init(&s->mutex);
+	return s;
+}
+
+static void expect_place(struct kunit *test, const char *report, int line)
+{
+	char place[64];
+
+	snprintf(place, sizeof(place), "after a failure at trial_test.c:%d ", line);
+	EXPECT_HAS(test, report, place);
+}
+
+static void a_sweep_visits_every_place(struct kunit *test)
+{
+	struct subject *s = new_subject(test);
+
+	KUNIT_EXPECT_KPANIC_SAFE(test, five_places, s);
+	KUNIT_EXPECT_EQ(test, s->runs, 6);
+	KUNIT_ASSERT_KPANIC_SAFE_CHECK(test, five_places, s, no_object_is_left);
+}
+
+static void a_sweep_finds_a_forgotten_mutex(struct kunit *test)
+{
+	struct subject *s = new_subject(test);
+	const char *report;
+
+	NEED_CONFIG(test, CONFIG_LOCKDEP);
+	s->forget_unlock = true;
+	report = REPORT(test, sweep, five_places, s);
+	expect_place(test, report, first_place);
+	EXPECT_HAS(test, report, "returned -12, and left unbalanced: locks held");
+
+	mutex_acquire(&s->mutex.dep_map, 0, 0, _THIS_IP_); /* lockdep was told to forget it */
+	mutex_unlock(&s->mutex);
+}
+
+static void a_check_finds_a_forgotten_object(struct kunit *test)
+{
+	struct subject *s = new_subject(test);
+	const char *report;
+
+	s->forget_free = true;
+	report = REPORT(test, sweep, five_places, s, .check = no_object_is_left);
+	expect_place(test, report, first_place + 4);
+	EXPECT_HAS(test, report, "the check failed");
+}
+
+static void a_sweep_finds_a_fault_in_cleanup(struct kunit *test)
+{
+	struct subject *s = new_subject(test);
+
+	NEED_HOOK(test);
+	s->fault_on_error = true;
+	EXPECT_HAS(test, REPORT(test, sweep, five_places, s), "faulted at read_from");
+}
+
+static void fail_kpanic_obeys_its_knobs(struct kunit *test)
+{
+	struct subject *s = new_subject(test);
+	static const int errors[] = { -ENOMEM, -ENOMEM, -EFAULT, -EFAULT, -ENOMEM, 0 };
+
+	NEED_CONFIG(test, CONFIG_FAULT_INJECTION_DEBUG_FS);
+	kt_sh(test, "cd " DEBUGFS "fail_kpanic; echo 0 >verbose; echo 1 >times; echo 100 >probability");
+	KUNIT_EXPECT_EQ(test, five_places(s), -ENOMEM);
+	KUNIT_EXPECT_EQ(test, five_places(s), 0);
+	kt_sh(test, "echo 0 >" DEBUGFS "fail_kpanic/probability");
+
+	for (int nth = 1; nth <= ARRAY_SIZE(errors); nth++) {
+		int err;
+
+		kt_fail_nth(nth);
+		err = kpanic_try(five_places, s, NULL);
+		kt_fail_nth(0);
+		KUNIT_EXPECT_EQ(test, err, errors[nth - 1]);
+	}
+	KUNIT_EXPECT_EQ(test, s->objects, 0);
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(every_fault_is_caught_quietly),
+	KUNIT_CASE(a_report_shows_what_happened),
+	KUNIT_CASE(a_wrong_expectation_fails_its_test),
+	KUNIT_CASE(an_imbalance_fails_by_name),
+	KUNIT_CASE(holding_less_is_no_imbalance),
+	KUNIT_CASE(a_sweep_visits_every_place),
+	KUNIT_CASE(a_sweep_finds_a_forgotten_mutex),
+	KUNIT_CASE(a_check_finds_a_forgotten_object),
+	KUNIT_CASE(a_sweep_finds_a_fault_in_cleanup),
+	KUNIT_CASE(fail_kpanic_obeys_its_knobs),
+	{}
+};
+
+KT_SUITE("trial", cases);
