@@ -8,7 +8,8 @@ from .jobs import chosen, chosen_arches, run_all
 from .kernels import DEBUG
 
 # Modules of this package with a jobs(arches); SUITE selects them by name too.
-STAGES = ("example", "misuse", "fuzz", "coccicheck", "packaging")
+STAGES = ("example", "misuse", "fuzz", "coccicheck", "packaging",
+          "disasters", "stress")
 
 
 def main() -> int:

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Loading this module does something that a guest does not get over. */
+#include <linux/irq_work.h>
+#include <linux/kdefer.h>
+#include <linux/module.h>
+
+static char *kind = "";
+module_param(kind, charp, 0);
+MODULE_PARM_DESC(kind, "interrupt, warning, oops or leak");
+
+DEFINE_KDEFER_RECOVER(task_call)
+{
+	krecover();
+	pr_emerg("disaster: a call of the task ran\n");
+}
+
+DEFINE_KDEFER(interrupt_call)
+{
+	pr_emerg("disaster: a call of the interrupt ran\n");
+}
+
+static void on_interrupt(struct irq_work *work)
+{
+	kdefer_scoped(interrupt_call);
+	if (work)
+		kpanic(-EIO, "in an interrupt");
+}
+
+static void panic_in_interrupt(void)
+{
+	struct irq_work work = IRQ_WORK_INIT_HARD(on_interrupt);
+
+	KDEFER_FRAME();
+	kdefer(task_call);
+
+	preempt_disable();
+	irq_work_queue(&work);
+	while (irq_work_is_busy(&work))
+		cpu_relax();
+	preempt_enable();
+}
+
+/* Several, as a stale pointer to the last may linger in a register or on a stack. */
+static void leak(void)
+{
+	for (int i = 0; i < 10; i++)
+		barrier_data(kmalloc(64, GFP_KERNEL));
+}
+
+static int __init disaster_init(void)
+{
+	WARN_ON(!strcmp(kind, "warning"));
+	BUG_ON(!strcmp(kind, "oops"));
+	if (!strcmp(kind, "leak"))
+		leak();
+	if (!strcmp(kind, "interrupt"))
+		panic_in_interrupt();
+	return 0;
+}
+module_init(disaster_init);
+
+MODULE_DESCRIPTION("Tests of kdefer: disasters");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Panics and faults on every CPU at once, while a script disturbs them. */
+#include "support.h"
+#include "workload.h"
+
+#define THREADS 4
+
+static unsigned int rounds = 1000;
+module_param(rounds, uint, 0);
+MODULE_PARM_DESC(rounds, "Rounds to play; each raises two panics, and every other one a fault");
+
+static atomic_t played;
+
+static int play(void *fault)
+{
+	return check_round(fault);
+}
+
+static int play_all(void *unused)
+{
+	unsigned int round;
+	int errors = 0;
+
+	while ((round = atomic_fetch_inc(&played)) < rounds) {
+		void *fault = (void *)(round % 2L);
+		int place = round / 2 % 4;
+
+		errors += place < __KDEFER_NMI ? kt_at_level(place, play, fault) :
+						 kt_on_segment(play, fault);
+		cond_resched();
+	}
+	return errors;
+}
+
+static void every_call_runs_exactly_once(struct kunit *test)
+{
+	struct kt_thread threads[THREADS];
+
+	for (int i = 0; i < THREADS; i++)
+		kt_start(test, &threads[i], "stress", play_all, NULL);
+	for (int i = 0; i < THREADS; i++)
+		KUNIT_EXPECT_EQ(test, kt_join(&threads[i]), 0);
+
+	/* kdefer has just been loaded, so it counted from zero. */
+	KUNIT_EXPECT_EQ(test, kt_stat(test, "panics"), 2 * rounds);
+	KUNIT_EXPECT_EQ(test, kt_stat(test, "recovered"), rounds);
+	KUNIT_EXPECT_EQ(test, kt_stat(test, "aborted"), rounds);
+	KUNIT_EXPECT_EQ(test, kt_stat(test, "faults"), rounds / 2);
+	EXPECT_POOL_EMPTY(test);
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(every_call_runs_exactly_once),
+	{}
+};
+
+KT_SUITE("stress", cases);

@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Guests that must go wrong, and that the judge must see go wrong."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from . import modules
+from .arch import Arch
+from .guest import Guest
+from .jobs import Job
+from .kernels import DEBUG, Kernel, stock
+from .verdict import Tally, judge
+
+PASS = "check 'a test that passes' true"
+
+
+def guest(kernel: Kernel, kind: str, after: str = "") -> Guest:
+    files = [modules.client(kernel, "kunit/disaster") / "disaster.ko",
+             modules.kdefer(kernel) / "kdefer.ko"]
+    return Guest(kind, kernel, files, f"{PASS}; insmod kdefer.ko\n"
+                 f"insmod disaster.ko kind={kind} || :\n{after}", cpus=1)
+
+
+def interrupt(arch: Arch) -> Tally:
+    """Nothing recovers a panic in an interrupt, which stops the machine."""
+    tally, log = Tally(), guest(stock("6.12", arch), "interrupt").run()
+    for part in ("a call of the interrupt ran", "panic: in an interrupt",
+                 "Fatal exception in interrupt"):
+        tally.check(part in log, f"no '{part}' in:\n{log}")
+    tally.check("a call of the task ran" not in log, log)
+    return tally
+
+
+def failed_runs(arch: Arch) -> Tally:
+    kernel, tally = stock("6.12", arch), Tally()
+    for cause, doomed in {
+        "WARNING:": guest(kernel, "warning"),
+        "disaster_init": guest(kernel, "oops"),
+        "unreferenced": guest(DEBUG[arch].build(), "leak", "report_leaks"),
+        "timed out": Guest("hang", kernel, [], f"{PASS}; sleep 60", seconds=5),
+        "no test ran": Guest("idle", kernel, [], "", cpus=1),
+    }.items():
+        failures = judge(doomed).failures
+        tally.check(any(cause in failure for failure in failures),
+                    f"the guest '{doomed.name}' was judged as: {failures}")
+    return tally
+
+
+def jobs(arches: Sequence[Arch]) -> list[Job]:
+    return [Job("runs that must fail", partial(failed_runs, arches[0])),
+            *(Job(f"a fatal interrupt on {arch.name}",
+                  partial(interrupt, arch)) for arch in arches)]

@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: GPL-2.0
+"""make test-matrix"""
+
+import hashlib
+import json
+from dataclasses import asdict
+from functools import partial
+
+from . import modules, suites
+from .host import ROOT, say
+from .jobs import Job, chosen, chosen_arches, run_all
+from .kernels import MATRIX
+from .verdict import Tally
+
+INPUTS = ("Kbuild", "kmod", "include", "kunit", "scripts",
+          "Documentation/examples")
+
+
+def fingerprint(*choices: str) -> str:
+    digest = hashlib.sha256(repr(choices).encode())
+    for name in INPUTS:
+        for path in sorted([ROOT / name, *(ROOT / name).rglob("*")]):
+            if path.is_file():
+                digest.update(bytes(path) + path.read_bytes())
+    return digest.hexdigest()
+
+
+def resume(job: Job, key: str) -> Tally:
+    """Run a job, unless it has passed with these very sources."""
+    record = modules.WORK / "passed" / job.name
+    if record.exists() and (kept := json.loads(record.read_text()).get(key)):
+        say(f"  {job.name} passed before, and nothing has changed")
+        return Tally(**kept)
+    tally = job.run()
+    if not tally.failures:
+        record.parent.mkdir(parents=True, exist_ok=True)
+        draft = record.with_name(f"{record.name}.new")
+        draft.write_text(json.dumps({key: asdict(tally)}))
+        draft.rename(record)
+    return tally
+
+
+def main() -> int:
+    rows = {recipe.name.removeprefix("kunit-"): recipe for recipe in MATRIX
+            if recipe.arch in chosen_arches()}
+    names = chosen("SUITE", suites.NAMES)
+    key = fingerprint(*names)
+    return run_all([Job(job.name, partial(resume, job, key))
+                    for row in chosen("ROW", rows)
+                    for job in suites.jobs(rows[row], names)])
