@@ -214,7 +214,7 @@ static int die_busy(void *how)
 	kreturn(raise("cut short"));
 }
 
-static int exit_thread(void *unused)
+static int end_thread(void *unused)
 {
 	kthread_complete_and_exit(NULL, 0);
 }
@@ -235,7 +235,7 @@ static void a_dying_task_leaves_nothing(struct kunit *test)
 	kt_oops_of(test, die_busy, ATTEMPT(read_from, WILD));
 	kt_in_thread(test, die_busy, ATTEMPT(fail_assertion, NULL));
 	for (int i = 0; i < 20; i++)
-		kt_in_thread(test, die_busy, ATTEMPT(exit_thread, NULL));
+		kt_in_thread(test, die_busy, ATTEMPT(end_thread, NULL));
 
 	EXPECT_TRAIL(test, "");
 	KUNIT_EXPECT_STREQ(test, kt_sh(test, "cat " DEBUGFS "panics " DEBUGFS "defers"), "");

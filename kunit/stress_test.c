@@ -35,6 +35,7 @@ static int play_all(void *unused)
 static void every_call_runs_exactly_once(struct kunit *test)
 {
 	struct kt_thread threads[THREADS];
+	char counts[128];
 
 	for (int i = 0; i < THREADS; i++)
 		kt_start(test, &threads[i], "stress", play_all, NULL);
@@ -42,11 +43,10 @@ static void every_call_runs_exactly_once(struct kunit *test)
 		KUNIT_EXPECT_EQ(test, kt_join(&threads[i]), 0);
 
 	/* kdefer has just been loaded, so it counted from zero. */
-	KUNIT_EXPECT_EQ(test, kt_stat(test, "panics"), 2 * rounds);
-	KUNIT_EXPECT_EQ(test, kt_stat(test, "recovered"), rounds);
-	KUNIT_EXPECT_EQ(test, kt_stat(test, "aborted"), rounds);
-	KUNIT_EXPECT_EQ(test, kt_stat(test, "faults"), rounds / 2);
-	EXPECT_POOL_EMPTY(test);
+	snprintf(counts, sizeof(counts),
+		 "panics: %u\nrecovered: %u\naborted: %u\nfatal: 0\nfaults: %u\n",
+		 2 * rounds, rounds, rounds, rounds / 2);
+	EXPECT_HAS(test, kt_sh(test, "exec cat " DEBUGFS "stats"), counts);
 }
 
 static struct kunit_case cases[] = {

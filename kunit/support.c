@@ -75,7 +75,7 @@ long kt_stat(struct kunit *test, const char *name)
 	long value = 0;
 
 	NEED_CONFIG(test, CONFIG_DEBUG_FS);
-	KUNIT_ASSERT_EQ(test, kstrtol(kt_sh(test, "sed -n 's/^%s: //p' " DEBUGFS "stats", name),
+	KUNIT_ASSERT_EQ(test, kstrtol(kt_sh(test, "exec sed -n 's/^%s: //p' " DEBUGFS "stats", name),
 				      10, &value), 0);
 	return value;
 }
