@@ -2,13 +2,14 @@
 # The commands that people type.  What the kernel's build system reads is Kbuild.
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
+HERE = $(if $(word 2,$(CURDIR)),$(error Kbuild cannot work in "$(CURDIR)", which has a space),$(CURDIR))
 LAB := PYTHONPATH=scripts python3 -B -m lab
 
 .PHONY: modules clean help headers-present demo shell test test-matrix fuzz stress bench check \
 	htmldocs coccicheck deb
 
 modules: headers-present ## build kdefer.ko (KDIR, ARCH, CROSS_COMPILE, LLVM)
-	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+	$(MAKE) -C $(KDIR) M=$(HERE) modules
 
 headers-present:
 	@test -f "$(KDIR)/Makefile" || { \
@@ -18,7 +19,7 @@ headers-present:
 		exit 1; } >&2
 
 clean: ## remove what was built in this tree; the cache stays
-	if test -f "$(KDIR)/Makefile"; then $(MAKE) -C $(KDIR) M=$(CURDIR) clean; fi
+	if test -f "$(KDIR)/Makefile"; then $(MAKE) -C $(KDIR) M=$(HERE) clean; fi
 	rm -rf build
 
 demo: ## watch a module survive bad input on a stock kernel (ARCH, KERNEL=6.1|6.12)

@@ -49,6 +49,8 @@ def without_headers(box: Chroot) -> None:
     fake.write_text("modules:;@echo $M $(ARCH) $(CROSS_COMPILE) $(LLVM)\n")
     box.prints("make -sC kdefer KDIR=$PWD/fake ARCH=a CROSS_COMPILE=b LLVM=c",
                "/root/kdefer a b c")
+    box.refuses("cp -r kdefer 'k d'; make -C 'k d' KDIR=$PWD/fake",
+                "which has a space")
 
 
 def from_checkout(box: Chroot, kernel: str) -> None:
