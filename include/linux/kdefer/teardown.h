@@ -38,7 +38,7 @@ struct kdefer_teardown {
  * Context: After KDEFER_FRAME() with a signed integer or pointer type.  May sleep.
  */
 #define kdefer_keep(teardown, name, ...) \
-	__kdefer_keep(&(struct kdefer_teardown *){ teardown }->newest, name, __VA_ARGS__)
+	__kdefer_keep(&((struct kdefer_teardown *){ teardown })->newest, name, __VA_ARGS__)
 
 /**
  * kdefer_teardown() - make the kept calls, newest first
