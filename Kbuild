@@ -14,6 +14,9 @@ kdefer-flags := -I$(src)/include -I$(src)/kmod -I$(src)/kmod/arch/$(SRCARCH) -DK
 asflags-y := $(kdefer-flags)
 ccflags-y := $(kdefer-flags) -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
+# Fast paths leave for their slow paths by a jump, and so need no frame.
+ccflags-y += -foptimize-sibling-calls
+
 # The code that repairs a tracer's stack must not be on it.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
 CFLAGS_kmod/canary.o := $(CC_FLAGS_FTRACE)

@@ -7,7 +7,8 @@
  * kdefer_arch_caller_mark()	the mark of this function's caller
  * kdefer_arch_stack_left()	bytes between the stack pointer and the stack's end
  * kdefer_arch_calls_left()	false if a shadow call stack is @sixteenths from full
- * kdefer_arch_fpu_busy(), kdefer_arch_fpu_end()
+ * kdefer_arch_fpu_busy()	at a preempt count; kdefer_arch_fpu_end() undoes it
+ * __kdefer_direct		marks a function that needs no landing pad
  * KDEFER_SEGMENT_PAD_PAGES	what a segment's mapping needs, to be well aligned
  *
  * A mark is an address by which the frames of one stack can be put in order.
@@ -37,7 +38,7 @@ const char *kdefer_arch_hook(void);
 void kdefer_arch_unhook(void);
 
 /* What the assembly calls. */
-asmlinkage int kdefer_arm_finish(struct kdefer_record *rec, struct kdefer_context *ctx);
+asmlinkage __kdefer_direct int kdefer_arm_finish(struct kdefer_record *rec);
 asmlinkage int kdefer_segment_enter(int (*fn)(void *), void *arg);
 
 #endif /* _KDEFER_ARCH_H */

@@ -17,28 +17,20 @@ static const char *const leak_names[KDEFER_LEAKS] = {
 	[KDEFER_LEAK_FPU]	 = "kernel FPU or NEON use",
 };
 
-static __always_inline u32 softirqs(const struct kdefer_balance *balance)
-{
-	return IS_ENABLED(CONFIG_PREEMPT_RT) ? balance->softirq_count :
-					       balance->preempt_count & SOFTIRQ_MASK;
-}
-
 static __always_inline u32 preemption(const struct kdefer_balance *balance)
 {
 	return balance->preempt_count & PREEMPT_MASK;
 }
 
-unsigned long kdefer_balance_leaks(const struct kdefer_balance *then)
+static __always_inline unsigned long leaks_at(const struct kdefer_balance *then, u32 count)
 {
 	struct kdefer_balance now = {};
 	unsigned long leaks = 0;
 
 #define LEAK_IF(name, test) do { if (unlikely(test)) leaks |= BIT(KDEFER_LEAK_##name); } while (0)
-	kdefer_balance_save(&now);
-	if (unlikely(now.preempt_count != then->preempt_count) || IS_ENABLED(CONFIG_PREEMPT_RT)) {
-		LEAK_IF(PREEMPT, preemption(&now) > preemption(then));
-		LEAK_IF(SOFTIRQS, softirqs(&now) > softirqs(then));
-	}
+	kdefer_balance_save_at(&now, count);
+	LEAK_IF(PREEMPT, preemption(&now) > preemption(then));
+	LEAK_IF(SOFTIRQS, now.softirq_count > then->softirq_count);
 	LEAK_IF(LOCKS, now.locks && now.locks > then->locks);
 	LEAK_IF(IRQS, arch_irqs_disabled_flags(now.irq_flags) &&
 		      !arch_irqs_disabled_flags(then->irq_flags));
@@ -51,6 +43,16 @@ unsigned long kdefer_balance_leaks(const struct kdefer_balance *then)
 	LEAK_IF(FPU, now.fpu && !then->fpu);
 #undef LEAK_IF
 	return leaks;
+}
+
+static noinline unsigned long leaks_anywhere(const struct kdefer_balance *then)
+{
+	return leaks_at(then, preempt_count());
+}
+
+unsigned long kdefer_balance_leaks(const struct kdefer_balance *then)
+{
+	return __kdefer_in_plain_task() ? leaks_at(then, 0) : leaks_anywhere(then);
 }
 
 const char *kdefer_balance_describe(char text[KDEFER_LEAKS_TEXT_SIZE], unsigned long leaks)

@@ -21,30 +21,36 @@ enum kdefer_leak {
 
 #define KDEFER_MEMALLOC_FLAGS (PF_MEMALLOC | PF_MEMALLOC_NOFS | PF_MEMALLOC_NOIO | PF_MEMALLOC_PIN)
 
-/* Writes only the fields that this kernel can tell. */
-static __always_inline void kdefer_balance_save(struct kdefer_balance *now)
+/* Leaves out the fields that this kernel cannot tell.  @count is the preempt count. */
+static __always_inline void kdefer_balance_save_at(struct kdefer_balance *restrict now, u32 count)
 {
 	const struct task_struct *task = current;
 
-	now->plug = task->plug;
-	now->preempt_count = preempt_count();
 	now->irq_flags = arch_local_save_flags();
+	now->plug = task->plug;
 	now->task_flags = task->flags;
 	now->pagefault_disabled = task->pagefault_disabled;
-#ifdef CONFIG_PREEMPT_RT
-	now->softirq_count = softirq_count();
+
+	/* With a @count of 0, these four are one store. */
+	now->preempt_count = count;
+	now->softirq_count = IS_ENABLED(CONFIG_PREEMPT_RT) ? softirq_count() : count & SOFTIRQ_MASK;
+	now->locks = 0;
+	now->fpu = false;
+
+#ifdef CONFIG_LOCKDEP
+	now->locks = task->lockdep_depth;
 #endif
 #ifdef CONFIG_PREEMPT_RCU
 	now->rcu_depth = task->rcu_read_lock_nesting;
 #endif
-#ifdef CONFIG_LOCKDEP
-	now->locks = task->lockdep_depth;
-#endif
 #ifdef CONFIG_SMP
 	now->migration_disabled = task->migration_disabled;
 #endif
-	now->fpu = kdefer_arch_fpu_busy();
+	if (unlikely(kdefer_arch_fpu_busy(count)))
+		now->fpu = true;
 }
+
+#define kdefer_balance_save(now) kdefer_balance_save_at(now, preempt_count())
 
 /* Returns a bit for each enum kdefer_leak that is open now and was not @then. */
 unsigned long kdefer_balance_leaks(const struct kdefer_balance *then);

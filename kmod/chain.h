@@ -30,17 +30,23 @@ static __always_inline const struct kdefer_site *kdefer_untag(unsigned long site
 	return (const struct kdefer_site *)(site & ~__KDEFER_TAGS);
 }
 
+/* What @ptr points to, or 0 if that cannot be read. */
+#define kdefer_peek(bits, ptr)							\
+({										\
+	unsigned long __addr = (unsigned long)(ptr);				\
+	u##bits __value = 0;							\
+										\
+	if (likely(__kdefer_kernel_address(__addr)))				\
+		__kdefer_arch_load_or_zero(bits, __value, __addr);		\
+	__value;								\
+})
+
 /* The site of a record, or NULL if @rec is not a record. */
 static __always_inline const struct kdefer_site *kdefer_site_of(const struct kdefer_record *rec)
 {
-	unsigned long site;
-	u32 magic;
+	const struct kdefer_site *site = kdefer_untag(kdefer_peek(64, &rec->site));
 
-	if (!__kdefer_load(&site, (unsigned long)&rec->site, sizeof(site)) ||
-	    !__kdefer_load(&magic, (unsigned long)&kdefer_untag(site)->magic, sizeof(magic)) ||
-	    magic != __KDEFER_SITE_MAGIC)
-		return NULL;
-	return kdefer_untag(site);
+	return kdefer_peek(32, &site->magic) == __KDEFER_SITE_MAGIC ? site : NULL;
 }
 
 void kdefer_report_damage(void);
@@ -54,11 +60,6 @@ static __always_inline const struct kdefer_site *kdefer_site_or_die(const struct
 		BUG();
 	}
 	return site;
-}
-
-static __always_inline struct kdefer_resume *kdefer_resume_of(struct kdefer_record *rec)
-{
-	return (struct kdefer_resume *)(rec + 1);
 }
 
 struct kdefer_record *kdefer_find(struct kdefer_context *ctx, unsigned int flags);

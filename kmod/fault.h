@@ -28,12 +28,7 @@ static inline void kdefer_fault_init(struct kdefer_fault *fault, enum kpanic_kin
 	fault->addr = addr;
 	fault->bad_call = false;
 	fault->trial_only = false;
-	if (count & NMI_MASK)
-		fault->level = __KDEFER_NMI;
-	else if (count & HARDIRQ_MASK)
-		fault->level = __KDEFER_HARDIRQ;
-	else
-		fault->level = in_serving_softirq() ? __KDEFER_SOFTIRQ : __KDEFER_TASK;
+	fault->level = __kdefer_level(count);
 }
 
 bool kdefer_fault_claim(struct kdefer_fault *fault);

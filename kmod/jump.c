@@ -7,15 +7,28 @@
 #include "jump.h"
 #include "stack.h"
 
-/* __kdefer_arm() has saved the registers, and returns what this does. */
-asmlinkage int kdefer_arm_finish(struct kdefer_record *rec, struct kdefer_context *ctx)
+static __always_inline int arm(struct kdefer_record *rec, struct kdefer_context *ctx, u32 count)
 {
 	struct kdefer_resume *resume = kdefer_resume_of(rec);
 
-	__kdefer_push(ctx, rec);
+	kdefer_balance_save_at(&resume->balance, count);
 	kdefer_landing_save(&resume->landing);
-	kdefer_balance_save(&resume->balance);
+	resume->ctx = ctx;
+	__kdefer_push(ctx, rec);
 	return 0;
+}
+
+static noinline int arm_anywhere(struct kdefer_record *rec)
+{
+	return arm(rec, __kdefer_context(), preempt_count());
+}
+
+/* __kdefer_arm() has saved the registers, and returns what this does. */
+asmlinkage __kdefer_direct int kdefer_arm_finish(struct kdefer_record *rec)
+{
+	if (!__kdefer_in_plain_task())
+		return arm_anywhere(rec);
+	return arm(rec, __kdefer_task(current)->context, 0);
 }
 EXPORT_SYMBOL_GPL(__kdefer_arm);
 
@@ -70,13 +83,23 @@ void kdefer_jump(const struct kdefer_landing *landing)
 	kdefer_arch_jump(&landing->regs);
 }
 
-/* The jump has landed.  The record that recovered is still linked, and idle. */
-void __kdefer_resume(struct kdefer_context *ctx, struct kdefer_record *base,
-		     const void *result, int kind)
+static noinline void clean_up(struct kdefer_record *base, const void *result, int kind,
+			      struct kdefer_context *ctx)
 {
 	kdefer_segment_trim();
 	kdefer_pop(ctx, ctx->head);
-	if (ctx->head != base)
-		__kdefer_run_to(ctx, base, result, kind);
+	__kdefer_run_to(ctx, base, result, kind);
+}
+
+/* The jump has landed.  The record that recovered is still linked, and idle. */
+void __kdefer_resume(struct kdefer_record *base, const void *result, int kind)
+{
+	struct kdefer_context *ctx = __kdefer_context();
+	struct kdefer_record *rec = ctx->head;
+
+	if (rec->next == base && !(rec->site & __KDEFER_POOLED) && !kdefer_segment_current())
+		kdefer_pop(ctx, rec);
+	else
+		clean_up(base, result, kind, ctx);
 }
 EXPORT_SYMBOL_GPL(__kdefer_resume);

@@ -6,11 +6,13 @@
 #include "arch.h"
 
 /* Completes a landing whose registers are saved in the same frame. */
-static __always_inline void kdefer_landing_save(struct kdefer_landing *landing)
+static __always_inline void kdefer_landing_save(struct kdefer_landing *restrict landing)
 {
+	const struct task_struct *task __maybe_unused = current;
+
 #ifdef CONFIG_FUNCTION_GRAPH_TRACER
-	landing->graph_index = current->curr_ret_stack;
-	landing->graph_depth = current->curr_ret_depth;
+	landing->graph_index = task->curr_ret_stack;
+	landing->graph_depth = task->curr_ret_depth;
 #endif
 #ifdef kdefer_probe_list
 	landing->probes = kdefer_probe_list->first;

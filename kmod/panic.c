@@ -42,21 +42,30 @@ void __kpanic_format(const char *file, int line, long err, const char *type, con
 }
 EXPORT_SYMBOL_GPL(__kpanic_format);
 
-static noinline void raise_text(const char *file, int line, enum kpanic_kind kind, long err,
-				const char *text, unsigned long ip)
+static __always_inline void raise_sized(const char *file, int line, enum kpanic_kind kind, long err,
+					const char *text, size_t length, unsigned long ip)
 {
 	DECLARE_UNWIND(u);
 	struct kpanic *panic = prepare_errno(&u, file, line, ip, kind, err);
 
-	chomp(panic, strscpy(panic->msg, text, sizeof(panic->msg)));
+	length = min(length, sizeof(panic->msg) - 1);
+	memcpy(panic->msg, text, length);
+	chomp(panic, length);
 	kdefer_unwind(&u);
 }
 
-void __kpanic_text(const char *file, int line, enum kpanic_kind kind, long err, const char *text)
+void __kpanic_sized(const char *file, int line, enum kpanic_kind kind, long err,
+		    const char *text, size_t length)
 {
-	raise_text(file, line, kind, err, text, _RET_IP_);
+	raise_sized(file, line, kind, err, text, length, _RET_IP_);
 }
-EXPORT_SYMBOL_GPL(__kpanic_text);
+EXPORT_SYMBOL_GPL(__kpanic_sized);
+
+static noinline void raise_text(const char *file, int line, enum kpanic_kind kind, long err,
+				const char *text, unsigned long ip)
+{
+	raise_sized(file, line, kind, err, text, strlen(text), ip);
+}
 
 void __kpanic_no_record(const struct kdefer_site *site)
 {
@@ -69,13 +78,16 @@ EXPORT_SYMBOL_GPL(__kpanic_no_record);
 void kdefer_raise_access(const char *file, int line, unsigned long ip, unsigned long addr,
 			 bool write)
 {
+	static const char texts[2][2][32] = {
+		{ "read from a bad address", "read from a NULL pointer" },
+		{ "write to a bad address", "write to a NULL pointer" },
+	};
 	DECLARE_UNWIND(u);
 	struct kpanic *panic = kdefer_prepare(&u, file, line, ip, kdefer_address_kind(addr),
 					      -EFAULT);
 
 	panic->addr = addr;
-	snprintf(panic->msg, sizeof(panic->msg), "%s %s", write ? "write to" : "read from",
-		 panic->kind == KPANIC_NULL_DEREF ? "a NULL pointer" : "a bad address");
+	memcpy(panic->msg, texts[write][panic->kind == KPANIC_NULL_DEREF], sizeof(**texts));
 	kdefer_unwind(&u);
 }
 
@@ -197,6 +209,16 @@ const struct kpanic *__kpanic_recover(struct kpanic *panic)
 	return panic->kind != KPANIC_THROW && stop(panic) ? panic : NULL;
 }
 EXPORT_SYMBOL_GPL(__kpanic_recover);
+
+/* The site of the call that is running says what @result points to. */
+void __kpanic_recover_errno(struct kpanic *panic, void *result)
+{
+	const struct kdefer_event *event = container_of(panic, struct kdefer_event, panic);
+
+	if (panic->kind != KPANIC_THROW && stop(panic))
+		__kdefer_set_errno(result, event->site->result_kind, panic->err);
+}
+EXPORT_SYMBOL_GPL(__kpanic_recover_errno);
 
 /* Types match by name, so that they match across modules. */
 void *__kpanic_value(const struct kpanic *panic, const char *type)

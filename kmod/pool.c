@@ -72,7 +72,19 @@ static void free_chunk(struct chunk *chunk)
 		irq_work_queue(&free_work);
 }
 
-static noinline void *grow(struct kdefer_context *ctx)
+static __always_inline struct kdefer_record *
+take(struct kdefer_context *ctx, struct kdefer_record *rec, const struct kdefer_site *site,
+     size_t size, unsigned long mark)
+{
+	ctx->pool = (void *)rec + size;
+	((unsigned long *)rec)[-1] = mark;
+	rec->site = (unsigned long)site | __KDEFER_POOLED;
+	return rec;
+}
+
+static noinline struct kdefer_record *
+take_from_new_chunk(struct kdefer_context *ctx, const struct kdefer_site *site, size_t size,
+		    unsigned long mark)
 {
 	struct chunk *chunk = this_cpu_xchg(spare[kdefer_level(ctx)], NULL);
 
@@ -81,7 +93,7 @@ static noinline void *grow(struct kdefer_context *ctx)
 	if (!chunk)
 		return NULL;
 	chunk->older = kdefer_unpoisoned(ctx->pool);
-	return chunk + 1;
+	return take(ctx, (void *)(chunk + 1), site, size, mark);
 }
 
 struct kdefer_record *__kdefer_alloc(struct kdefer_context *ctx,
@@ -90,15 +102,9 @@ struct kdefer_record *__kdefer_alloc(struct kdefer_context *ctx,
 	void *top = kdefer_unpoisoned(ctx->pool);
 	struct kdefer_record *rec = PTR_ALIGN(top + sizeof(long), __KDEFER_POOL_ALIGN);
 
-	if (!top || chunk_of((void *)rec + size) != chunk_of(top)) {
-		rec = grow(ctx);
-		if (!rec)
-			return NULL;
-	}
-	ctx->pool = (void *)rec + size;
-	((unsigned long *)rec)[-1] = kdefer_arch_caller_mark();
-	rec->site = (unsigned long)site | __KDEFER_POOLED;
-	return rec;
+	if (unlikely(!top || chunk_of((void *)rec + size) != chunk_of(top)))
+		return take_from_new_chunk(ctx, site, size, kdefer_arch_caller_mark());
+	return take(ctx, rec, site, size, kdefer_arch_caller_mark());
 }
 EXPORT_SYMBOL_GPL(__kdefer_alloc);
 
@@ -107,7 +113,7 @@ unsigned long kdefer_pool_mark(const struct kdefer_record *rec)
 	return ((const unsigned long *)rec)[-1];
 }
 
-static void shrink(struct kdefer_context *ctx, struct chunk *chunk)
+static noinline void shrink(struct kdefer_context *ctx, struct chunk *chunk)
 {
 	ctx->pool = chunk->older;
 	chunk = this_cpu_xchg(spare[kdefer_level(ctx)], chunk);

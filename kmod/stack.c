@@ -94,9 +94,8 @@ EXPORT_SYMBOL_GPL(kdefer_stack_used);
 
 static __always_inline bool has_room(size_t need)
 {
-	size_t left = kdefer_arch_stack_left();
-
-	return left >= need && left - need >= RESERVE_BYTES + STACK_END_BYTES &&
+	return !check_add_overflow(need, RESERVE_BYTES + STACK_END_BYTES, &need) &&
+	       kdefer_arch_stack_left() >= need &&
 	       kdefer_arch_calls_left(KDEFER_RESERVE);
 }
 
@@ -154,8 +153,10 @@ static void pop_segment(struct kdefer_segment *segment)
 	kdefer_segment_put(segment);
 }
 
-static noinline int call_on_segment(size_t need, int (*fn)(void *), void *arg, unsigned long ip)
+/* It is reached by a tail call, so its return address is the client's. */
+static noinline int call_on_segment(size_t need, int (*fn)(void *), void *arg)
 {
+	unsigned long ip = _RET_IP_;
 	struct kdefer_segment *older = kdefer_segment_current(), *segment;
 	size_t used = (older ? older->used : 0) + THREAD_SIZE;
 	const char *why = cannot_grow(need, used);
@@ -201,7 +202,7 @@ int kdefer_call_with_stack(size_t need, int (*fn)(void *), void *arg)
 {
 	if (likely(need <= KDEFER_STACK_MAX_NEED && has_room(need)))
 		return fn(arg);
-	return call_on_segment(need, fn, arg, _RET_IP_);
+	return call_on_segment(need, fn, arg);
 }
 EXPORT_SYMBOL_GPL(kdefer_call_with_stack);
 

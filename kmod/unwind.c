@@ -62,7 +62,7 @@ static void begin(struct kdefer_context *ctx, struct kdefer_unwind *u)
 	}
 }
 
-static void finish(struct kdefer_unwind *u)
+static __always_inline void finish(struct kdefer_unwind *u)
 {
 	struct kdefer_event *event = &u->event;
 
@@ -84,7 +84,7 @@ static void finish(struct kdefer_unwind *u)
 }
 
 /* Finish every panic that is newer than @survivor. */
-static void finish_to(struct kdefer_context *ctx, struct kdefer_unwind *survivor)
+static __always_inline void finish_to(struct kdefer_context *ctx, struct kdefer_unwind *survivor)
 {
 	struct kdefer_unwind *u = ctx->panic;
 
@@ -220,6 +220,16 @@ static noinline void run_calls(struct kdefer_context *ctx, struct kdefer_unwind 
 	kthread_complete_and_exit(NULL, u->exit_code);
 }
 
+/* A function that returns twice keeps nothing in registers, so this one does little. */
+static noinline void run_from_landing(struct kdefer_context *ctx, struct kdefer_unwind *u)
+{
+	if (kdefer_arch_save(&u->again.regs)) {
+		u->running = NULL;
+		kdefer_segment_trim();
+	}
+	run_calls(ctx, u);
+}
+
 void kdefer_unwind(struct kdefer_unwind *u)
 {
 	struct kdefer_context *ctx = __kdefer_context();
@@ -229,9 +239,5 @@ void kdefer_unwind(struct kdefer_unwind *u)
 		die_of(u, "panics are nested so deeply that the stack would run out", 0);
 
 	kdefer_landing_save(&u->again);
-	if (kdefer_arch_save(&u->again.regs)) {
-		u->running = NULL;
-		kdefer_segment_trim();
-	}
-	run_calls(ctx, u);
+	run_from_landing(ctx, u);
 }

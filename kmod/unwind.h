@@ -34,13 +34,21 @@ static __always_inline struct kpanic *
 kdefer_prepare(struct kdefer_unwind *u, const char *file, int line, unsigned long ip,
 	       enum kpanic_kind kind, int err)
 {
-	u->event.panic = (struct kpanic){
-		.kind = kind, .err = err, .ip = ip, .file = file, .line = line,
-	};
+	struct kpanic *panic = &u->event.panic;
+
+	/* Users copy it, so none of it stays unset.  A call of memset() costs far more. */
+#pragma GCC unroll 32
+	for (int i = 0; i < sizeof(*panic) / sizeof(long); i++)
+		((long *)panic)[i] = 0;
+	panic->kind = kind;
+	panic->err = err;
+	panic->ip = ip;
+	panic->file = file;
+	panic->line = line;
 	u->exit = NULL;
 	u->stop = NULL;
 	u->repanicked = false;
-	return &u->event.panic;
+	return panic;
 }
 
 /* None of these three returns; see kdefer_arch_jump(). */

@@ -293,7 +293,7 @@ do {										\
  */
 #define kdefer_recover_errno()							\
 	__kdefer_assert_errno_result("kdefer_recover_errno()");			\
-	kdefer(__kdefer_recover_errno, __kdefer_frame.result, __kdefer_result_kind)
+	kdefer(__kdefer_recover_errno, __kdefer_frame.result)
 
 /**
  * krepanic() - panic again with the same contents

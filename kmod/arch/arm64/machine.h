@@ -27,6 +27,8 @@ static_assert(sizeof(struct kdefer_record) + offsetof(struct kdefer_resume, land
  */
 #define KDEFER_SEGMENT_PAD_PAGES 1
 
+#define __kdefer_direct
+
 /* A frame's mark is its frame pointer. */
 struct kdefer_walk {
 	unsigned long ip, mark;
@@ -63,7 +65,7 @@ static __always_inline bool kdefer_arch_calls_left(unsigned int sixteenths)
 }
 #endif
 
-#define kdefer_arch_fpu_busy kdefer_neon_busy
+#define kdefer_arch_fpu_busy(count) kdefer_neon_busy()
 #define kdefer_arch_fpu_end kdefer_neon_end
 
 #endif /* !__ASSEMBLY__ */

@@ -13,6 +13,7 @@
 #ifndef __ASSEMBLY__
 
 #include <asm/fpu/api.h>
+#include <asm/ibt.h>
 #include <asm/unwind.h>
 
 static_assert(offsetof(struct kdefer_regs, ip) == REGS_IP);
@@ -24,6 +25,7 @@ static_assert(sizeof(struct kdefer_record) + offsetof(struct kdefer_resume, land
 	      RECORD_REGS);
 
 #define KDEFER_SEGMENT_PAD_PAGES 0
+#define __kdefer_direct __noendbr
 
 /* A frame's mark is its stack pointer. */
 struct kdefer_walk {
@@ -33,7 +35,7 @@ struct kdefer_walk {
 	struct unwind_state state;
 };
 
-#define kdefer_arch_mark(regs) ((regs)->sp)
+#define kdefer_arch_mark(regs) ((regs)->sp + sizeof(long))
 #ifdef __CHECKER__
 #define kdefer_arch_caller_mark() 0 /* sparse lacks the builtin */
 #else
@@ -61,9 +63,9 @@ static __always_inline bool kdefer_arch_calls_left(unsigned int sixteenths)
 }
 
 /* kernel_fpu_begin() raises the preempt count, which is cheaper to ask. */
-static __always_inline bool kdefer_arch_fpu_busy(void)
+static __always_inline bool kdefer_arch_fpu_busy(u32 count)
 {
-	if (IS_ENABLED(CONFIG_PREEMPT_COUNT) && likely(!preempt_count()))
+	if (IS_ENABLED(CONFIG_PREEMPT_COUNT) && likely(!count))
 		return false;
 	return !in_nmi() && !irq_fpu_usable();
 }

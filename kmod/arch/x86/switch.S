@@ -11,12 +11,11 @@
 
 	.text
 
-/* Save the caller's registers at \at(%rdi), as they will be after the return. */
+/* Save the caller's registers at \at(%rdi). */
 .macro save_regs at
 	movq	(%rsp), %rax
 	movq	%rax, \at + REGS_IP(%rdi)
-	leaq	8(%rsp), %rax
-	movq	%rax, \at + REGS_SP(%rdi)
+	movq	%rsp, \at + REGS_SP(%rdi)
 	movq	%rbp, \at + REGS_FP(%rdi)
 	movq	%rbx, \at + REGS_BX(%rdi)
 	movq	%r12, \at + REGS_R12(%rdi)
@@ -46,7 +45,7 @@ SYM_FUNC_START(kdefer_arch_jump)
 	movq	REGS_R12 + 24(%rdi), %r15
 	movq	REGS_IP(%rdi), %rcx
 	movq	REGS_SP(%rdi), %rsp
-	pushq	%rcx
+	movq	%rcx, (%rsp)
 	movl	$1, %eax
 	RET
 SYM_FUNC_END(kdefer_arch_jump)

@@ -88,5 +88,5 @@ bool kdefer_arch_walk_next(struct kdefer_walk *walk)
 
 void kdefer_arch_walk_from(struct kdefer_walk *walk, const struct kdefer_regs *regs)
 {
-	kdefer_x86_walk_from(walk, regs->ip, regs->sp, regs->fp, false, in_task());
+	kdefer_x86_walk_from(walk, regs->ip, kdefer_arch_mark(regs), regs->fp, false, in_task());
 }

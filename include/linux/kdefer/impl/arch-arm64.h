@@ -17,6 +17,19 @@ struct kdefer_regs {
 #endif
 };
 
+/* Without READ_ONCE(), so that an unused one goes.  Interrupts put the count back. */
+#define __kdefer_arch_preempt_count() (current_thread_info()->preempt.count)
+
+/* Two instructions.  gcc would take three, by way of a section anchor. */
+#define __kdefer_arch_address(object)					\
+({									\
+	typeof(&(object)) __kdefer_address;				\
+									\
+	asm("adrp %0, %1\n\tadd %0, %0, :lo12:%1"			\
+	    : "=r"(__kdefer_address) : "S"(&(object)));			\
+	__kdefer_address;						\
+})
+
 /*
  * Under PAN an access to a user address is retried for ever if it has an
  * exception table entry, and without PAN it succeeds, so the address is tested
@@ -41,6 +54,12 @@ static __always_inline bool __kdefer_kernel_address(unsigned long addr)
 	asm volatile(__KDEFER_FIXUP("ldr" __KDEFER_WIDTH_##bits)	\
 		     : [err] "+r"(err), [reg] "=r"(value)		\
 		     : [at] "r"(addr) : "memory")
+
+#define __kdefer_arch_load_or_zero(bits, value, addr)			\
+	asm volatile("1:	ldr" __KDEFER_WIDTH_##bits ", [%[at]]\n" \
+		     "2:\n"						\
+		     _ASM_EXTABLE_KACCESS_ERR_ZERO(1b, 2b, wzr, %w[reg]) \
+		     : [reg] "=r"(value) : [at] "r"(addr) : "memory")
 
 /* A write to read-only memory would otherwise wait for mmap_lock. */
 #define __kdefer_arch_store(bits, value, addr, err)			\

@@ -7,10 +7,13 @@
 #include <asm/extable_fixup_types.h>
 #include <uapi/asm/vsyscall.h>
 
-/* What a call preserves. */
+/* What a call preserves.  @sp points to where the call left @ip. */
 struct kdefer_regs {
 	unsigned long ip, sp, fp, bx, r12, r13, r14, r15;
 };
+
+#define __kdefer_arch_preempt_count() preempt_count()
+#define __kdefer_arch_address(object) (&(object))
 
 /*
  * Under SMAP an access to a user address oopses in spite of its exception
@@ -31,6 +34,12 @@ static __always_inline bool __kdefer_kernel_address(unsigned long addr)
 	asm volatile(__KDEFER_FIXUP("mov (%[from]), %[to]")		\
 		     : [err] "+r"(err), [to] "=r"(value)		\
 		     : [from] "r"(addr) : "memory")
+
+#define __kdefer_arch_load_or_zero(bits, value, addr)			\
+	asm volatile("1:	mov (%[from]), %[to]\n"			\
+		     "2:\n"						\
+		     _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_ZERO_REG, %[to]) \
+		     : [to] "=r"(value) : [from] "r"(addr) : "memory")
 
 #define __kdefer_arch_store(bits, value, addr, err)			\
 	asm volatile(__KDEFER_FIXUP("mov %[from], (%[to])")		\

@@ -15,10 +15,8 @@ struct kdefer_record *__kdefer_alloc(struct kdefer_context *ctx,
 void __kdefer_unlink(struct kdefer_context *ctx, struct kdefer_record *rec);
 
 /* Fills in the record's kdefer_resume and pushes it.  Returns true after a recovery. */
-int __kdefer_arm(struct kdefer_record *rec, struct kdefer_context *ctx)
-	__attribute__((__returns_twice__));
-void __kdefer_resume(struct kdefer_context *ctx, struct kdefer_record *base,
-		     const void *result, int kind);
+int __kdefer_arm(struct kdefer_record *rec) __attribute__((__returns_twice__));
+void __kdefer_resume(struct kdefer_record *base, const void *result, int kind);
 
 /* One kdefer() as its cleanup function sees it.  Like a frame, it folds away. */
 struct kdefer_guard {
@@ -27,6 +25,7 @@ struct kdefer_guard {
 	struct kdefer_record *rec;
 	unsigned int flags;		/* as in the site */
 	bool outermost;
+	bool first;			/* of its frame, and in the outermost block */
 };
 
 /* A record can be a local variable if its call runs when its block ends. */
@@ -49,6 +48,10 @@ static __always_inline bool __kdefer_claim(struct kdefer_guard *guard,
 {
 	struct kdefer_frame *frame = guard->frame;
 
+	if (frame) {
+		guard->first = guard->outermost && !frame->used;
+		frame->used = true;
+	}
 	if (__kdefer_is_local(guard->outermost, guard->flags)) {
 		guard->rec = local;
 	} else {
@@ -77,6 +80,8 @@ static __always_inline bool __kdefer_retire(const struct kdefer_guard *guard)
 		__kdefer_run_nested(frame, rec);
 	if (!guard->outermost && frame && frame->nested && guard->ctx->head != rec)
 		__kdefer_unlink(guard->ctx, rec);
+	else if (guard->flags & __KDEFER_RECOVERS)
+		__kdefer_set_head(kdefer_resume_of(rec)->ctx, rec->next);
 	else
 		__kdefer_set_head(guard->ctx, rec->next);
 
@@ -90,25 +95,29 @@ static __always_inline bool __kdefer_retire(const struct kdefer_guard *guard)
 /*
  * Called after each return of __kdefer_arm().  The second finds the fields of
  * the frame that change indeterminate, so both set those that are read again.
+ *
+ * The record knows its context, and the first knows the frame's base, so a
+ * function that defers nothing else keeps neither.
  */
-static __always_inline bool __kdefer_armed(struct kdefer_frame *frame, bool recovered)
+static __always_inline void __kdefer_armed(const struct kdefer_guard *guard,
+					   struct kdefer_frame *frame, bool recovered)
 {
 	frame->returning = false;
 	frame->resumed = recovered;
 	if (recovered)
-		__kdefer_resume(frame->ctx, frame->base, frame->result, frame->kind);
-	return recovered;
+		__kdefer_resume(guard->first ? guard->rec->next : frame->base,
+				frame->result, frame->kind);
 }
 
 /* The result's address escapes, so that its latest value is always in memory. */
 #define __kdefer_arm_guard(guard)						\
 ({										\
 	asm volatile("" : : "r"(__kdefer_frame.result));			\
-	if (unlikely(__kdefer_arm((guard).rec, (guard).ctx))) {			\
-		__kdefer_armed(&__kdefer_frame, true);				\
+	if (unlikely(__kdefer_arm((guard).rec))) {				\
+		__kdefer_armed(&(guard), &__kdefer_frame, true);		\
 		goto __kdefer_leave;						\
 	}									\
-	__kdefer_armed(&__kdefer_frame, false);					\
+	__kdefer_armed(&(guard), &__kdefer_frame, false);			\
 })
 
 /* sparse would take the out-of-line call for an unlock without a lock. */
@@ -131,14 +140,15 @@ static __always_inline bool __kdefer_armed(struct kdefer_frame *frame, bool reco
 	__kdefer_forbid_jump(__PASTE(id, _cannot_be_jumped_past))		\
 	static const struct kdefer_site __PASTE(id, _site) = {			\
 		__kdefer_thunk(call), #call, __func__, __FILE__, __LINE__,	\
-		(how) | __kdefer_flags_##call, __KDEFER_SITE_MAGIC		\
+		__kdefer_result_kind, (how) | __kdefer_flags_##call, __KDEFER_SITE_MAGIC \
 	};									\
 	struct __kdefer_record_##call __PASTE(id, _local) __kdefer_uninitialized; \
 	const struct kdefer_guard id __kdefer_cleanup(__kdefer_end_##call) =	\
 		__kdefer_place_##call(__kdefer_guard(__kdefer_has_frame() ? &__kdefer_frame : NULL, \
-						     how, __kdefer_outermost()), \
-				      &__PASTE(id, _site), &__PASTE(id, _local), \
-				      __kdefer_args_##call(__VA_ARGS__))
+						     (how) | __kdefer_flags_##call, \
+						     __kdefer_outermost()),	\
+				      __kdefer_arch_address(__PASTE(id, _site)), \
+				      &__PASTE(id, _local), __kdefer_args_##call(__VA_ARGS__))
 
 #define __kdefer_id() __PASTE(__kdefer_, __COUNTER__)
 

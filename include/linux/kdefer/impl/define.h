@@ -21,6 +21,7 @@
 		__kdefer_each(__kdefer_member, __VA_ARGS__)			\
 	};									\
 	struct __kdefer_record_##name {						\
+		struct {} __kdefer_pad; /* else x86 gcc realigns the stack */	\
 		struct kdefer_record head;					\
 		struct kdefer_resume resume[recovers];				\
 		struct __kdefer_args_##name args;				\

@@ -27,6 +27,7 @@ struct kdefer_frame {
 	unsigned int slots_used;
 	void *result;
 	int kind;			/* of the result */
+	bool used;			/* something has been deferred */
 	bool nested;			/* a nested block has deferred a call */
 	bool returning;			/* set by kreturn(), not by a goto */
 	bool resumed;			/* a recovery has run all our calls */

@@ -57,12 +57,10 @@ DEFINE_KDEFER(call, void (*)(void *), fn, void *, arg)
 DEFINE_KDEFER(__kpanic_barrier) { }
 DEFINE_KDEFER(__kdefer_catch_faults) { }
 
-DEFINE_KDEFER_RECOVER(__kdefer_recover_errno, void *, result, int, kind)
+DEFINE_KDEFER_RECOVER(__kdefer_recover_errno, void *, result)
 {
-	const struct kpanic *p = krecover();
-
-	if (p)
-		__kdefer_set_errno(result, kind, p->err);
+	if (__kdefer_panic)
+		__kpanic_recover_errno(__kdefer_panic, result);
 }
 
 #endif /* _LINUX_KDEFER_IMPL_NAMES_H */

@@ -14,8 +14,8 @@
 
 __printf(6, 7) void __kpanic_format(const char *file, int line, long err, const char *type,
 				    const void *value, const char *fmt, ...);
-void __kpanic_text(const char *file, int line, enum kpanic_kind kind, long err,
-		   const char *text);
+void __kpanic_sized(const char *file, int line, enum kpanic_kind kind, long err,
+		    const char *text, size_t length);
 void __kpanic_throw(const char *file, int line, const char *type, const void *value);
 void __kpanic_again(const char *file, int line, const struct kpanic *panic);
 void __kpanic_exit(const char *file, int line, long code);
@@ -24,6 +24,10 @@ void __kpanic_address(const char *file, int line, unsigned long addr, bool write
 void __kpanic_bounds(const char *file, int line, u64 index, bool index_signed,
 		     u64 length, bool length_signed);
 void __kpanic_stack(const char *file, int line, size_t need);
+
+/* The compiler knows the length of a literal. */
+#define __kpanic_text(file, line, kind, err, text) \
+	__kpanic_sized(file, line, kind, err, text, __builtin_strlen(text))
 
 #define __kpanic_here(entry, ...) \
 	__kpanic_never_returns(entry(__FILE__, __LINE__, __VA_ARGS__))
@@ -39,6 +43,7 @@ void __kpanic_stack(const char *file, int line, size_t need);
 #endif
 
 const struct kpanic *__kpanic_recover(struct kpanic *panic);
+void __kpanic_recover_errno(struct kpanic *panic, void *result);
 void *__kpanic_catch(struct kpanic *panic, const char *type);
 void *__kpanic_value(const struct kpanic *panic, const char *type);
 

@@ -33,7 +33,8 @@ struct kdefer_site {
 	const char *name;
 	const char *func;
 	const char *file;
-	u32 line : 24;
+	u32 line : 20;
+	u32 result_kind : 4;
 	u32 flags : 8;
 	u32 magic;
 };
@@ -66,22 +67,28 @@ struct kdefer_landing {
 
 /* What a skipped frame may have left open. */
 struct kdefer_balance {
-	struct blk_plug *plug;
 	u32 preempt_count;
-	u32 irq_flags;
-	u32 task_flags;
 	u16 softirq_count;
+	u8 locks;
+	bool fpu;
+	struct blk_plug *plug;
+	unsigned long irq_flags;
+	u32 task_flags;
 	u16 rcu_depth;
-	u16 locks;
 	u16 pagefault_disabled;
 	u16 migration_disabled;
-	bool fpu;
 };
 
 struct kdefer_resume {
 	struct kdefer_landing landing;
+	struct kdefer_context *ctx;
 	struct kdefer_balance balance;
 };
+
+static __always_inline struct kdefer_resume *kdefer_resume_of(struct kdefer_record *rec)
+{
+	return (struct kdefer_resume *)(rec + 1);
+}
 
 /*
  * Only the task itself writes these, in the context that they belong to, so
@@ -109,15 +116,33 @@ static __always_inline struct kdefer_task *__kdefer_task(struct task_struct *tas
 	return (struct kdefer_task *)(end_of_stack(task) + 1);
 }
 
+/* The context of code that runs with this preempt count. */
+static __always_inline int __kdefer_level(u32 count)
+{
+	if (count & NMI_MASK)
+		return __KDEFER_NMI;
+	if (count & HARDIRQ_MASK)
+		return __KDEFER_HARDIRQ;
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		count = softirq_count();
+	return count & SOFTIRQ_OFFSET ? __KDEFER_SOFTIRQ : __KDEFER_TASK;
+}
+
+/* The usual case, and the cheapest to test: a task, with a preempt count of 0. */
+static __always_inline bool __kdefer_in_plain_task(void)
+{
+	return likely(!__kdefer_arch_preempt_count() && __kdefer_level(0) == __KDEFER_TASK);
+}
+
+/* The constant part of the address comes last, so that it folds into each access. */
 static __always_inline struct kdefer_context *__kdefer_context(void)
 {
-	struct kdefer_context *ctx = __kdefer_task(current)->context;
+	void *end = end_of_stack(current);
 
-	if (likely(in_task()))
-		return ctx;
-	if (in_nmi())
-		return ctx + __KDEFER_NMI;
-	return ctx + (in_hardirq() ? __KDEFER_HARDIRQ : __KDEFER_SOFTIRQ);
+	if (!__kdefer_in_plain_task())
+		end += __kdefer_level(__kdefer_arch_preempt_count()) *
+		       sizeof(struct kdefer_context);
+	return end + sizeof(long);
 }
 
 /* Any instruction may fault, so the barriers keep the chain true at each. */

@@ -51,6 +51,14 @@ static __always_inline bool __kdefer_failed(const void *value, int kind)
 	return __kdefer_as_long(value, kind) < 0;
 }
 
+/* The errno in a value that has failed, or 0.  The mask shows the compiler its range. */
+static __always_inline long __kdefer_errno_in(const void *value, int kind)
+{
+	if (kind == __KDEFER_POINTER)
+		return -(long)(-*(const unsigned long *)value & MAX_ERRNO);
+	return __kdefer_as_long(value, kind);
+}
+
 /* An error that would not read back as itself becomes -EINVAL. */
 static __always_inline void __kdefer_set_errno(void *result, int kind, long err)
 {
@@ -89,7 +97,7 @@ static __always_inline void __kdefer_set_errno(void *result, int kind, long err)
 	static_assert(__kdefer_holds_errno(__kdefer_kind),			\
 		      "kcheck() and kmust() take a signed integer or a pointer; test other values with if"); \
 	if (unlikely(__kdefer_failed(&__kdefer_value, __kdefer_kind)))		\
-		fail(__kdefer_as_long(&__kdefer_value, __kdefer_kind) ?: (null_err), \
+		fail(__kdefer_errno_in(&__kdefer_value, __kdefer_kind) ?: (null_err), \
 		     text " failed");						\
 	__kdefer_value;								\
 })
