@@ -1,0 +1,168 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What the benchmarks' figures are compared with, and what they may be."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .host import Failure
+from .verdict import Tally
+
+
+class Figures(dict[str, float]):
+    """By benchmark; others than the module's are named "source:name"."""
+
+    def __missing__(self, name: str) -> float:
+        raise Failure(f"nothing was measured for {name}")
+
+    def cost(self, work: str) -> float:
+        """Of "a", of "a - b", or of either followed by " / count"."""
+        difference, _, count = work.partition(" / ")
+        name, _, base = difference.partition(" - ")
+        return (self[name] - (self[base] if base else 0)) / int(count or 1)
+
+
+@dataclass(frozen=True)
+class Row:
+    """The budget limits the ratio, or the cost if the table has no ratios."""
+
+    title: str
+    work: str
+    peer: str = ""
+    budget: float | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    headings: tuple[str, str, str]
+    rows: Sequence[Row]
+    ratios: bool = True
+    timed: bool = True
+
+
+def against_go(title: str, name: str, base: str = "empty",
+               budget: float | None = None) -> Row:
+    return Row(title, f"{name} - {base}", f"go:{name} - go:{base}", budget)
+
+
+def against(title: str, name: str, peer: str, base: str = "empty",
+            budget: float | None = None) -> Row:
+    return Row(title, f"{name} - {base}", f"{peer} - {base}", budget)
+
+
+def growth(title: str, name: str, size: int, smaller: int) -> Row:
+    """Linear growth keeps the cost of each the same."""
+    return Row(f"{title}: {size:,}, against {smaller:,}",
+               f"{name.format(size)} / {size}",
+               f"{name.format(smaller)} / {smaller}", 1.5)
+
+
+def bystanding(title: str, name: str, budget: float | None = None) -> Row:
+    return Row(title, f"loaded:{name}", f"unloaded:{name}", budget)
+
+
+FORMS = (
+    ("one defer", "one_defer", "one_by_hand"),
+    ("kdefer_scoped()", "one_scoped", "one_by_hand"),
+    ("three defers", "three_defers", "three_by_hand"),
+    ("defers in a loop", "loop_defers", "loop_by_hand"),
+    ("a recovery armed", "armed", "none_by_hand"),
+    ("a probe of nine steps", "probe_kdefer", "probe_goto"),
+    ("a checked load", "load_checked", "load_plain"),
+    ("a panic", "raise_constant", "fail"),
+)
+FRAME_BUDGETS = {"one_defer": 96, "armed": 256}
+
+TABLES = (
+    Table(("Against Go", "kdefer", "Go"), (
+        against_go("one defer, net", "one_defer", "one_by_hand", 1.0),
+        against_go("three defers, net", "three_defers", "three_by_hand", 0.75),
+        against_go("eight defers in a loop, net", "loop_defers_8",
+                   "loop_by_hand_8", 0.25),
+        against_go("a recovery armed, net", "armed", "none_by_hand", 1.5),
+        against_go("a panic, one frame up", "panic_constant", budget=0.2),
+        against_go("a panic, ten frames up", "panic_frames_10", budget=0.15),
+        against_go("a formatted panic", "panic_formatted"),
+        against_go("a NULL dereference", "null_plain", budget=0.4),
+    )),
+    Table(("Against the kernel's own means", "kdefer", "peer"), (
+        against("kdefer(), a call by hand", "one_defer", "one_by_hand"),
+        against("kdefer(), devm_add_action()", "one_defer", "one_devm"),
+        against("kdefer_scoped(), guard()", "one_scoped", "one_guard"),
+        against("a probe, a goto ladder", "probe_kdefer", "probe_goto"),
+        against("the same, failing", "probe_kdefer_failing",
+                "probe_goto_failing"),
+        against("a panic, an errno", "panic_constant", "errno_one"),
+        against("the same, ten frames up", "panic_frames_10",
+                "errno_frames_10"),
+        against("kthrow(), __builtin_longjmp()", "throw_catch",
+                "builtin_longjmp"),
+        against("kpanic_load(), copy_from_kernel_nofault()", "load_checked",
+                "load_nofault", budget=0.25),
+        against("NULL: kpanic_load(), a plain load", "null_checked",
+                "null_plain"),
+        against("NULL: in kdefer_catch_faults(), outside", "null_expected",
+                "null_plain"),
+    )),
+    Table(("Stacks", "kdefer", ""), (
+        Row("kdefer_stack_check(), net", "stack_check - none_by_hand",
+            budget=20),
+        Row("a call that finds room, net", "stack_in_place - stack_direct",
+            budget=20),
+        Row("a call on a segment, net", "stack_switch - stack_direct",
+            budget=150),
+        Row("a call on a workqueue, net", "stack_workqueue - stack_direct"),
+    ), ratios=False),
+    Table(("Growth, for each", "larger", "smaller"), (
+        growth("frames unwound", "unwinding_{}", 100, 10),
+        growth("frames unwound", "unwinding_{}", 1000, 100),
+        growth("defers", "loop_defers_{}", 10000, 1000),
+        growth("defers", "loop_defers_{}", 100000, 10000),
+        growth("levels of recursion", "recursion_{}", 10000, 1000),
+        growth("their bytes", "recursion_{}_memory", 10000, 1000),
+        against("a panic: among 1,000, against alone", "panic_in_a_crowd",
+                "panic_constant", budget=1.01),
+    )),
+    Table(("The rest of the system", "loaded", "unloaded"), (
+        bystanding("a system call", "system_call", 1.01),
+        bystanding("a page fault and madvise()", "page_fault", 1.01),
+        bystanding("two context switches, by pipes", "context_switch", 1.01),
+        bystanding("vfork(), exit and wait", "task_exit"),
+    )),
+    Table(("Bytes of stack", "kdefer", "by hand"), [
+        Row(title, f"stack:{name}", f"stack:{peer}", FRAME_BUDGETS.get(name))
+        for title, name, peer in FORMS
+    ], ratios=False, timed=False),
+    Table(("Bytes of text", "kdefer", "by hand"), [
+        Row(title, f"text:{name}", f"text:{peer}")
+        for title, name, peer in FORMS
+    ], ratios=False, timed=False),
+)
+
+
+def show(title: str, *cells: str) -> None:
+    print(f"{title:44}{''.join(f'{cell:>9}' for cell in cells)}".rstrip())
+
+
+def report(figures: Figures, judged: bool) -> Tally:
+    """Print every table. Timed ones are held to their budgets if judged."""
+    tally = Tally()
+    for table in TABLES:
+        print()
+        show(*table.headings, "ratio" if table.ratios else "", "budget")
+        for row in table.rows:
+            result = cost = figures.cost(row.work)
+            cells = [f"{cost:,.0f}", "", ""]
+            if row.peer:
+                peer = figures.cost(row.peer)
+                cells[1] = f"{peer:,.0f}"
+                if table.ratios:
+                    # By the wall clock, noise can swallow a small cost.
+                    result = cost / peer if peer > 0 else math.inf
+                    cells[2] = f"{result:.2f}"
+            if row.budget is not None and (judged or not table.timed):
+                cells.append(f"{row.budget:g}")
+                tally.check(result <= row.budget,
+                            f"{row.title}: {result:.3f} > {row.budget:g}")
+            show(f"  {row.title}", *cells)
+    return tally
