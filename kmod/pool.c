@@ -30,7 +30,7 @@ static_assert(sizeof(struct chunk) + sizeof(struct kdefer_record) + sizeof(struc
 	      __KDEFER_POOL_ALIGN + __KDEFER_POOL_MAX_ARGS < CHUNK_SIZE);
 
 /* One for each context, so that an interrupt finds its own. */
-static DEFINE_PER_CPU(struct chunk *[__KDEFER_LEVELS], spare);
+static DEFINE_PER_CPU(struct chunk *, spare[__KDEFER_LEVELS]);
 
 static LLIST_HEAD(unfreed);
 
@@ -73,8 +73,8 @@ static void free_chunk(struct chunk *chunk)
 }
 
 static __always_inline struct kdefer_record *
-take(struct kdefer_context *ctx, struct kdefer_record *rec, const struct kdefer_site *site,
-     size_t size, unsigned long mark)
+take_at(struct kdefer_context *ctx, struct kdefer_record *rec, const struct kdefer_site *site,
+	size_t size, unsigned long mark)
 {
 	ctx->pool = (void *)rec + size;
 	((unsigned long *)rec)[-1] = mark;
@@ -93,7 +93,7 @@ take_from_new_chunk(struct kdefer_context *ctx, const struct kdefer_site *site, 
 	if (!chunk)
 		return NULL;
 	chunk->older = kdefer_unpoisoned(ctx->pool);
-	return take(ctx, (void *)(chunk + 1), site, size, mark);
+	return take_at(ctx, (void *)(chunk + 1), site, size, mark);
 }
 
 struct kdefer_record *__kdefer_alloc(struct kdefer_context *ctx,
@@ -104,7 +104,7 @@ struct kdefer_record *__kdefer_alloc(struct kdefer_context *ctx,
 
 	if (unlikely(!top || chunk_of((void *)rec + size) != chunk_of(top)))
 		return take_from_new_chunk(ctx, site, size, kdefer_arch_caller_mark());
-	return take(ctx, rec, site, size, kdefer_arch_caller_mark());
+	return take_at(ctx, rec, site, size, kdefer_arch_caller_mark());
 }
 EXPORT_SYMBOL_GPL(__kdefer_alloc);
 

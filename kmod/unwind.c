@@ -74,9 +74,9 @@ static __always_inline void finish(struct kdefer_unwind *u)
 			kdefer_trace(event);
 	} else if (event->state == KDEFER_FATAL) {
 		kdefer_count(KDEFER_STAT_FATAL, 1);
-	} else if (kdefer_is_exit(u)) {
-		return;
 	} else {
+		if (kdefer_is_exit(u))
+			return;
 		event->state = KDEFER_ABORTED;
 		kdefer_count(KDEFER_STAT_ABORTED, 1);
 	}

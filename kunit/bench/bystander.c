@@ -85,13 +85,14 @@ static void measure(const char *label, const char *name, void (*run)(void), int 
 int main(int argc, char **argv)
 {
 	const char *label = argc > 1 ? argv[1] : "bystander";
+	const struct sched_param lowest = { .sched_priority = 1 };
 	pid_t partner;
 
 	page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (page == MAP_FAILED || pipe(ping) || pipe(pong))
 		err(1, "setting up");
 	/* The fair scheduler would take other paths from run to run. */
-	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }))
+	if (sched_setscheduler(0, SCHED_FIFO, &lowest))
 		err(1, "sched_setscheduler");
 	measure(label, "system_call", system_call, 32);
 	measure(label, "page_fault", page_fault, 1);

@@ -65,7 +65,11 @@ static __always_inline bool kdefer_arch_calls_left(unsigned int sixteenths)
 }
 #endif
 
-#define kdefer_arch_fpu_busy(count) kdefer_neon_busy()
+static __always_inline bool kdefer_arch_fpu_busy(u32 count)
+{
+	return kdefer_neon_busy();
+}
+
 #define kdefer_arch_fpu_end kdefer_neon_end
 
 #endif /* !__ASSEMBLY__ */
