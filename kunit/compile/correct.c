@@ -58,9 +58,55 @@ static __used int ends_in_branches(void)
 		kreturn(2);
 }
 
+static __used int ends_in_a_switch(enum colour colour)
+{
+	KDEFER_FRAME(int);
+	kdefer_recover_errno();
+	switch (colour) {
+	case RED: {
+		kdefer_scoped(release, 1);
+		kreturn(1);
+	}
+	case GREEN: {
+		guard(rcu)();
+		kdefer_scoped(release, 2);
+		kreturn(kcheck(work()));
+	}
+	default:
+		BUG();
+	}
+}
+
+static __used int ends_in_scopes(struct mutex *mutex)
+{
+	KDEFER_FRAME(int);
+	guard(mutex)(mutex);
+	if (work()) {
+		kdefer_scoped(release, 1);
+		kreturn(kcheck(work()));
+	} else {
+		kdefer_scoped(release, 2);
+		while (true) {
+			kdefer_scoped(release, 3);
+			if (work())
+				continue;
+			kreturn(kcheck(work()));
+		}
+	}
+}
+
 static __used __noreturn void wraps_a_throw(struct pair *pair)
 {
 	kthrow(struct pair, pair);
+}
+
+static __used int ends_in_a_wrapper(struct pair *pair)
+{
+	KDEFER_FRAME(int);
+	kdefer(release, 1);
+	if (work())
+		kreturn(0);
+	wraps_a_throw(pair);
 }
 
 /* clang cannot tell the ways out of these apart. */
@@ -134,6 +180,15 @@ again:
 		err = kcheck(work());
 out:
 	kreturn(err);
+}
+
+static __used void retries(void)
+{
+	KDEFER_FRAME();
+again:;
+	kdefer(release, 1);
+	if (work())
+		goto again;
 }
 
 /* Results */

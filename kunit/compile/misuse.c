@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Each #ifdef is a mistake, and with none defined this file is their cure.  The
- * comment is a pattern for the first error, perhaps of one compiler only; after
- * "WARN:" it is the text of a warning at run time instead.
+ * comment is a pattern for the first error, perhaps of one compiler only.
  */
 #include "client.h"
 
@@ -29,11 +28,8 @@ static __used int a_plain_return_among_others(void)
 {
 	KDEFER_FRAME(int);
 	kdefer(release, 1);
-	if (ready()) {
+	if (ready()) { /* for clang, see plain_return.c */
 #ifdef EARLY_RETURN /* gcc: with kreturn\(\), not return */
-		return -EBUSY;
-#endif
-#ifdef EARLY_RETURN_UNPROVEN /* clang: WARN: with kreturn(), not return */
 		return -EBUSY;
 #endif
 		kreturn(-EBUSY);
@@ -144,6 +140,22 @@ static __used int falls_off_the_end(void)
 #endif
 }
 
+#ifdef WRAPPER_WITHOUT_NORETURN /* clang: does not return a value */
+#else
+__noreturn
+#endif
+static void give_up(void)
+{
+	kpanic(-EIO, "no luck");
+}
+
+static __used int ends_in_a_wrapper(void)
+{
+	KDEFER_FRAME(int);
+	kdefer(release, 1);
+	give_up();
+}
+
 static __used int kreturn_without_a_frame(void)
 {
 #ifdef KRETURN_WITHOUT_A_FRAME /* needs KDEFER_FRAME\(type\) above it; elsewhere use return */
@@ -219,6 +231,15 @@ DEFINE_KDEFER_RECOVER(catch)
 {
 	if (kcatch(struct token))
 		work();
+}
+
+DEFINE_KDEFER_RECOVER(stop_once)
+{
+#ifdef KRECOVER_WITH_AN_ARGUMENT /* passed 1 arguments|too many arguments */
+	krecover(1);
+#else
+	krecover();
+#endif
 }
 
 static __used bool helper(const struct kpanic *p, struct token *token)

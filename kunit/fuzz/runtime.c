@@ -2,6 +2,7 @@
 /* Runs each generated program on each input, in a thread, and logs its trace. */
 #include <linux/kthread.h>
 #include <linux/module.h>
+#include <linux/sched/task.h>
 
 #include "fuzz.h"
 

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from . import golang, kernels, modules, twins
+from . import golang, modules, twins
 from .arch import Arch
 from .guest import Guest
 from .host import Failure, locked, output, say
 from .jobs import Job, chosen_arches, number, run_all
-from .kernels import Kernel
+from .kernels import Kernel, stock_for
 from .programs import Program, candidates, generate, size
 from .verdict import STAMP, Tally, troubles
 
@@ -116,8 +116,9 @@ def shrink(kernel: Kernel, kdefer: Path, mismatch: Mismatch) -> Mismatch:
     for _ in range(SHRINK_ROUNDS):
         main = mismatch.program.main
         say(f"  shrinking a program of {size(main.block)} statements")
-        smaller = [Program(n, replace(main, block=block))
-                   for n, block in enumerate(candidates(main.block))]
+        seeds = twins.seeds_like(mismatch.program.seed)
+        smaller = [Program(seed, replace(main, block=block))
+                   for seed, block in zip(seeds, candidates(main.block))]
         found = compare(kernel, kdefer, smaller)[1] if smaller else None
         if not found:
             break
@@ -125,12 +126,8 @@ def shrink(kernel: Kernel, kdefer: Path, mismatch: Mismatch) -> Mismatch:
     return mismatch
 
 
-def kernel_for(arch: Arch, llvm: bool) -> Kernel:
-    return kernels.CLANG[arch].build() if llvm else kernels.stock("6.12", arch)
-
-
 def fuzz(arch: Arch, llvm: bool, seeds: range) -> Tally:
-    kernel, tally = kernel_for(arch, llvm), Tally()
+    kernel, tally = stock_for(arch, llvm), Tally()
     kdefer = modules.kdefer(kernel)
     for start in range(0, len(seeds), PER_GUEST):
         programs = [generate(seed) for seed in seeds[start:start + PER_GUEST]]
@@ -149,7 +146,7 @@ def fuzz(arch: Arch, llvm: bool, seeds: range) -> Tally:
 
 def mutate(arch: Arch, llvm: bool, seeds: range) -> Tally:
     """The comparison passes without a bug, and fails with each."""
-    kernel, tally = kernel_for(arch, llvm), Tally()
+    kernel, tally = stock_for(arch, llvm), Tally()
     kdefer = modules.kdefer(kernel)
     programs = [generate(seed) for seed in seeds]
     if mismatch := compare(kernel, kdefer, programs)[1]:

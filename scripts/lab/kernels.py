@@ -3,7 +3,7 @@
 
 import re
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .arch import ARM64, X86_64, Arch
@@ -14,6 +14,11 @@ from .host import (CACHE, JOBS, ROOT, Failure, filling, locked, need, output,
 LLVM_VERSION = 19
 LLVM_PACKAGES = tuple(f"{p}-{LLVM_VERSION}" for p in ("clang", "lld", "llvm"))
 STOCK_SERIES = {"6.1": "", "6.12": "-6.12"}  # as in Debian's meta packages
+# Debian configures for gcc. On 6.1, that only picks flags which clang lacks.
+CLANG_ON_STOCK = (f"CC=clang-{LLVM_VERSION}", "CONFIG_CC_IS_CLANG=y",
+                  "CONFIG_CC_IS_GCC=", "CONFIG_GCC_VERSION=0",
+                  "CONFIG_CC_IMPLICIT_FALLTHROUGH=-Wimplicit-fallthrough",
+                  "CONFIG_AS_IS_GNU=", "CONFIG_FTRACE_MCOUNT_USE_CC=")
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class Kernel:
     kdir: Path
     image: Path
     llvm: bool = False
+    overrides: tuple[str, ...] = ()
 
     @property
     def make(self) -> list[str]:
@@ -30,7 +36,7 @@ class Kernel:
         tools = ([f"LLVM=-{LLVM_VERSION}", "CROSS_COMPILE="] if self.llvm
                  else ["LLVM=", f"CROSS_COMPILE={self.arch.cross_compile}"])
         return ["make", "-s", JOBS, "-C", str(self.kdir),
-                f"ARCH={self.arch.name}", *tools]
+                f"ARCH={self.arch.name}", *tools, *self.overrides]
 
     def has(self, option: str) -> bool:
         config = (self.kdir / ".config").read_text().splitlines()
@@ -58,6 +64,16 @@ def stock(series: str, arch: Arch) -> Kernel:
                 "/usr/src/", f"{entry}/usr/src/"))
     return Kernel(name, arch, next(entry.glob("usr/src/*-cloud-*")),
                   next(entry.glob("boot/vmlinuz-*")))
+
+
+def stock_for(arch: Arch, llvm: bool) -> Kernel:
+    """A stock kernel that takes modules built by gcc, or by clang."""
+    if not llvm:
+        return stock("6.12", arch)
+    need(*LLVM_PACKAGES)
+    kernel = stock("6.1", arch)
+    return replace(kernel, name=f"{kernel.name}-clang", llvm=True,
+                   overrides=CLANG_ON_STOCK)
 
 
 def source(series: str) -> Path:
@@ -90,7 +106,6 @@ class Recipe:
     fragments: tuple[str, ...]
     llvm: bool = False
     packages: tuple[str, ...] = ()
-    headers_only: bool = False  # enough to compile a file, not to link it
 
     def build(self) -> Kernel:
         need("make", "gcc", "libc6-dev", "flex", "bison", "bc", "libelf-dev",
@@ -119,11 +134,8 @@ class Recipe:
             lost = [w for w in wanted if w[0] != "#" and w not in got]
             if lost:
                 raise Failure(f"{self.name} cannot have {', '.join(lost)}")
-            if self.headers_only:
-                step(f"preparing {self.name}", [*make, "prepare"])
-            else:
-                step(f"building {self.name}, once, in 3 to 9 minutes",
-                     [*make, kernel.image.name, "modules"])
+            step(f"building {self.name}, once, in 3 to 9 minutes",
+                 [*make, kernel.image.name, "modules"])
             stamp.write_text("\n".join(wanted))
         return kernel
 

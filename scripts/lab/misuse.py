@@ -10,15 +10,16 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
+from . import modules
 from .arch import Arch
+from .guest import SCRIPTS, Guest
 from .host import ROOT, Failure, output
 from .jobs import Job
-from .kernels import Kernel, Recipe, stock
-from .verdict import Tally
+from .kernels import stock_for
+from .verdict import Tally, judge
 
 CORRECT = ROOT / "kunit/compile/correct.c"
 MISUSES = ROOT / "kunit/compile/misuse.c"
-AT_RUN_TIME = "WARN: "
 MISUSE = re.compile(r"^#ifdef (\w+) /\* (?:(gcc|clang): )?(.*) \*/$",
                     re.MULTILINE)
 SANITIZERS = ("-fsanitize=kernel-address,bounds,shift,bool,enum",
@@ -44,17 +45,9 @@ class Compiler:
         return "" if done.returncode else done.stdout, done.stderr
 
 
-def kernel_for(name: str, arch: Arch) -> Kernel:
-    """Debian's headers are configured for gcc, so clang gets its own."""
-    if name == "gcc":
-        return stock("6.12", arch)
-    return Recipe(f"clang-headers-6.12-{arch.name}", "6.12", arch, (),
-                  llvm=True, headers_only=True).build()
-
-
 @cache
 def compiler_for(name: str, arch: Arch) -> Compiler:
-    kernel = kernel_for(name, arch)
+    kernel = stock_for(arch, name == "clang")
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "Kbuild").write_text("obj-m := empty.o\n")
         Path(folder, "empty.c").touch()
@@ -85,12 +78,8 @@ def refused(compiler: Compiler) -> Tally:
         if only not in ("", compiler.name):
             continue
         code, said = compiler.run(MISUSES, f"-D{name}")
-        if expected.startswith(AT_RUN_TIME):
-            text = expected.removeprefix(AT_RUN_TIME)
-            good = code.count(text) > twins.count(text)
-        else:
-            good = not code and complains(said, expected)
-        tally.check(good, f"{name}: expected '{expected}', got\n"
+        tally.check(not code and complains(said, expected),
+                    f"{name}: expected '{expected}', got\n"
                     + (said[:1000] or "no complaint"))
     return tally
 
@@ -107,10 +96,21 @@ def run(test: Callable[[Compiler], Tally], name: str, arch: Arch) -> Tally:
     return test(compiler_for(name, arch))
 
 
+def warned(arch: Arch) -> Tally:
+    kernel = stock_for(arch, llvm=True)
+    files = [modules.kdefer(kernel) / "kdefer.ko",
+             modules.client(kernel, "kunit/compile") / "plain_return.ko",
+             SCRIPTS / "plain-return.sh"]
+    return judge(Guest("plain-return", kernel, files, ". ./plain-return.sh",
+                       cpus=1))
+
+
 def jobs(arches: Sequence[Arch]) -> list[Job]:
     """Optimisers differ between architectures; error messages do not."""
-    return [Job(f"{title} with {name} for {arch.name}",
-                partial(run, test, name, arch))
-            for title, test, wanted in (("misuse", refused, arches[:1]),
-                                        ("correct code", accepted, arches))
-            for name in ("gcc", "clang") for arch in wanted]
+    return [*(Job(f"{title} with {name} for {arch.name}",
+                  partial(run, test, name, arch))
+              for title, test, wanted in (("misuse", refused, arches[:1]),
+                                          ("correct code", accepted, arches))
+              for name in ("gcc", "clang") for arch in wanted),
+            Job(f"a plain return with clang on {arches[0].name}",
+                partial(warned, arches[0]))]

@@ -3,6 +3,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import count, groupby
 
 from .host import ROOT
 from .modules import sources
@@ -100,9 +101,21 @@ def table(programs: Sequence[Program]) -> str:
     return "".join(f"\t{{{p.seed}, {name(p, p.main)}}},\n" for p in programs)
 
 
+def batch_of(program: Program) -> str:
+    """The seed decides, so that a program run alone is built as before."""
+    return f"batch_{(program.seed + PER_FILE - 1) // PER_FILE}"
+
+
+def seeds_like(seed: int) -> Iterator[int]:
+    """Rising seeds whose batches Kbuild optimises as it does this one's."""
+    first = (seed - 1) // PER_FILE % 2 * PER_FILE + 1
+    for start in count(first, 2 * PER_FILE):
+        yield from range(start, start + PER_FILE)
+
+
 def module(programs: Sequence[Program]) -> dict[str, bytes]:
-    batches = {f"batch_{n // PER_FILE}": programs[n:n + PER_FILE]
-               for n in range(0, len(programs), PER_FILE)}
+    batches = {batch: list(some)
+               for batch, some in groupby(programs, batch_of)}
     files = {f"{batch}.c": "\n".join(map(in_c, some))
              + f"const struct program {batch}[] = {{\n{table(some)}{{}} }};"
              for batch, some in batches.items()}

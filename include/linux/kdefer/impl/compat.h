@@ -32,7 +32,8 @@
 #pragma GCC diagnostic ignored "-Wdeclaration-after-statement"
 #endif
 
-#if defined(CONFIG_CC_IS_GCC) && !defined(__CHECKER__)
+/* CONFIG_CC_IS_GCC tells what built the kernel, not what is building this module. */
+#if !defined(__clang__) && !defined(__CHECKER__)
 /* A function that resumes after a recovery reads none of its own locals. */
 #pragma GCC diagnostic ignored "-Wclobbered"
 

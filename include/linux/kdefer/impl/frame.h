@@ -81,7 +81,7 @@ __compiletime_error(__KDEFER_PLAIN_RETURN) void __kdefer_plain_return(void);
  */
 static __always_inline void __kdefer_check_left(const bool *by_kreturn)
 {
-	if (IS_ENABLED(CONFIG_CC_IS_CLANG) && !__builtin_constant_p(*by_kreturn))
+	if (__is_defined(__clang__) && !__builtin_constant_p(*by_kreturn))
 		WARN_ONCE(!*by_kreturn, "kdefer: " __KDEFER_PLAIN_RETURN "\n");
 	else if (!*by_kreturn)
 		__kdefer_plain_return();
