@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The example driver, on QEMU's edu device, with failures injected."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+from . import modules
+from .arch import ARM64, Arch
+from .guest import SCRIPTS, Guest
+from .host import ROOT
+from .jobs import Job
+from .kernels import DEBUG, Kernel, stock
+from .verdict import Tally, judge
+
+FOLDER = "Documentation/examples/edu"
+DEVICE = "edu,addr=05.0"
+# Only Debian's x86-64 kernels can give out memory within the usual 28 bits.
+DEVICE_32 = f"{DEVICE},dma_mask=0xffffffff"
+
+
+def probe_steps() -> int:
+    """The places where the source says that probe can fail."""
+    source = (ROOT / FOLDER / "edu.c").read_text()
+    probe = source.split(" edu_probe(")[1].split("\n}\n")[0]
+    return len(re.findall(r"\b(?:kcheck|kdefer_keep)\(", probe))
+
+
+def run(kernel: Kernel, device: str, command: str, append: str = "") -> Tally:
+    files = [modules.kdefer(kernel) / "kdefer.ko",
+             modules.client(kernel, FOLDER) / "edu.ko", SCRIPTS / "edu.sh"]
+    return judge(Guest("edu", kernel, files, f". ./edu.sh\n{command}", cpus=1,
+                       append=f"panic_on_warn=1 oops=panic {append}",
+                       qemu_args=("-device", device)))
+
+
+def in_use(arch: Arch) -> Tally:
+    """As the manual starts it. Unlike the test kernels, these have MSI."""
+    kernel = stock("6.1", arch)
+    if arch == ARM64:
+        return run(kernel, DEVICE_32, "in_use dma32=1")
+    return run(kernel, DEVICE, "in_use")
+
+
+def under_failures(arch: Arch) -> Tally:
+    """Under KASAN, ACPI takes many seconds to route the interrupt of a PC."""
+    return run(DEBUG[arch].build(), DEVICE_32,
+               f"under_failures {probe_steps()}",
+               "" if arch == ARM64 else "acpi=noirq")
+
+
+def jobs(arches: Sequence[Arch]) -> list[Job]:
+    return [*(Job(f"edu under failures on {DEBUG[arch].name}",
+                  partial(under_failures, arch)) for arch in arches),
+            *(Job(f"edu in use on stock-6.1-{arch.name}",
+                  partial(in_use, arch)) for arch in arches)]
