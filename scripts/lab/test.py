@@ -9,7 +9,7 @@ from .kernels import DEBUG
 
 # Modules of this package with a jobs(arches); SUITE selects them by name too.
 STAGES = ("example", "misuse", "fuzz", "coccicheck", "packaging",
-          "disasters", "stress")
+          "edu", "habits", "disasters", "stress")
 
 
 def main() -> int:

@@ -1,0 +1,182 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What sparse, checkpatch and the compiler say of ordinary client code."""
+
+import re
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from .arch import Arch
+from .host import ROOT, need, step
+from .jobs import Job
+from .kernels import Kernel, source, stock
+from .misuse import kernel_for
+from .verdict import Tally
+
+FOLDER = ROOT / "kunit/habits"
+EDU = ROOT / "Documentation/examples/edu/edu.c"
+FORM_HEADERS = ("linux/kdefer.h", "linux/kdefer/cleanup.h",
+                "linux/kdefer/teardown.h", "kunit/kdefer.h")
+
+CONDITIONAL = ("mutex_try", "mutex_intr", "spinlock_irqsave_try")
+GUARD = ("DEFINE_KDEFER_CLASS({0}); "
+         "static __used void take_{0}(void *p) {{ kdefer_guard({0}, p); }}")
+# Each function's body, and what the compiler must say of it.
+BAD_KEEPS = {
+    "KDEFER_FRAME(int); kdefer_keep(undo, recovers); kreturn(0);":
+        "kdefer_keep() cannot recover",
+    "KDEFER_FRAME(int); kdefer_keep(undo, wide, 0); kreturn(0);":
+        "aligned to at most 8 bytes",
+    "KDEFER_FRAME(bool); kdefer_keep(undo, kfree, NULL); kreturn(0);":
+        "kdefer_keep() needs KDEFER_FRAME(type)",
+    "KDEFER_FRAME(int); kdefer_keep(&undo, kfree, NULL); kreturn(0);":
+        "incompatible pointer type",
+}
+KEEP_PRELUDE = """
+#include <linux/kdefer/teardown.h>
+DEFINE_KDEFER_RECOVER(recovers) { }
+DEFINE_KDEFER(wide, __int128, n) { }
+"""
+
+
+def clients() -> dict[str, str]:
+    return {path.name: path.read_text()
+            for path in [*sorted(FOLDER.glob("*.c")), EDU]}
+
+
+@contextmanager
+def folder_of(files: Mapping[str, str]) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in files.items():
+            Path(folder, name).write_text(text)
+        yield Path(folder)
+
+
+def compile_only(kernel: Kernel, files: Mapping[str, str],
+                 *arguments: str) -> str:
+    """What the tools print while they make an object of each file."""
+    objects = [name.replace(".c", ".o") for name in files]
+    kbuild = (f"obj-m := {' '.join(objects)}\n"
+              "include $(KDEFER)/scripts/kdefer.mk\n")
+    with folder_of({**files, "Kbuild": kbuild}) as folder:
+        return step(f"compiling {' '.join(files)} for {kernel.name}",
+                    [*kernel.make, f"M={folder}", f"KDEFER={ROOT}", "W=1",
+                     *arguments, *objects], allowed=(0, 2))
+
+
+def without_unlocks(text: str) -> str:
+    """The same functions, deferring a call that does nothing."""
+    text = re.sub(r"(kdefer\w*\((?:held, )?)\w*unlock.*;", r"\1idle);", text)
+    return text.replace("\nstatic ", "\nDEFINE_KDEFER(idle) { }\nstatic ", 1)
+
+
+def sparse(arch: Arch) -> Tally:
+    need("sparse")
+    kernel, tally = stock("6.12", arch), Tally()
+    said = compile_only(kernel, clients(), "C=2")
+    tally.check(not said.strip(), f"complaints about good code:\n{said}")
+
+    locks = clients()["locks.c"]
+    said = compile_only(kernel, {"locks.c": without_unlocks(locks)}, "C=2")
+    for name in re.findall(r"__used \w+ (\w+)\(", locks):
+        tally.check(f"context imbalance in '{name}'" in said,
+                    f"sparse missed the lost unlock in {name}():\n{said}")
+    return tally
+
+
+def clang(arch: Arch) -> Tally:
+    said, tally = compile_only(kernel_for("clang", arch), clients()), Tally()
+    tally.check(not said.strip(), f"complaints about good code:\n{said}")
+    return tally
+
+
+def conditional_guards(get_kernel: Callable[[], Kernel]) -> Tally:
+    """Line n of the file takes a guard of class n."""
+    names, tally = [*CONDITIONAL, "mutex"], Tally()
+    said = compile_only(get_kernel(), {"guards.c": "\n".join([
+        "#include <linux/kdefer/cleanup.h>", "#line 1",
+        *map(GUARD.format, names), ""])})
+    refused = {names[int(line) - 1] for line in re.findall(
+        r"guards\.c:(\d+):\d+: (?:error|note: in expansion)", said)}
+    errors = re.findall(r"error: .*", said)
+    tally.check(refused == set(CONDITIONAL)
+                and all("a conditional class" in error for error in errors),
+                f"kdefer_guard() refused {refused}:\n{said}")
+    return tally
+
+
+def bad_keeps(arch: Arch) -> Tally:
+    functions = "".join(
+        f"static __used int keep_{n}(struct kdefer_teardown *undo)\n"
+        f"{{ {body} }}\n" for n, body in enumerate(BAD_KEEPS))
+    said = compile_only(stock("6.12", arch),
+                        {"keeps.c": KEEP_PRELUDE + functions})
+    errors, tally = re.findall(r"error: .*", said), Tally()
+    for body, cause in BAD_KEEPS.items():
+        tally.check(any(cause in error for error in errors),
+                    f'no "{cause}" for {body}\n{said}')
+    return tally
+
+
+def complaints(name: str, text: str) -> str:
+    with folder_of({name: text}) as folder:
+        return step(f"running checkpatch on {name}",
+                    [source("6.12") / "scripts/checkpatch.pl", "--no-tree",
+                     "--strict", "--terse", "--show-types", "-f", name],
+                    folder, allowed=(0, 1))
+
+
+def checkpatch() -> Tally:
+    """With --strict, and nothing ignored."""
+    need("perl")
+    tally = Tally()
+    for name, text in clients().items():
+        said = complaints(name, text)
+        tally.check(not said.strip(), said)
+
+    # The one complaint that the manual warns of.
+    bare = re.sub(r"\t\t/\*.*\*/\n", "", clients()["forms.c"])
+    found = re.findall(r"(?:ERROR|WARNING|CHECK):(\w+)",
+                       complaints("forms.c", bare))
+    tally.check(found == ["BRACES"], f"a lone kdefer() in braces: {found}")
+    return tally
+
+
+def coverage() -> Tally:
+    """No form and no name escapes these checks by being left out."""
+    def check_used(names: Sequence[str], pattern: str, text: str,
+                   where: str) -> None:
+        unused = [n for n in names if not re.search(pattern.format(n), text)]
+        tally.check(names and not unused, f"{where} does not use {unused}")
+
+    tally = Tally()
+    for header in FORM_HEADERS:
+        check_used(re.findall(r"^ \* (\w+)\(\) - ",
+                              (ROOT / "include" / header).read_text(), re.M),
+                   r"\b{}\(", "".join(clients().values()), "kunit/habits")
+    check_used(re.findall(r"^_*DEFINE_KDEFER\w*\((\w+)",
+                          (ROOT / "include/linux/kdefer/driver.h").read_text(),
+                          re.M),
+               r"kdefer_scoped\({},",
+               (ROOT / "kunit/driver_test.c").read_text(), "driver_test.c")
+    return tally
+
+
+def jobs(arches: Sequence[Arch]) -> list[Job]:
+    first = arches[0]
+    kernels = {"6.1": partial(stock, "6.1", first),
+               "6.12": partial(stock, "6.12", first),
+               "6.12 with clang": partial(kernel_for, "clang", first)}
+    return [
+        *(Job(f"sparse on clients for {arch.name}", partial(sparse, arch))
+          for arch in arches),
+        Job("clang on clients", partial(clang, first)),
+        *(Job(f"conditional guards on {name}",
+              partial(conditional_guards, get_kernel))
+          for name, get_kernel in kernels.items()),
+        Job("misuse of kdefer_keep()", partial(bad_keeps, first)),
+        Job("checkpatch on clients", checkpatch),
+        Job("forms and names in use", coverage),
+    ]
