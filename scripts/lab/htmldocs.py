@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: GPL-2.0
+"""make htmldocs"""
+
+import re
+
+from .host import ROOT, Failure, need, say, step
+from .kernels import source
+
+HTML = ROOT / "build/html"
+TESTED = "kunit/manual_test.c"
+
+
+def check_readme() -> None:
+    """Markdown cannot include a file, as the manual does."""
+    tested = (ROOT / TESTED).read_text()
+    for code in re.findall(r"```c\n(.*?)```", (ROOT / "README.md").read_text(),
+                           re.DOTALL):
+        if code not in tested:
+            raise Failure(f"README.md has code that {TESTED} lacks:\n{code}")
+
+
+def main() -> int:
+    check_readme()
+    need("python3-sphinx", "perl")
+    # kernel-doc's own warnings go past Sphinx, so any output counts as one.
+    said = step("building the manual",
+                ["/usr/bin/python3", "-B", "-m", "sphinx", "-qE", "-b", "html",
+                 ROOT / "Documentation", HTML],
+                env={"srctree": str(source("6.12"))})
+    if said.strip():
+        raise Failure(said)
+    say(f"the manual is {HTML.relative_to(ROOT)}/index.html")
+    return 0
