@@ -11,8 +11,7 @@ from pathlib import Path
 from .arch import Arch
 from .host import ROOT, need, step
 from .jobs import Job
-from .kernels import Kernel, source, stock
-from .misuse import kernel_for
+from .kernels import Kernel, source, stock, stock_for
 from .verdict import Tally
 
 FOLDER = ROOT / "kunit/habits"
@@ -87,7 +86,7 @@ def sparse(arch: Arch) -> Tally:
 
 
 def clang(arch: Arch) -> Tally:
-    said, tally = compile_only(kernel_for("clang", arch), clients()), Tally()
+    said, tally = compile_only(stock_for(arch, True), clients()), Tally()
     tally.check(not said.strip(), f"complaints about good code:\n{said}")
     return tally
 
@@ -168,7 +167,7 @@ def jobs(arches: Sequence[Arch]) -> list[Job]:
     first = arches[0]
     kernels = {"6.1": partial(stock, "6.1", first),
                "6.12": partial(stock, "6.12", first),
-               "6.12 with clang": partial(kernel_for, "clang", first)}
+               "6.1 with clang": partial(stock_for, first, True)}
     return [
         *(Job(f"sparse on clients for {arch.name}", partial(sparse, arch))
           for arch in arches),
