@@ -53,8 +53,8 @@ def stock(series: str, arch: Arch) -> Kernel:
     entry = CACHE / name
     with filling(entry) as folder:
         if folder:
-            flavour = f"{STOCK_SERIES[series]}-cloud-{arch.debian}:{arch.debian}"
-            image = STABLE.dependency(f"linux-image{flavour}", "linux-image-")
+            meta = f"linux-image{STOCK_SERIES[series]}-cloud-{arch.debian}"
+            image = STABLE.dependency(f"{meta}:{arch.debian}", "linux-image-")
             headers = image.replace("-image-", "-headers-")
             common, kbuild = (STABLE.dependency(headers, p).split(":")[0]
                               for p in ("linux-headers-", "linux-kbuild-"))
