@@ -58,7 +58,7 @@ def compile_only(kernel: Kernel, files: Mapping[str, str],
     """What the tools print while they make an object of each file."""
     objects = [name.replace(".c", ".o") for name in files]
     kbuild = (f"obj-m := {' '.join(objects)}\n"
-              "include $(KDEFER)/scripts/kdefer.mk\n")
+              "ccflags-y += -I$(KDEFER)/include\n")
     with folder_of({**files, "Kbuild": kbuild}) as folder:
         return step(f"compiling {' '.join(files)} for {kernel.name}",
                     [*kernel.make, f"M={folder}", f"KDEFER={ROOT}", "W=1",
