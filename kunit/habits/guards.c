@@ -43,9 +43,9 @@ static __used int table_set_name(struct table *table, const char *name)
 
 DEFINE_KDEFER_CLASS(fd);
 
-static __used bool is_open(int n)
+static __used int with_fd(int n, int (*use)(struct fd f))
 {
 	kdefer_class(fd, f, n);
 
-	return !fd_empty(f);
+	return use(f);
 }
