@@ -38,6 +38,8 @@ def failed_runs(arch: Arch) -> Tally:
         "disaster_init": guest(kernel, "oops"),
         "unreferenced": guest(DEBUG[arch].build(), "leak", "report_leaks"),
         "timed out": Guest("hang", kernel, [], f"{PASS}; sleep 60", seconds=5),
+        "Kernel panic": Guest("no-init", kernel, [], PASS, cpus=1,
+                              append="rdinit=/missing"),
         "no test ran": Guest("idle", kernel, [], "", cpus=1),
     }.items():
         failures = judge(doomed).failures

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .debian import STABLE
-from .host import ROOT, need, step
+from .host import ROOT, need, say, step
 from .kernels import Kernel
 from .modules import WORK
 
@@ -71,7 +71,18 @@ class Guest:
                    f"{self.append}"]
 
     def run(self) -> str:
-        """Return what the console showed, however the guest ended."""
+        """Return what the console showed, however the guest ended.
+
+        On rare occasions QEMU 7.2 garbles EFLAGS while an x86 kernel boots.
+        Nothing of ours has run by then, so such a guest gets a second try.
+        """
+        log = self.run_once()
+        if "Kernel panic" in log and "guest: booted" not in log:
+            say(f"  {self.kernel.name} died as it booted; trying once more")
+            log = self.run_once()
+        return log
+
+    def run_once(self) -> str:
         self.log.parent.mkdir(parents=True, exist_ok=True)
         with self.qemu() as command:
             step(f"running {self.name} on {self.kernel.name}",
