@@ -53,9 +53,9 @@ static bool read_slot(struct kept *to, const struct slot *slot, u64 number)
 {
 	if (smp_load_acquire(&slot->number) != number) /* see kdefer_history_add() */
 		return false;
-	to->finished = data_race(slot->finished);
-	data_race(memcpy(&to->story.event, &slot->event, sizeof(slot->event)));
-	smp_rmb(); /* likewise */
+	to->finished = data_race(slot->finished); /* a torn copy is dropped below */
+	data_race(memcpy(&to->story.event, &slot->event, sizeof(slot->event))); /* likewise */
+	smp_rmb(); /* see kdefer_history_add() */
 	return READ_ONCE(slot->number) == number;
 }
 

@@ -13,7 +13,11 @@
 #define CACHE_SLOTS 4
 
 /* Any CPU may take from any slot, with xchg(). */
-static DEFINE_PER_CPU(struct kdefer_segment *[CACHE_SLOTS], cache);
+struct cache {
+	struct kdefer_segment *slots[CACHE_SLOTS];
+};
+
+static DEFINE_PER_CPU(struct cache, cache);
 
 /* Unmapping sleeps, and a segment may be given back where nothing can. */
 static LLIST_HEAD(doomed);
@@ -123,7 +127,7 @@ static noinline struct kdefer_segment *steal(void)
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		segment = take_from(per_cpu(cache, cpu));
+		segment = take_from(per_cpu_ptr(&cache, cpu)->slots);
 		if (segment)
 			return segment;
 	}
@@ -132,7 +136,7 @@ static noinline struct kdefer_segment *steal(void)
 
 struct kdefer_segment *kdefer_segment_cached(void)
 {
-	struct kdefer_segment *segment = take_from(*raw_cpu_ptr(&cache)) ?: steal();
+	struct kdefer_segment *segment = take_from(raw_cpu_ptr(&cache)->slots) ?: steal();
 
 	if (segment && unlikely(segment->owner != current ||
 				segment->owner_start != current->start_time)) {
@@ -144,7 +148,7 @@ struct kdefer_segment *kdefer_segment_cached(void)
 
 void kdefer_segment_put(struct kdefer_segment *segment)
 {
-	struct kdefer_segment **slots = *raw_cpu_ptr(&cache);
+	struct kdefer_segment **slots = raw_cpu_ptr(&cache)->slots;
 
 	for (int i = 0; i < CACHE_SLOTS; i++)
 		if (!READ_ONCE(slots[i]) && !cmpxchg(&slots[i], NULL, segment))

@@ -44,14 +44,6 @@ static void end_both_ways(struct kunit *test, int (*fn)(void *))
 	KUNIT_EXPECT_KPANIC(test, fn, PANIC, KPANIC_EXPLICIT);
 }
 
-static bool spinlock_is_free(void)
-{
-	if (!spin_trylock(&spinlock))
-		return false;
-	spin_unlock(&spinlock);
-	return true;
-}
-
 static int hold_every_lock(void *how)
 {
 	kdefer_guard(mutex, &mutex);
@@ -74,7 +66,7 @@ static void guards_release_on_return_and_on_panic(struct kunit *test)
 	EXPECT_TRAIL(test, "hh");
 	KUNIT_EXPECT_FALSE(test, mutex_is_locked(&mutex));
 	KUNIT_EXPECT_FALSE(test, rwsem_is_locked(&rwsem));
-	KUNIT_EXPECT_TRUE(test, spinlock_is_free());
+	KUNIT_EXPECT_FALSE(test, spin_is_locked(&spinlock));
 	synchronize_srcu(&srcu);
 }
 
@@ -120,7 +112,7 @@ static void a_conditional_guard_releases_only_what_it_took(struct kunit *test)
 	mutex_unlock(&mutex);
 
 	EXPECT_TRAIL(test, "MSMSmSmS");
-	KUNIT_EXPECT_TRUE(test, spinlock_is_free());
+	KUNIT_EXPECT_FALSE(test, spin_is_locked(&spinlock));
 }
 
 static int lock_unless_signalled(void *how)

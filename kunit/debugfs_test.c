@@ -80,9 +80,10 @@ static void panics_shows_which_cleanup_is_stuck(struct kunit *test)
 
 	start_stuck(test, &thread, 1, hang_in_cleanup);
 	text = kt_sh(test, "cat " DEBUGFS "panics");
-	KUNIT_EXPECT_EQ(test, sscanf(text, "id=%llu parent=%llu pid=%d", &id, &parent, &pid), 3);
+	KUNIT_ASSERT_TRUE(test,
+			  sscanf(text, "id=%llu parent=%llu pid=%d", &id, &parent, &pid) == 3);
 	KUNIT_EXPECT_EQ(test, pid, thread.task->pid);
-	KUNIT_EXPECT_EQ(test, sscanf(strstr(text, "\nid=") ?: "", "\nid=%llu", &first_id), 1);
+	KUNIT_ASSERT_TRUE(test, sscanf(strstr(text, "\nid=") ?: "", "\nid=%llu", &first_id) == 1);
 	KUNIT_EXPECT_EQ(test, parent, first_id);
 	KUNIT_EXPECT_NE(test, id, first_id);
 

@@ -126,7 +126,7 @@ static void kcheck_returns_the_errno(struct kunit *test)
 static noinline int step(int number, int failing, bool by_panic)
 {
 	if (number == failing && by_panic)
-		kpanic(-EIO, "step %d", number);
+		kpanic(-EIO, "number %d", number);
 	return number == failing ? -EIO : 0;
 }
 

@@ -53,20 +53,19 @@ static void eval(struct calc *calc, const char *code)
 	calc->calls++;
 	kdefer_scoped(end_call, calc);
 
-	for (; *code; code++) {
+	for (; *code && *code != '?'; code++) {
 		if (isdigit(*code)) {
 			push(calc, *code - '0');
 		} else if (*code == '/') {
 			int divisor = pop(calc);
 
 			push(calc, kpanic_div(pop(calc), divisor));
-		} else if (*code == '?') {
-			push(calc, !!calc_pcall(calc, code + 1));
-			break;
 		} else {
 			calc_fail(calc, "unknown word");
 		}
 	}
+	if (*code == '?')
+		push(calc, !!calc_pcall(calc, code + 1));
 }
 
 /* Catching */

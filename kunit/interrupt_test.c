@@ -31,7 +31,7 @@ static enum hrtimer_restart on_timer(struct hrtimer *timer)
 	atomic_add(READ_ONCE(playing), &in_mid_round);
 	atomic_inc(&interrupts);
 	play(NULL);
-	kt_at_level(KT_LEVELS == __KDEFER_LEVELS ? __KDEFER_NMI : __KDEFER_TASK, play, NULL);
+	kt_at_level(IS_ENABLED(CONFIG_X86) ? __KDEFER_NMI : __KDEFER_TASK, play, NULL);
 	tasklet_schedule(&tasklet);
 	return HRTIMER_NORESTART;
 }

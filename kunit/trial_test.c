@@ -76,7 +76,7 @@ static struct blk_plug plug;
 LEAKER(leak_preempt, preempt_disable())
 LEAKER(leak_bh, local_bh_disable())
 LEAKER(leak_irqs, local_irq_disable())
-LEAKER(leak_rcu, rcu_read_lock())
+LEAKER(leak_rcu, rcu_read_lock(); __release(RCU)) /* sparse sees this one */
 LEAKER(leak_migration, migrate_disable())
 LEAKER(leak_pagefaults, pagefault_disable())
 LEAKER(leak_nofs, memalloc_nofs_save())

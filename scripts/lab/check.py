@@ -21,10 +21,15 @@ EXEMPTIONS = {
     # A fatal panic is an oops by design, and the tests provoke them.
     "": "AVOID_BUG",
     "include/": MACRO_RULES,
-    "kunit/": MACRO_RULES,
+    # A lone kdefer() needs its braces, and tests ask whether a lock is free.
+    "kunit/": f"{MACRO_RULES},BRACES,USE_LOCKDEP",
+    "kunit/support.c": "STATIC_CONST_CHAR_ARRAY",  # an argv is not const
+    "kunit/support.h": "IS_ENABLED_CONFIG",  # the option is a macro's argument
+    "include/linux/kdefer/impl/arch-": "SPACING",  # the % of asm operands
     "include/linux/kdefer/impl/args.h": "SPACING",  # macros that make commas
     "include/linux/kdefer/impl/compat.h":
-        "LINUX_VERSION_CODE,CONSTANT_COMPARISON",
+        "LINUX_VERSION_CODE,CONSTANT_COMPARISON,NEW_TYPEDEFS",
+    "kmod/client.c": "EXPORT_SYMBOL",  # the symbol's name is a macro
 }
 
 
