@@ -35,7 +35,7 @@ def run(kernel: Kernel, device: str, command: str, append: str = "") -> Tally:
 
 
 def in_use(arch: Arch) -> Tally:
-    """As the manual starts it. Unlike the test kernels, these have MSI."""
+    """As the manual starts it, with MSI."""
     kernel = stock("6.1", arch)
     if arch == ARM64:
         return run(kernel, DEVICE_32, "in_use dma32=1")
@@ -43,10 +43,11 @@ def in_use(arch: Arch) -> Tally:
 
 
 def under_failures(arch: Arch) -> Tally:
-    """Under KASAN, ACPI takes many seconds to route the interrupt of a PC."""
+    # The kernel warns as it frees an MSI whose files in /proc/irq it could not
+    # allocate. Under KASAN, ACPI takes many seconds to route an interrupt.
     return run(DEBUG[arch].build(), DEVICE_32,
                f"under_failures {probe_steps()}",
-               "" if arch == ARM64 else "acpi=noirq")
+               "pci=nomsi" if arch == ARM64 else "acpi=noirq")
 
 
 def jobs(arches: Sequence[Arch]) -> list[Job]:
