@@ -28,17 +28,9 @@ static bool nothing_is_held(void *arg)
 
 DEFINE_KDEFER_FN(filp_close, struct file *, fl_owner_t);
 
-static struct file *open_device(struct kunit *test)
-{
-	struct file *device = filp_open("/dev/cbor", O_WRONLY, 0);
-
-	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, device);
-	return device;
-}
-
 static void every_error_path_cleans_up(struct kunit *test)
 {
-	struct message m = { test, open_device(test), "\x82\x01\x81\x02", 4 };
+	struct message m = { test, kt_open(test, "/dev/cbor", O_WRONLY), "\x82\x01\x81\x02", 4 };
 
 	kdefer_scoped(filp_close, m.device, NULL);
 	KUNIT_EXPECT_KPANIC_SAFE_CHECK(test, send, &m, nothing_is_held);
@@ -47,7 +39,7 @@ static void every_error_path_cleans_up(struct kunit *test)
 
 static int send_nested(struct kunit *test, size_t depth)
 {
-	struct message m = { test, open_device(test), .size = depth + 1 };
+	struct message m = { test, kt_open(test, "/dev/cbor", O_WRONLY), .size = depth + 1 };
 	u8 *data = vzalloc(m.size);
 
 	kdefer_scoped(filp_close, m.device, NULL);

@@ -29,12 +29,6 @@ static noinline __maybe_unused int hit_bug(void *unused)
 	return 0;
 }
 
-static noinline __maybe_unused int lock_null(void *unused)
-{
-	mutex_lock(opaque(NULL));
-	return opaque(0);
-}
-
 /* A function and its argument, to be run by one of the two below. */
 struct attempt {
 	int (*fn)(void *arg);

@@ -47,6 +47,12 @@ static void without_the_opt_in(struct kunit *test)
 	expect_oops(test, by_default, ATTEMPT(hit_bug, NULL));
 }
 
+static noinline int lock_null(void *unused)
+{
+	mutex_lock(opaque(NULL));
+	return opaque(0);
+}
+
 static void in_core_code(struct kunit *test)
 {
 	expect_oops(test, opted_in, ATTEMPT(lock_null, NULL));

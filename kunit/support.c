@@ -46,6 +46,17 @@ static char *new_text(struct kunit *test, size_t size)
 	return text;
 }
 
+struct file *kt_open(struct kunit *test, const char *path, int flags)
+{
+	struct file *file = NULL;
+
+	scoped_with_init_fs()
+		file = filp_open(path, flags, 0);
+	KUNIT_ASSERT_NOT_ERR_OR_NULL_MSG(test, file, "%s", path);
+	return file;
+}
+EXPORT_SYMBOL_GPL(kt_open);
+
 const char *kt_sh(struct kunit *test, const char *fmt, ...)
 {
 	char *script = new_text(test, PAGE_SIZE), *output = new_text(test, TEXT_SIZE);
@@ -61,8 +72,7 @@ const char *kt_sh(struct kunit *test, const char *fmt, ...)
 	va_end(args);
 
 	status = call_usermodehelper(argv[0], argv, envp, UMH_WAIT_PROC);
-	file = filp_open("/tmp/output", O_RDONLY, 0);
-	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, file);
+	file = kt_open(test, "/tmp/output", O_RDONLY);
 	kernel_read(file, output, TEXT_SIZE - 1, &pos);
 	filp_close(file, NULL);
 	KUNIT_EXPECT_EQ_MSG(test, status, 0, "%s\n%s", script, output);

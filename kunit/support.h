@@ -41,6 +41,9 @@ DEFINE_KDEFER_RECOVER(swallow)
 /* For a function that faults on purpose, which KASAN would report first. */
 #define __faults noinline __no_sanitize_address
 
+/* Open a file of the guest, which must exist. */
+struct file *kt_open(struct kunit *test, const char *path, int flags);
+
 /* The output of a shell command, which must succeed.  It lasts as long as the test. */
 __printf(2, 3) const char *kt_sh(struct kunit *test, const char *fmt, ...);
 long kt_stat(struct kunit *test, const char *name);

@@ -28,6 +28,11 @@ static int five(void *unused)
 	return 5;
 }
 
+static noinline int parse_in_core(void *text)
+{
+	return *skip_spaces(opaque(text));
+}
+
 static void every_fault_is_caught_quietly(struct kunit *test)
 {
 	NEED_HOOK(test);
@@ -35,7 +40,7 @@ static void every_fault_is_caught_quietly(struct kunit *test)
 	KUNIT_ASSERT_KPANIC(test, write_to, WILD, KPANIC_BAD_ADDRESS);
 	KUNIT_ASSERT_KPANIC_ERRNO(test, call_to, NULL, -EFAULT);
 	KUNIT_ASSERT_KPANIC_MESSAGE(test, hit_bug, NULL, "BUG()");
-	KUNIT_EXPECT_KPANIC_ERRNO(test, lock_null, NULL, -EFAULT);
+	KUNIT_EXPECT_KPANIC_ERRNO(test, parse_in_core, NULL, -EFAULT);
 	KUNIT_ASSERT_NO_KPANIC(test, five, NULL);
 }
 

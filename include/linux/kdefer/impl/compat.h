@@ -93,13 +93,21 @@ static __always_inline int __kdefer_not_constant(void)
 #define KDEFER_TRACES_TASKS \
 	(IS_ENABLED(CONFIG_STACKTRACE) && LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0))
 
-/* For the tests. */
+#ifdef KDEFER_TESTS /* For kdefer's own suites alone. */
+#include <linux/fs_struct.h>
+
+/* Where this exists, a kernel thread sees no files outside it. */
+#ifndef scoped_with_init_fs
+#define scoped_with_init_fs()
+#endif
+
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0)
 #define kdefer_hrtimer_setup(timer, fn, mode) hrtimer_setup(timer, fn, CLOCK_MONOTONIC, mode)
 #else
 #define kdefer_hrtimer_setup(timer, fn, mode) \
 	({ hrtimer_init(timer, CLOCK_MONOTONIC, mode); (timer)->function = (fn); })
 #endif
+#endif /* KDEFER_TESTS */
 
 #ifdef KDEFER_MODULE /* The rest is for kdefer.ko alone. */
 
