@@ -13,7 +13,7 @@
  * deferred calls, and the least that can still print a fatal chain and oops.
  */
 #define KDEFER_RESERVE	6
-#define KDEFER_LAST_GASP 3
+#define KDEFER_LAST_GASP 4
 
 #define KDEFER_SEGMENT_PAGES (THREAD_SIZE / PAGE_SIZE)
 

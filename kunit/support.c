@@ -7,6 +7,7 @@
 #include <linux/sched/task.h>
 #include <linux/sizes.h>
 #include <linux/umh.h>
+#include <linux/workqueue.h>
 
 #include "support.h"
 
@@ -169,14 +170,24 @@ int kt_in_thread(struct kunit *test, int (*fn)(void *), void *arg)
 }
 EXPORT_SYMBOL_GPL(kt_in_thread);
 
+static long nap(void *unused)
+{
+	msleep(20);
+	return 0;
+}
+
 const char *kt_oops_of(struct kunit *test, int (*fn)(void *), void *arg)
 {
 	struct kt_thread thread;
 	const char *log;
+	int cpu;
 
 	kt_trouble_begin();
 	kt_start(test, &thread, "kdefer-test", fn, arg);
 	kt_join(&thread);
+	/* After any BUG() on arm64, RCU warns once more, as that CPU next idles. */
+	for_each_online_cpu(cpu)
+		work_on_cpu(cpu, nap, NULL);
 	log = kt_trouble_end(test);
 	KUNIT_EXPECT_FALSE_MSG(test, thread.returned, "the thread survived:\n%s", log);
 	EXPECT_HAS(test, log, "[#"); /* the oops counter */

@@ -55,7 +55,7 @@ def run(recipe: Recipe, adapt: Callable[[Guest], Guest],
               *(f"suite {name}" for name in names),
               *(f"rmmod {name}" for name in support), "unload_kdefer"]
     return judge(adapt(Guest(adapt.__name__, kernel, files, "\n".join(script),
-                             seconds=1200)))
+                             seconds=600)))
 
 
 def jobs(recipe: Recipe, names: Sequence[str]) -> list[Job]:

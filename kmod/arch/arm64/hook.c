@@ -7,6 +7,13 @@
 
 #include "fault.h"
 
+/*
+ * In a kernel that clang built, __do_kernel_fault() has its own copy of
+ * die_kernel_fault(), which a probe misses.  The way around that slows the
+ * faults that have a fixup, so other kernels are spared it.
+ */
+#define DIE_IS_INLINED IS_ENABLED(CONFIG_CC_IS_CLANG)
+
 /* If the fault in @regs is ours, make @next enter the panic as if called from there. */
 static bool redirect(struct pt_regs *next, const struct pt_regs *regs, enum kpanic_kind kind,
 		     unsigned long addr)
@@ -61,19 +68,28 @@ static int on_abort(struct kprobe *probe, struct pt_regs *call)
 	       redirect(call, (struct pt_regs *)call->regs[3], kdefer_address_kind(addr), addr);
 }
 
+/* Probes __do_kernel_fault(addr, esr, regs).  Only a system call has a use for orig_x0. */
+static int note_address(struct kprobe *probe, struct pt_regs *call)
+{
+	((struct pt_regs *)call->regs[2])->orig_x0 = call->regs[0];
+	return 0;
+}
+
 /*
- * Probes efi_runtime_fixup_exception(regs, msg), the last step before that,
- * for interrupts of the idle task.  From here the abort can return.  FAR_EL1
- * may have changed since, so it must agree with the message.
+ * Probes efi_runtime_fixup_exception(regs, msg), the last step of
+ * __do_kernel_fault(), for the aborts that on_abort() cannot take.  From here
+ * an abort can return.  It is not told the address, so the message must not
+ * contradict ours.
  */
-static int on_idle_abort(struct kprobe *probe, struct pt_regs *call)
+static int on_last_fixup(struct kprobe *probe, struct pt_regs *call)
 {
 	struct pt_regs *regs = (struct pt_regs *)call->regs[0];
-	unsigned long addr = read_sysreg(far_el1);
+	unsigned long addr = DIE_IS_INLINED ? regs->orig_x0 : read_sysreg(far_el1);
 	enum kpanic_kind kind = kdefer_address_kind(addr);
 
-	if (!is_idle_task(current) ||
-	    (kind == KPANIC_NULL_DEREF) != !!str_has_prefix((char *)call->regs[1], "NULL"))
+	if (!DIE_IS_INLINED && !is_idle_task(current))
+		return 0;
+	if (str_has_prefix((char *)call->regs[1], kind == KPANIC_NULL_DEREF ? "paging" : "NULL"))
 		return 0;
 	return redirect(regs, regs, kind, addr) ? skip_function(call, true) : 0;
 }
@@ -98,14 +114,19 @@ static struct kprobe *probes[] = {
 	&(struct kprobe){ .symbol_name = "die_kernel_fault", .pre_handler = on_abort },
 	&(struct kprobe){ .symbol_name = "die", .pre_handler = on_die },
 	&(struct kprobe){ .symbol_name = "efi_runtime_fixup_exception",
-			  .pre_handler = on_idle_abort },
+			  .pre_handler = on_last_fixup },
+	&(struct kprobe){ .symbol_name = "__do_kernel_fault", .pre_handler = note_address },
 };
 
-#define PROBES (ARRAY_SIZE(probes) - !IS_ENABLED(CONFIG_EFI))
+#define PROBES (ARRAY_SIZE(probes) - !DIE_IS_INLINED - !IS_ENABLED(CONFIG_EFI))
 
 const char *kdefer_arch_hook(void)
 {
-	return register_kprobes(probes, PROBES) ? "kprobes on die_kernel_fault() and die()" : NULL;
+	if (IS_ENABLED(CONFIG_LTO))
+		return "a kernel without LTO, which may inline what is probed";
+	if (DIE_IS_INLINED && !IS_ENABLED(CONFIG_EFI))
+		return "CONFIG_EFI, in a kernel that clang built";
+	return register_kprobes(probes, PROBES) ? "kprobes on the way to die()" : NULL;
 }
 
 void kdefer_arch_unhook(void)
