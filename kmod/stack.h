@@ -9,11 +9,11 @@
 #include "chain.h"
 
 /*
- * In sixteenths of a stack: what the stack calls keep back for a panic and its
- * deferred calls, and the least that can still print a fatal chain and oops.
+ * In sixteenths of a stack.  Below the architecture's KDEFER_LAST_GASP no panic
+ * nests, so that a fatal chain and its oops can still be printed.  The stack
+ * calls keep back a little more, for a panic and its deferred calls.
  */
-#define KDEFER_RESERVE	6
-#define KDEFER_LAST_GASP 4
+#define KDEFER_RESERVE (KDEFER_LAST_GASP + 2)
 
 #define KDEFER_SEGMENT_PAGES (THREAD_SIZE / PAGE_SIZE)
 

@@ -30,7 +30,8 @@ static int on_module(struct notifier_block *block, unsigned long state, void *mo
 	return NOTIFY_OK;
 }
 
-static struct notifier_block module_notifier = { .notifier_call = on_module };
+/* Ahead of KUnit's, which on some kernels runs a module's tests from there. */
+static struct notifier_block module_notifier = { .notifier_call = on_module, .priority = 1 };
 
 #ifdef CONFIG_TRACEPOINTS
 static struct tracepoint *exit_tracepoint;

@@ -136,11 +136,21 @@ static void an_uncaught_throw_names_its_type(struct kunit *test)
 		   "panic: kthrow(struct kunit)");
 }
 
+/* The larger each step, the less is left when the last one is refused. */
+DEFINE_KDEFER(raise_from_large_frame)
+{
+	char filler[512];
+
+	barrier_data(filler);
+	raise("again");
+	barrier_data(filler);
+}
+
 static int nest_without_end(void *unused)
 {
 	KDEFER_FRAME(int);
 	for (int i = 0; i < 200; i++) {
-		kdefer(raise_later, "again");
+		kdefer(raise_from_large_frame);
 	}
 	kreturn(raise("first"));
 }

@@ -27,6 +27,7 @@ static_assert(sizeof(struct kdefer_record) + offsetof(struct kdefer_resume, land
  */
 #define KDEFER_SEGMENT_PAD_PAGES 1
 
+#define KDEFER_LAST_GASP 5 /* see stack.h; an oops takes over 3 KiB */
 #define __kdefer_direct
 
 /* A frame's mark is its frame pointer. */

@@ -25,6 +25,7 @@ static_assert(sizeof(struct kdefer_record) + offsetof(struct kdefer_resume, land
 	      RECORD_REGS);
 
 #define KDEFER_SEGMENT_PAD_PAGES 0
+#define KDEFER_LAST_GASP 4 /* see stack.h; an oops takes over 2 KiB */
 #define __kdefer_direct __noendbr
 
 /* A frame's mark is its stack pointer. */

@@ -72,5 +72,6 @@ SYM_CODE_START(kdefer_x86_fault_entry)
 	KDEFER_UNWIND_HINT_UNDEFINED
 	ENDBR
 	pushq	%r8
+	UNWIND_HINT_FUNC
 	jmp	kdefer_fault_raise
 SYM_CODE_END(kdefer_x86_fault_entry)
