@@ -72,6 +72,13 @@ static noinline int run_invalid(void *unused)
 	return 0;
 }
 
+static int run_invalid_as_user(void __user *page, void *unused)
+{
+	int err = opted_in(ATTEMPT(run_invalid, NULL));
+
+	return signal_pending(current) ? -EINTR : err;
+}
+
 static void opting_in_catches_more_and_warns_of_none(struct kunit *test)
 {
 	struct page *page;
@@ -90,8 +97,11 @@ static void opting_in_catches_more_and_warns_of_none(struct kunit *test)
 	expect_caught(test, call_to, NULL, KDEFER_CFI ? KPANIC_BAD_ADDRESS : KPANIC_NULL_DEREF);
 	expect_caught(test, hit_bug, NULL, KPANIC_TRAP);
 	KUNIT_EXPECT_EQ(test, kt_stat(test, "faults"), faults + 6);
-	if (!KDEFER_CFI || IS_ENABLED(CONFIG_ARM64))
+	if (!KDEFER_CFI || IS_ENABLED(CONFIG_ARM64)) {
 		expect_caught(test, run_invalid, NULL, KPANIC_TRAP);
+		KUNIT_EXPECT_EQ(test, kt_as_user(test, run_invalid_as_user, NULL),
+				-ENOTRECOVERABLE);
+	}
 	vunmap(read_only);
 	__free_page(page);
 }

@@ -103,10 +103,13 @@ static int on_die(struct kprobe *probe, struct pt_regs *call)
 		   (esr & ESR_ELx_BRK64_ISS_COMMENT_MASK) == BUG_BRK_IMM;
 	bool undefined = esr == ESR_ELx_IL; /* class 0, unknown reason */
 
-	if ((!bug && !undefined) || !redirect(regs, regs, KPANIC_TRAP, 0))
+	/* As in on_abort().  If die() returned, some kernels would go on to send SIGILL. */
+	if (undefined)
+		return !is_idle_task(current) && redirect(call, regs, KPANIC_TRAP, 0);
+
+	if (!bug || !redirect(regs, regs, KPANIC_TRAP, 0))
 		return 0;
-	if (bug)
-		regs->pc -= AARCH64_INSN_SIZE; /* its handler will step over the BRK */
+	regs->pc -= AARCH64_INSN_SIZE; /* its handler will step over the BRK */
 	return skip_function(call, 0);
 }
 
