@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Faults in plain C that become panics, and those that the kernel handles. */
 #include <linux/delay.h>
+#include <linux/sched/signal.h>
 #include <linux/sort.h>
 #include <linux/uaccess.h>
 

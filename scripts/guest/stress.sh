@@ -35,21 +35,28 @@ repeat() {
 	done && say "$1 ran $turn times" &
 }
 
-# stress CYCLES ROUNDS
+was_traced() {
+	awk '$1 == "round" { exit !$2 }' $TRACING/kprobe_profile
+}
+
+# stress CYCLES ROUNDS: and more cycles, if no round has met the tracers yet
 stress() {
+	local cycle=0
+
 	echo "r:round $SUITE:play_round" >$TRACING/kprobe_events
 	echo "r:failure $SUITE:fail_round" >>$TRACING/kprobe_events
 	touch /tmp/running
-	for cycle in $(seq "$1"); do
+	while [ -e /tmp/running ]; do
+		cycle=$((cycle + 1))
 		insmod kdefer.ko fault_limit=0
 		insmod kdefer_test_support.ko
-		if [ "$cycle" = 1 ]; then
+		if [ $cycle = 1 ]; then
 			repeat read_files
 			repeat switch_tracers
 			repeat replug_cpu
 		fi
 		suite stress rounds="$2"
-		if [ "$cycle" = "$1" ]; then
+		if [ $cycle -ge "$1" ] && was_traced; then
 			rm /tmp/running
 			wait
 		fi
