@@ -7,7 +7,7 @@ from functools import partial
 
 from . import modules
 from .arch import ARM64, Arch
-from .guest import SCRIPTS, Guest
+from .guest import SCRIPTS, Guest, strict
 from .host import ROOT
 from .jobs import Job
 from .kernels import DEBUG, Kernel, stock
@@ -29,9 +29,9 @@ def probe_steps() -> int:
 def run(kernel: Kernel, device: str, command: str, append: str = "") -> Tally:
     files = [modules.kdefer(kernel) / "kdefer.ko",
              modules.client(kernel, FOLDER) / "edu.ko", SCRIPTS / "edu.sh"]
-    return judge(Guest("edu", kernel, files, f". ./edu.sh\n{command}", cpus=1,
-                       append=f"panic_on_warn=1 oops=panic {append}",
-                       qemu_args=("-device", device)))
+    return judge(strict(Guest(
+        "edu", kernel, files, f". ./edu.sh\n{command}", cpus=1, append=append,
+        qemu_args=("-device", device))))
 
 
 def in_use(arch: Arch) -> Tally:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from . import golang, modules, twins
 from .arch import Arch
-from .guest import Guest
+from .guest import Guest, strict
 from .host import Failure, locked, output, say
 from .jobs import Job, chosen_arches, number, run_all
 from .kernels import Kernel, stock_for
@@ -92,12 +92,12 @@ def compare(kernel: Kernel, kdefer: Path, programs: Sequence[Program],
         expected = ask_go(programs, folder)
         client = modules.build(kernel, "fuzz", twins.module(programs),
                                [f"KDEFER={kdefer}"])
-        log = STAMP.sub("", Guest(
+        log = STAMP.sub("", strict(Guest(
             "fuzz", kernel,
             [(stand_in or kdefer) / "kdefer.ko", client / "kdefer_fuzz.ko"],
             "insmod kdefer.ko fault_limit=0\ninsmod kdefer_fuzz.ko\n"
             "rmmod kdefer_fuzz\nunload_kdefer", cpus=1,
-            append="panic_on_warn=1 oops=panic log_buf_len=4M").run())
+            append="log_buf_len=4M")).run())
     got, trouble = traces(log), troubles(log)
     if trouble and not got and "kdefer_fuzz" not in trouble[0]:
         raise Failure(trouble[0])

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .debian import STABLE
@@ -94,3 +94,8 @@ class Guest:
         """Run it on this terminal."""
         with self.qemu() as command:
             subprocess.run([*command, "-serial", "mon:stdio"], check=True)
+
+
+def strict(guest: Guest) -> Guest:
+    """A warning or an oops stops the machine."""
+    return replace(guest, append=f"panic_on_warn=1 oops=panic {guest.append}")

@@ -6,10 +6,9 @@ from functools import partial
 
 from . import modules
 from .arch import ARM64, Arch
-from .guest import SCRIPTS, Guest
+from .guest import SCRIPTS, Guest, strict
 from .jobs import Job, chosen_arches, number, run_all
 from .kernels import DEBUG
-from .suites import strict
 from .verdict import Tally, judge
 
 PANICS_A_CYCLE = 10_000

@@ -7,7 +7,7 @@ from functools import partial
 
 from . import modules
 from .demo import EXAMPLE
-from .guest import Guest
+from .guest import Guest, strict
 from .host import ROOT
 from .jobs import Job
 from .kernels import Recipe
@@ -19,11 +19,6 @@ NAMES = sorted(path.name.removesuffix("_test.c")
 # These provoke warnings, or oopses, which also turn lockdep off: hence the
 # order.
 NOISY = ("fault", "fatal", "oops")
-
-
-def strict(guest: Guest) -> Guest:
-    """A warning or an oops stops the machine."""
-    return replace(guest, append="panic_on_warn=1 oops=panic")
 
 
 def noisy(guest: Guest) -> Guest:
@@ -54,8 +49,8 @@ def run(recipe: Recipe, adapt: Callable[[Guest], Guest],
     script = [*(f"insmod {name}.ko" for name in ("kdefer", *support)),
               *(f"suite {name}" for name in names),
               *(f"rmmod {name}" for name in support), "unload_kdefer"]
-    return judge(adapt(Guest(adapt.__name__, kernel, files, "\n".join(script),
-                             seconds=600)))
+    guest = Guest(adapt.__name__, kernel, files, "\n".join(script))
+    return judge(adapt(guest))
 
 
 def jobs(recipe: Recipe, names: Sequence[str]) -> list[Job]:
