@@ -251,9 +251,7 @@ static void a_dying_task_leaves_nothing(struct kunit *test)
 	KUNIT_EXPECT_STREQ(test, kt_sh(test, "cat " DEBUGFS "panics " DEBUGFS "defers"), "");
 	EXPECT_HAS(test, kt_sh(test, "grep 'cut short' " DEBUGFS "history"), "state=aborted");
 	EXPECT_POOL_EMPTY(test);
-	for (int i = 0; i < 100 && kt_stat(test, "segments") > 4 * nr_cpu_ids; i++)
-		msleep(50);
-	KUNIT_EXPECT_LE(test, kt_stat(test, "segments"), 4 * nr_cpu_ids);
+	kt_expect_segments_freed(test);
 }
 
 static int sleep_a_little(void *unused)

@@ -218,9 +218,7 @@ static void a_boundary_is_not_hot(struct kunit *test)
 	KUNIT_EXPECT_LE(test, kt_stat(test, "segments_allocated"), allocated + 1);
 
 	sum_to(DEEP, &calls, false);
-	for (int i = 0; i < 100 && kt_stat(test, "segments") > 4 * nr_cpu_ids; i++)
-		msleep(50);
-	KUNIT_EXPECT_LE(test, kt_stat(test, "segments"), 4 * nr_cpu_ids);
+	kt_expect_segments_freed(test);
 }
 
 /* Swaps a word that lies far below any frame. */

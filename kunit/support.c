@@ -92,6 +92,14 @@ long kt_stat(struct kunit *test, const char *name)
 }
 EXPORT_SYMBOL_GPL(kt_stat);
 
+void kt_expect_segments_freed(struct kunit *test)
+{
+	for (int i = 0; i < 100 && kt_stat(test, "segments") > 4 * nr_cpu_ids; i++)
+		msleep(50);
+	KUNIT_EXPECT_LE(test, kt_stat(test, "segments"), 4 * nr_cpu_ids);
+}
+EXPORT_SYMBOL_GPL(kt_expect_segments_freed);
+
 int kt_count(const char *text, const char *part)
 {
 	int count = 0;

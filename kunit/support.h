@@ -52,6 +52,9 @@ long kt_stat(struct kunit *test, const char *name);
 #define EXPECT_POOL_EMPTY(test) \
 	KUNIT_EXPECT_LE(test, kt_stat(test, "pool_chunks"), __KDEFER_LEVELS * nr_cpu_ids)
 
+/* Once the reaper has had time, nothing is left but each CPU's cache. */
+void kt_expect_segments_freed(struct kunit *test);
+
 int kt_count(const char *text, const char *part);
 
 /* What a write to /proc/self/fail-nth does. */
