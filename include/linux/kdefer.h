@@ -103,7 +103,7 @@
 ({										\
 	static_assert(__kdefer_has_frame() && __kdefer_result_kind != __KDEFER_VOID, \
 		      "kreturn() needs KDEFER_FRAME(type) above it; elsewhere use return"); \
-	*__kdefer_result = (__VA_ARGS__);					\
+	__kdefer_result_lvalue() = (__VA_ARGS__);				\
 	__kdefer_return();							\
 })
 

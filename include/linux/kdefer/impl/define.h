@@ -14,6 +14,13 @@
 	struct __put_braces_around_this_kdefer;					\
 	static_assert(__first_write_a_DEFINE_KDEFER_for_##name)
 
+/*
+ * The empty array of pointers takes no room, but changes what gcc believes.
+ * Its points-to analysis merges neighbouring fields that are not pointers, such
+ * as the record's site and a first argument of type int.  It then measures the
+ * copy of the arguments from the start of the merged field, misses a pointer
+ * among the last of them, and drops stores to the local that it points to.
+ */
 #define __KDEFER_TYPES(name, recovers, ...)					\
 	enum { __first_write_a_DEFINE_KDEFER_for_##name = 1 };			\
 	enum { __kdefer_flags_##name = (recovers) ? __KDEFER_RECOVERS : 0 };	\
@@ -24,6 +31,7 @@
 		struct {} __kdefer_pad; /* else x86 gcc realigns the stack */	\
 		struct kdefer_record head;					\
 		struct kdefer_resume resume[recovers];				\
+		void *__kdefer_keep_apart[0];					\
 		struct __kdefer_args_##name args;				\
 	}
 

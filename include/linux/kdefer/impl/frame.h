@@ -129,11 +129,19 @@ __kdefer_leave: __maybe_unused;							\
 #define __KDEFER_FRAME_2(type, name)						\
 	static_assert(!__same_type(type, void),					\
 		      "in a void function, write KDEFER_FRAME() with no type");	\
-	__kdefer_value_type(type) name, *const __kdefer_result = &name;		\
+	__kdefer_value_type(type) name, *__kdefer_result __maybe_unused;	\
 	bool __kdefer_left __kdefer_cleanup(__kdefer_check_left) = false;	\
-	__builtin_memset(__kdefer_result, 0, sizeof(name));			\
-	__kdefer_open_frame(__kdefer_kind_of(name), (void *)__kdefer_result,	\
-			    __kdefer_left = true; return *__kdefer_result)
+	__builtin_memset(&name, 0, sizeof(name));			\
+	__kdefer_open_frame(__kdefer_kind_of(name), (void *)&name,		\
+			    __kdefer_left = true; return name)
+
+/*
+ * __kdefer_result supplies only a type.  If it held the result's address, it
+ * would be live across __kdefer_arm(), and gcc 12 crashes when it merges the
+ * stores of two kreturn()s through such a variable.  The frame's field folds
+ * into a constant instead.
+ */
+#define __kdefer_result_lvalue() (*(typeof(__kdefer_result))__kdefer_frame.result)
 
 #define __kdefer_return()							\
 ({										\

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Code that an optimiser has got wrong, or could, because it cannot see a panic coming. */
+#include "support.h"
+
+static int seen;
+
+struct wrapped {
+	short tag;
+	long size;
+	int *status;
+};
+
+DEFINE_KDEFER(pointer_first, int *, status, int, id, long, size)
+{
+	seen = *status;
+}
+
+DEFINE_KDEFER(pointer_last, int, id, long, size, int *, status)
+{
+	seen = *status;
+}
+
+DEFINE_KDEFER(pointer_as_number, char, id, long, size, unsigned long, status)
+{
+	seen = *(int *)status;
+}
+
+DEFINE_KDEFER(pointer_in_struct, int, id, struct wrapped, wrapped)
+{
+	seen = *wrapped.status;
+}
+
+DEFINE_KDEFER_RECOVER(pointer_after_registers, int, id, long, size, int *, status)
+{
+	seen = *status;
+}
+
+static noinline void step(void *fail)
+{
+	if (fail)
+		kpanic(-EIO, "bad input");
+}
+
+/* Only the deferred call reads the 2, and only after a panic. */
+#define CHANGES_A_LOCAL(name, ...)			\
+	static noinline int name(void *fail)		\
+	{						\
+		int status = 1, other = 0;		\
+							\
+		KDEFER_FRAME(int);			\
+		__VA_ARGS__;				\
+		status = 2;				\
+		step(fail);				\
+		status = 3;				\
+		kreturn(other);				\
+	}
+
+CHANGES_A_LOCAL(first, kdefer(pointer_first, &status, 7, 64))
+CHANGES_A_LOCAL(last, kdefer(pointer_last, 7, 64, &status))
+CHANGES_A_LOCAL(number, kdefer(pointer_as_number, 7, 64, (unsigned long)&status))
+CHANGES_A_LOCAL(in_struct, kdefer(pointer_in_struct, 7, (struct wrapped){ 1, 2, &status }))
+CHANGES_A_LOCAL(recovering, kdefer(pointer_after_registers, 7, 64, &status))
+CHANGES_A_LOCAL(scoped, kdefer_scoped(pointer_last, 7, 64, &status))
+CHANGES_A_LOCAL(in_slot, { kdefer(pointer_last, 7, 64, &status); })
+CHANGES_A_LOCAL(in_pool, { kdefer(pointer_after_registers, 7, 64, &status); })
+CHANGES_A_LOCAL(rearmed, kdefer_named(call, pointer_last, 7, 64, &other);
+			 kdefer_rearm(call, 7, 64, &status))
+
+static void a_call_sees_the_latest_value_of_a_local(struct kunit *test)
+{
+	static int (*const forms[])(void *) = {
+		first, last, number, in_struct, recovering, scoped, in_slot, in_pool, rearmed,
+	};
+
+	for (int i = 0; i < ARRAY_SIZE(forms); i++) {
+		kpanic_try(forms[i], NULL, NULL);
+		KUNIT_EXPECT_EQ_MSG(test, seen, 3, "after %ps returned", forms[i]);
+		kpanic_try(forms[i], test, NULL);
+		KUNIT_EXPECT_EQ_MSG(test, seen, 2, "after %ps panicked", forms[i]);
+	}
+}
+
+DEFINE_KDEFER_RECOVER(zero_on_panic, int *, x)
+{
+	if (krecover())
+		*x = 0;
+}
+
+/* gcc 12 tries to merge the stores of these two kreturn()s. */
+static noinline int recovers_twice(int x)
+{
+	kt_note('.');
+	KDEFER_FRAME(int);
+	kdefer_recover_errno();
+	if (x % 2 == 0) {
+		kdefer(zero_on_panic, &x);
+	}
+	kt_note('.');
+	if (x > 2)
+		kreturn(x * 3);
+	kreturn(x + 7);
+}
+
+static void two_recoveries_and_two_returns(struct kunit *test)
+{
+	KUNIT_EXPECT_EQ(test, recovers_twice(1), 8);
+	KUNIT_EXPECT_EQ(test, recovers_twice(2), 9);
+	KUNIT_EXPECT_EQ(test, recovers_twice(4), 12);
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(a_call_sees_the_latest_value_of_a_local),
+	KUNIT_CASE(two_recoveries_and_two_returns),
+	{}
+};
+
+KT_SUITE("compiler", cases);
