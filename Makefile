@@ -3,7 +3,7 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 HERE = $(if $(word 2,$(CURDIR)),$(error Kbuild cannot work in "$(CURDIR)", which has a space),$(CURDIR))
-LAB := PYTHONPATH=scripts python3 -B -m lab
+HARNESS := PYTHONPATH=scripts python3 -B -m harness
 
 .PHONY: modules clean help headers-present demo shell test test-matrix fuzz stress bench check \
 	htmldocs coccicheck deb
@@ -34,11 +34,8 @@ htmldocs: ## build the manual in build/html
 coccicheck: ## check a client's source for misuse (M=its folder)
 deb: ## build a DKMS package in build/
 
-demo shell test fuzz stress bench check htmldocs coccicheck deb:
-	@$(LAB) $@
-
-test-matrix:
-	@$(LAB) matrix
+demo shell test test-matrix fuzz stress bench check htmldocs coccicheck deb:
+	@$(HARNESS) $@
 
 help: ## show this list
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 14

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 
-#include "chain.h"
-#include "debugfs.h"
-#include "fault.h"
-#include "stack.h"
-#include "watch.h"
+#include "defer/chain.h"
+#include "inspect/debugfs.h"
+#include "fault/policy.h"
+#include "stack/room.h"
+#include "kernel/exits.h"
 
 DEFINE_KDEFER_FN(kdefer_pool_exit);
 DEFINE_KDEFER_FN(kdefer_history_exit);

@@ -13,7 +13,7 @@
 
 #include <kunit/test.h>
 #include <linux/kdefer.h>
-#include <linux/kdefer/impl/trial.h>
+#include <linux/kdefer/impl/expect.h>
 
 /**
  * KUNIT_EXPECT_KPANIC() - expect a panic of one kind

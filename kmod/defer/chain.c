@@ -2,7 +2,7 @@
 /* What a returning function cannot do with inline code. */
 #include <linux/export.h>
 
-#include "chain.h"
+#include "defer/chain.h"
 
 void kdefer_report_damage(void)
 {

@@ -10,9 +10,9 @@
 #include <linux/llist.h>
 #include <linux/slab.h>
 
-#include "arch.h"
-#include "chain.h"
-#include "stats.h"
+#include "arch/arch.h"
+#include "defer/chain.h"
+#include "kernel/stats.h"
 
 #define CHUNK_SIZE 2048
 

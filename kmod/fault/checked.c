@@ -2,8 +2,8 @@
 /* Copying a range with checked accesses. */
 #include <linux/export.h>
 
-#include "access.h"
-#include "unwind.h"
+#include "fault/checked.h"
+#include "panic/unwind.h"
 
 static __always_inline bool copy_unit(unsigned long to, unsigned long from, size_t size)
 {

@@ -5,7 +5,7 @@
 #include <asm/esr.h>
 #include <asm/insn.h>
 
-#include "fault.h"
+#include "fault/policy.h"
 
 /*
  * In a kernel that clang built, __do_kernel_fault() has its own copy of

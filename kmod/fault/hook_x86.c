@@ -9,8 +9,8 @@
 #include <linux/kprobes.h>
 #include <asm/trapnr.h>
 
-#include "client.h"
-#include "fault.h"
+#include "kernel/clients.h"
+#include "fault/policy.h"
 
 static bool redirect(struct pt_regs *regs, struct kdefer_fault *fault)
 {

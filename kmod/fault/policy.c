@@ -3,12 +3,12 @@
 #include <linux/moduleparam.h>
 #include <linux/ratelimit.h>
 
-#include "client.h"
-#include "fault.h"
-#include "stack.h"
-#include "stats.h"
-#include "trial.h"
-#include "unwind.h"
+#include "kernel/clients.h"
+#include "fault/policy.h"
+#include "stack/room.h"
+#include "kernel/stats.h"
+#include "testing/expect.h"
+#include "panic/unwind.h"
 
 static bool catch_faults = true;
 module_param(catch_faults, bool, 0644);

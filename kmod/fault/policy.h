@@ -3,8 +3,8 @@
 #ifndef _KDEFER_FAULT_H
 #define _KDEFER_FAULT_H
 
-#include "access.h"
-#include "arch.h"
+#include "fault/checked.h"
+#include "arch/arch.h"
 
 struct kdefer_fault {
 	/* From the hook: */

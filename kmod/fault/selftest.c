@@ -6,7 +6,7 @@
  */
 #include <linux/kprobes.h>
 
-#include "fault.h"
+#include "fault/policy.h"
 
 static noinline __noclone void canary(bool *sang)
 {

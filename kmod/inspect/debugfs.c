@@ -3,8 +3,8 @@
 #include <linux/debugfs.h>
 #include <linux/module.h>
 
-#include "debugfs.h"
-#include "stats.h"
+#include "inspect/debugfs.h"
+#include "kernel/stats.h"
 
 static struct dentry *folder;
 

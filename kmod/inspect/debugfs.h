@@ -4,7 +4,7 @@
 
 #include <linux/seq_file.h>
 
-#include "event.h"
+#include "report/event.h"
 
 void kdefer_debugfs_init(void);
 void kdefer_debugfs_exit(void);

@@ -8,10 +8,10 @@
 #include <linux/pid_namespace.h>
 #include <linux/sched/task.h>
 
-#include "access.h"
-#include "client.h"
-#include "debugfs.h"
-#include "unwind.h"
+#include "fault/checked.h"
+#include "kernel/clients.h"
+#include "inspect/debugfs.h"
+#include "panic/unwind.h"
 
 #define MAX_PANICS	4096	/* of one context */
 #define MAX_LINES	256	/* of deferred calls, for one context */

@@ -5,8 +5,8 @@
 #include <linux/rculist.h>
 #include <asm/extable.h>
 
-#include "access.h"
-#include "client.h"
+#include "fault/checked.h"
+#include "kernel/clients.h"
 
 const char __KDEFER_ABI;
 #define EXPORT_EXPANDED(name) EXPORT_SYMBOL_GPL(name)

@@ -3,9 +3,9 @@
 #include <linux/kdebug.h>
 #include <linux/tracepoint.h>
 
-#include "client.h"
-#include "unwind.h"
-#include "watch.h"
+#include "kernel/clients.h"
+#include "panic/unwind.h"
+#include "kernel/exits.h"
 
 /* Before x86 rewinds the stack, and before the task's files are released on a dead chain. */
 static int on_oops(struct notifier_block *block, unsigned long event, void *data)

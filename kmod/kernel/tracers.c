@@ -6,8 +6,8 @@
  * both on one function, or after a tail call, all but one of those are another's
  * trampoline, in no set order.  But no trampoline lies in kdefer or a client.
  */
-#include "client.h"
-#include "tracers.h"
+#include "kernel/clients.h"
+#include "kernel/tracers.h"
 
 static __maybe_unused unsigned long truer(unsigned long ip, unsigned long kept)
 {

@@ -2,7 +2,7 @@
 #include <linux/bitops.h>
 #include <linux/lockdep.h>
 
-#include "balance.h"
+#include "panic/balance.h"
 
 static const char *const leak_names[KDEFER_LEAKS] = {
 	[KDEFER_LEAK_LOCKS]	 = "locks held",

@@ -3,7 +3,7 @@
 #ifndef _KDEFER_BALANCE_H
 #define _KDEFER_BALANCE_H
 
-#include "arch.h"
+#include "arch/arch.h"
 
 enum kdefer_leak {
 	KDEFER_LEAK_LOCKS,

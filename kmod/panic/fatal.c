@@ -2,10 +2,10 @@
 /* There may be little stack here, so each large buffer has a frame to itself. */
 #include <linux/debug_locks.h>
 
-#include "balance.h"
-#include "client.h"
-#include "report.h"
-#include "stack.h"
+#include "panic/balance.h"
+#include "kernel/clients.h"
+#include "panic/fatal.h"
+#include "stack/room.h"
 
 #define CREATE_TRACE_POINTS
 #include <trace/events/kdefer.h>

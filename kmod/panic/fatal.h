@@ -5,7 +5,7 @@
 
 #include <linux/tracepoint-defs.h>
 
-#include "unwind.h"
+#include "panic/unwind.h"
 
 DECLARE_TRACEPOINT(kdefer_panic);
 DECLARE_TRACEPOINT(kdefer_recover);

@@ -2,10 +2,10 @@
 /* Both ends of a recovery: arming a record, and getting back to it. */
 #include <linux/export.h>
 
-#include "balance.h"
-#include "chain.h"
-#include "jump.h"
-#include "stack.h"
+#include "panic/balance.h"
+#include "defer/chain.h"
+#include "panic/jump.h"
+#include "stack/room.h"
 
 static __always_inline int arm(struct kdefer_record *rec, struct kdefer_context *ctx, u32 count)
 {

@@ -3,7 +3,7 @@
 #ifndef _KDEFER_JUMP_H
 #define _KDEFER_JUMP_H
 
-#include "arch.h"
+#include "arch/arch.h"
 
 /* Completes a landing whose registers are saved in the same frame. */
 static __always_inline void kdefer_landing_save(struct kdefer_landing *restrict landing)

@@ -3,9 +3,9 @@
 #include <linux/export.h>
 #include <linux/kthread.h>
 
-#include "access.h"
-#include "client.h"
-#include "unwind.h"
+#include "fault/checked.h"
+#include "kernel/clients.h"
+#include "panic/unwind.h"
 
 #define DECLARE_UNWIND(name) struct kdefer_unwind name __kdefer_uninitialized
 

@@ -9,13 +9,13 @@
 #include <linux/kthread.h>
 #include <linux/sched/clock.h>
 
-#include "balance.h"
-#include "jump.h"
-#include "report.h"
-#include "stack.h"
-#include "stats.h"
-#include "trial.h"
-#include "unwind.h"
+#include "panic/balance.h"
+#include "panic/jump.h"
+#include "panic/fatal.h"
+#include "stack/room.h"
+#include "kernel/stats.h"
+#include "testing/expect.h"
+#include "panic/unwind.h"
 
 DEFINE_PER_CPU(long [KDEFER_STATS], kdefer_stats);
 DEFINE_PER_CPU(struct task_struct *, kdefer_idle_task);

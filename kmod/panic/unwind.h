@@ -3,8 +3,8 @@
 #ifndef _KDEFER_UNWIND_H
 #define _KDEFER_UNWIND_H
 
-#include "chain.h"
-#include "event.h"
+#include "defer/chain.h"
+#include "report/event.h"
 
 /*
  * It lies on the stack of the code that panicked, and only that context writes

@@ -9,7 +9,7 @@
 #include <linux/jiffies.h>
 #include <linux/percpu.h>
 
-#include "event.h"
+#include "report/event.h"
 
 struct slot {
 	u64 number;	/* 0 while the rest is being written */

@@ -3,8 +3,8 @@
 #include <linux/ctype.h>
 #include <linux/string_helpers.h>
 
-#include "client.h"
-#include "event.h"
+#include "kernel/clients.h"
+#include "report/event.h"
 
 #define NAME_OF(names, index) ((index) < ARRAY_SIZE(names) ? (names)[index] : "?")
 

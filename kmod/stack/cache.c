@@ -7,8 +7,8 @@
 #include <linux/vmalloc.h>
 #include <linux/workqueue.h>
 
-#include "stack.h"
-#include "stats.h"
+#include "stack/room.h"
+#include "kernel/stats.h"
 
 #define CACHE_SLOTS 4
 

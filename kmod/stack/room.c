@@ -5,8 +5,8 @@
 #include <linux/sizes.h>
 #include <linux/string_helpers.h>
 
-#include "stack.h"
-#include "unwind.h"
+#include "stack/room.h"
+#include "panic/unwind.h"
 
 /* The far end of a task's stack holds STACK_END_MAGIC and kdefer's state. */
 #define STACK_END_BYTES	(sizeof(long) + sizeof(struct kdefer_task))

@@ -5,8 +5,8 @@
 
 #include <linux/llist.h>
 
-#include "arch.h"
-#include "chain.h"
+#include "arch/arch.h"
+#include "defer/chain.h"
 
 /*
  * In sixteenths of a stack.  Below the architecture's KDEFER_LAST_GASP no panic

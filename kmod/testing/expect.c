@@ -5,9 +5,9 @@
  */
 #include <kunit/kdefer.h>
 
-#include "balance.h"
-#include "event.h"
-#include "trial.h"
+#include "panic/balance.h"
+#include "report/event.h"
+#include "testing/expect.h"
 
 #define SWEEP_LIMIT 100000
 

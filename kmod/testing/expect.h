@@ -3,7 +3,7 @@
 #ifndef _KDEFER_TRIAL_H
 #define _KDEFER_TRIAL_H
 
-#include "chain.h"
+#include "defer/chain.h"
 
 /* Only the context that runs it touches it. */
 struct kdefer_trial {

@@ -3,9 +3,9 @@
 #include <linux/export.h>
 #include <linux/fault-inject.h>
 
-#include "debugfs.h"
-#include "stats.h"
-#include "trial.h"
+#include "inspect/debugfs.h"
+#include "kernel/stats.h"
+#include "testing/expect.h"
 
 #ifdef CONFIG_FAULT_INJECTION_DEBUG_FS
 static DECLARE_FAULT_ATTR(fail_kpanic);

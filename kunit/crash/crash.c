@@ -11,12 +11,12 @@ MODULE_PARM_DESC(kind, "interrupt, warning, oops or leak");
 DEFINE_KDEFER_RECOVER(task_call)
 {
 	krecover();
-	pr_emerg("disaster: a call of the task ran\n");
+	pr_emerg("crash: a call of the task ran\n");
 }
 
 DEFINE_KDEFER(interrupt_call)
 {
-	pr_emerg("disaster: a call of the interrupt ran\n");
+	pr_emerg("crash: a call of the interrupt ran\n");
 }
 
 static void on_interrupt(struct irq_work *work)
@@ -47,7 +47,7 @@ static void leak(void)
 		barrier_data(kmalloc(64, GFP_KERNEL));
 }
 
-static int __init disaster_init(void)
+static int __init crash_init(void)
 {
 	WARN_ON(!strcmp(kind, "warning"));
 	BUG_ON(!strcmp(kind, "oops"));
@@ -57,7 +57,7 @@ static int __init disaster_init(void)
 		panic_in_interrupt();
 	return 0;
 }
-module_init(disaster_init);
+module_init(crash_init);
 
-MODULE_DESCRIPTION("Tests of kdefer: disasters");
+MODULE_DESCRIPTION("Tests of kdefer: a module that crashes its guest");
 MODULE_LICENSE("GPL");

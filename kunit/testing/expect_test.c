@@ -281,4 +281,4 @@ static struct kunit_case cases[] = {
 	{}
 };
 
-KT_SUITE("trial", cases);
+KT_SUITE("expect", cases);

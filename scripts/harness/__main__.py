@@ -1,18 +1,38 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Runs main() of the module that is named; options are in the environment."""
+"""Runs the make target that is named; its options are in the environment."""
 
-import importlib
 import os
 import sys
 
-from .host import Failure, say
+from . import coccicheck
+from .base.host import Failure, say
+from .bench import measure
+from .checks import htmldocs, lint
+from .commands import demo, matrix, shell, test
+from .fuzz import compare
+from .packaging import deb
+from .stages import stress
+
+TARGETS = {
+    "bench": measure.main,
+    "check": lint.main,
+    "coccicheck": coccicheck.main,
+    "deb": deb.main,
+    "demo": demo.main,
+    "fuzz": compare.main,
+    "htmldocs": htmldocs.main,
+    "shell": shell.main,
+    "stress": stress.main,
+    "test": test.main,
+    "test-matrix": matrix.main,
+}
 
 # What the calling make passes on is not meant for the kernel's.
 for variable in ("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES"):
     os.environ.pop(variable, None)
 
 try:
-    sys.exit(importlib.import_module(f"{__package__}.{sys.argv[1]}").main())
+    sys.exit(TARGETS[sys.argv[1]]())
 except Failure as failure:
     say(str(failure))
     sys.exit(1)

@@ -2,8 +2,8 @@
 /* Walking frame records, which the kernel's unwinder does not do for modules. */
 #include <asm/pointer_auth.h>
 
-#include "arch.h"
-#include "tracers.h"
+#include "arch/arch.h"
+#include "kernel/tracers.h"
 
 void kdefer_arch_walk_from(struct kdefer_walk *walk, const struct kdefer_regs *regs)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Walking frames with the kernel's ORC unwinder, across segments too. */
-#include "arch.h"
-#include "tracers.h"
+#include "arch/arch.h"
+#include "kernel/tracers.h"
 
 noinline size_t kdefer_x86_interrupt_stack_left(void)
 {

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 CACHE = Path(os.environ.get("KDEFER_CACHE")
              or Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache", "kdefer")
              ).expanduser().resolve()

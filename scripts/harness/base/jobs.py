@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from .arch import ARCHES, Arch, arch_named
 from .host import CPUS, Failure, say
-from .verdict import Tally
+from .tally import Tally
 
 
 @dataclass(frozen=True)

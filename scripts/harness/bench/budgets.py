@@ -5,8 +5,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .host import Failure
-from .verdict import Tally
+from ..base.host import Failure
+from ..base.tally import Tally
 
 
 class Figures(dict[str, float]):

@@ -6,14 +6,15 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from . import golang, modules
-from .arch import Arch
+from ..machines import golang, modules
+from ..base.arch import Arch
 from .budgets import Figures, report
-from .guest import Guest
-from .host import ROOT, Failure, need, output, say, step
-from .jobs import chosen_arches
-from .kernels import Kernel, stock
-from .verdict import STAMP, Tally, troubles
+from ..machines.guest import Guest
+from ..base.host import ROOT, Failure, need, output, say, step
+from ..base.jobs import chosen_arches
+from ..machines.kernels import Kernel, stock
+from ..base.tally import Tally
+from ..machines.judge import STAMP, troubles
 
 FOLDER = "kunit/bench"
 CLOCKS = ("instructions", "nanoseconds")

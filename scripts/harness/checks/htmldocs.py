@@ -3,11 +3,11 @@
 
 import re
 
-from .host import ROOT, Failure, need, say, step
-from .kernels import source
+from ..base.host import ROOT, Failure, need, say, step
+from ..machines.kernels import source
 
 HTML = ROOT / "build/html"
-TESTED = "kunit/manual_test.c"
+TESTED = "kunit/examples/manual_test.c"
 
 
 def check_readme() -> None:

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from . import modules
-from .arch import Arch
-from .host import CACHE, ROOT, Command, need, output
-from .jobs import Job, chosen_arches, run_all
-from .kernels import DEBUG, source
-from .verdict import Tally
+from ..machines import modules
+from ..base.arch import Arch
+from ..base.host import CACHE, ROOT, Command, need, output
+from ..base.jobs import Job, chosen_arches, run_all
+from ..machines.kernels import DEBUG, source
+from ..base.tally import Tally
 
 # The macros exist to declare things and to leave functions.
 MACRO_RULES = ("COMPLEX_MACRO,MULTISTATEMENT_MACRO_USE_DO_WHILE,"
@@ -23,8 +23,8 @@ EXEMPTIONS = {
     "include/": MACRO_RULES,
     # A lone kdefer() needs its braces, and tests ask whether a lock is free.
     "kunit/": f"{MACRO_RULES},BRACES,USE_LOCKDEP",
-    "kunit/support.c": "STATIC_CONST_CHAR_ARRAY",  # an argv is not const
-    "kunit/support.h": "IS_ENABLED_CONFIG",  # the option is a macro's argument
+    "kunit/support/support.c": "STATIC_CONST_CHAR_ARRAY",  # an argv is not const
+    "kunit/support/support.h": "IS_ENABLED_CONFIG",  # the option is a macro's argument
     "include/linux/kdefer/impl/arch-": "SPACING",  # the % of asm operands
     "include/linux/kdefer/impl/args.h": "SPACING",  # macros that make commas
     "include/linux/kdefer/impl/compat.h":
@@ -79,5 +79,5 @@ def main() -> int:
                                          *shell])),
         Job("flake8", partial(lint, ["/usr/bin/flake8", *files("*.py")])),
         Job("mypy", partial(lint, ["/usr/bin/mypy", "--strict", "--cache-dir",
-                                   CACHE / "mypy", "scripts/lab"])),
+                                   CACHE / "mypy", "scripts/harness"])),
     ])

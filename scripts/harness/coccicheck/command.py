@@ -4,7 +4,7 @@
 import os
 from pathlib import Path
 
-from ..host import ROOT, Failure, say
+from ..base.host import ROOT, Failure, say
 from . import facts, reports
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..host import ROOT, need, step
+from ..base.host import ROOT, need, step
 
 RULES = ROOT / "scripts/coccinelle"
 RULE_FILES = ("prelude", "structure", "cleanup", "locks", "pointers", "return")

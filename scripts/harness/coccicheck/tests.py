@@ -7,10 +7,10 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..arch import Arch
-from ..host import ROOT
-from ..jobs import Job
-from ..verdict import Tally
+from ..base.arch import Arch
+from ..base.host import ROOT
+from ..base.jobs import Job
+from ..base.tally import Tally
 from .facts import RULES
 
 CASES = RULES / "cases"

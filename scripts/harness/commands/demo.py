@@ -4,12 +4,12 @@
 import os
 import platform
 
-from . import modules
-from .arch import arch_named
-from .guest import SCRIPTS, Guest
-from .host import Failure
-from .kernels import Kernel, stock
-from .verdict import troubles
+from ..machines import modules
+from ..base.arch import arch_named
+from ..machines.guest import SCRIPTS, Guest
+from ..base.host import Failure
+from ..machines.kernels import Kernel, stock
+from ..machines.judge import troubles
 
 EXAMPLE = "Documentation/examples/cbor"
 

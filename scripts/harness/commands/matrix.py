@@ -6,11 +6,12 @@ import json
 from dataclasses import asdict
 from functools import partial
 
-from . import modules, suites
-from .host import ROOT, say
-from .jobs import Job, chosen, chosen_arches, run_all
-from .kernels import MATRIX
-from .verdict import Tally
+from ..machines import modules
+from ..stages import suites
+from ..base.host import ROOT, say
+from ..base.jobs import Job, chosen, chosen_arches, run_all
+from ..machines.kernels import MATRIX
+from ..base.tally import Tally
 
 INPUTS = ("Kbuild", "kmod", "include", "kunit", "scripts",
           "Documentation/examples")

@@ -1,15 +1,26 @@
 # SPDX-License-Identifier: GPL-2.0
 """make test"""
 
-import importlib
+from .. import coccicheck
+from ..fuzz import compare
+from ..packaging import installs
+from ..stages import (client_style, edu, example, failing_guests, misuse,
+                      stress, suites)
+from ..base.jobs import chosen, chosen_arches, run_all
+from ..machines.kernels import DEBUG
 
-from . import suites
-from .jobs import chosen, chosen_arches, run_all
-from .kernels import DEBUG
-
-# Modules of this package with a jobs(arches); SUITE selects them by name too.
-STAGES = ("example", "misuse", "fuzz", "coccicheck", "packaging",
-          "edu", "habits", "disasters", "stress")
+# SUITE selects these by name, as it does the KUnit suites.
+STAGES = {
+    "example": example.jobs,
+    "misuse": misuse.jobs,
+    "fuzz": compare.jobs,
+    "coccicheck": coccicheck.jobs,
+    "packaging": installs.jobs,
+    "edu": edu.jobs,
+    "client_style": client_style.jobs,
+    "failing_guests": failing_guests.jobs,
+    "stress": stress.jobs,
+}
 
 
 def main() -> int:
@@ -17,8 +28,7 @@ def main() -> int:
     names = chosen("SUITE", [*suites.NAMES, *STAGES])
     by_arch = [suites.jobs(DEBUG[arch], names) for arch in arches]
     jobs = [job for group in zip(*by_arch) for job in group]
-    for name in STAGES:
+    for name, stage in STAGES.items():
         if name in names:
-            stage = importlib.import_module(f"{__package__}.{name}")
-            jobs += stage.jobs(arches)
+            jobs += stage(arches)
     return run_all(jobs)

@@ -9,21 +9,23 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from . import golang, modules, twins
-from .arch import Arch
-from .guest import Guest, strict
-from .host import Failure, locked, output, say
-from .jobs import Job, chosen_arches, number, run_all
-from .kernels import Kernel, stock_for
+from ..machines import golang, modules
+from . import sources as twins
+from ..base.arch import Arch
+from ..machines.guest import Guest, strict
+from ..base.host import Failure, locked, output, say
+from ..base.jobs import Job, chosen_arches, number, run_all
+from ..machines.kernels import Kernel, stock_for
 from .programs import Program, candidates, generate, size
-from .verdict import STAMP, Tally, troubles
+from ..base.tally import Tally
+from ..machines.judge import STAMP, troubles
 
 COUNT = 200
 PER_GUEST = 1000
 SHRINK_ROUNDS = 20
 TRACE = re.compile(r"^trace (\d+) (x=.*)", re.MULTILINE)
 
-# For MUTATE=1: what each bug does, a piece of kmod/unwind.c, and its stand-in.
+# For MUTATE=1: what each bug does, a piece of kmod/panic/unwind.c, and its stand-in.
 BUGS = {
     "a call that panics is run again":
         ("__kdefer_set_idle(rec, true);", ""),
@@ -78,9 +80,9 @@ def planted(kernel: Kernel, bug: str) -> Path:
     files = {name: text for name, text in modules.kdefer_sources().items()
              if not name.startswith("kunit/")}
     right, wrong = (text.encode() for text in BUGS[bug])
-    if files["kmod/unwind.c"].count(right) != 1:
-        raise Failure(f"'{bug}' no longer fits kmod/unwind.c; update BUGS")
-    files["kmod/unwind.c"] = files["kmod/unwind.c"].replace(right, wrong)
+    if files["kmod/panic/unwind.c"].count(right) != 1:
+        raise Failure(f"'{bug}' no longer fits kmod/panic/unwind.c; update BUGS")
+    files["kmod/panic/unwind.c"] = files["kmod/panic/unwind.c"].replace(right, wrong)
     return modules.build(kernel, "kdefer-planted", files)
 
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import count, groupby
 
-from .host import ROOT
-from .modules import sources
+from ..base.host import ROOT
+from ..machines.modules import sources
 from .programs import Block, Function, Kind, Program
 
 RUNTIME = ROOT / "kunit/fuzz"

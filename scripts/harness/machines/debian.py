@@ -7,7 +7,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from .host import CACHE, Failure, filling, locked, output, step
+from ..base.host import CACHE, Failure, filling, locked, output, step
 
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 

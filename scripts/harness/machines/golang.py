@@ -3,9 +3,9 @@
 
 from pathlib import Path
 
-from .arch import Arch
+from ..base.arch import Arch
 from .debian import BACKPORTS
-from .host import CACHE, output, step
+from ..base.host import CACHE, output, step
 
 VERSION = "1.27"
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .debian import STABLE
-from .host import ROOT, need, say, step
+from ..base.host import ROOT, need, say, step
 from .kernels import Kernel
 from .modules import WORK
 

@@ -6,10 +6,10 @@ import re
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..base.tally import Tally
 from .guest import Guest
 from .kernels import source
 
@@ -21,28 +21,6 @@ TROUBLE = re.compile(r"WARNING:|\bBUG:|\bOops\b|Internal error:|Call [Tt]race:"
 EXPECTED = re.compile(r"kdefer-test: trouble begins.*?"
                       r"kdefer-test: trouble ends", re.DOTALL)
 STAMP = re.compile(r"^\[ *\d+\.\d+\] ?", re.MULTILINE)
-
-
-@dataclass
-class Tally:
-    passed: int = 0
-    failures: list[str] = field(default_factory=list)
-    skips: list[str] = field(default_factory=list)
-
-    def __iadd__(self, other: "Tally") -> "Tally":
-        self.passed += other.passed
-        self.failures += other.failures
-        self.skips += other.skips
-        return self
-
-    def check(self, good: object, failure: str) -> None:
-        if good:
-            self.passed += 1
-        else:
-            self.failures.append(failure)
-
-    def __str__(self) -> str:
-        return f"{self.passed} passed, {len(self.failures)} failed"
 
 
 def troubles(log: str) -> list[str]:

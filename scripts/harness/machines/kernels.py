@@ -6,9 +6,9 @@ import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .arch import ARM64, X86_64, Arch
+from ..base.arch import ARM64, X86_64, Arch
 from .debian import BACKPORTS, STABLE
-from .host import (CACHE, JOBS, ROOT, Failure, filling, locked, need, output,
+from ..base.host import (CACHE, JOBS, ROOT, Failure, filling, locked, need, output,
                    step)
 
 LLVM_VERSION = 19

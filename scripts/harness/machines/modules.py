@@ -7,12 +7,15 @@ import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from .host import CACHE, ROOT, Failure, locked, step
+from ..base.host import CACHE, ROOT, Failure, locked, step
 from .kernels import Kernel
 
 # Each checkout builds in a place of its own.
 WORK = CACHE / "work" / hashlib.sha256(bytes(ROOT)).hexdigest()[:8]
 SOURCE_NAMES = ("*.[chS]", "Kbuild", "*.mk")
+# The other folders of kunit/ are clients, each built as a tree of its own.
+SUITE_FOLDERS = ("support", "defer", "stack", "panic", "fault", "inspect",
+                 "testing", "examples")
 
 
 def sources(folder: Path, patterns: Iterable[str]) -> dict[str, bytes]:
@@ -24,7 +27,8 @@ def sources(folder: Path, patterns: Iterable[str]) -> dict[str, bytes]:
 
 
 def kdefer_sources() -> dict[str, bytes]:
-    return sources(ROOT, ["Kbuild", "kmod/**/*", "include/**/*", "kunit/*",
+    return sources(ROOT, ["Kbuild", "kmod/**/*", "include/**/*", "kunit/Kbuild",
+                          *(f"kunit/{name}/*" for name in SUITE_FOLDERS),
                           "scripts/kdefer.mk"])
 
 

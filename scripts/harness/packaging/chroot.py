@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .host import CACHE, ROOT, Failure, need, say
-from .kernels import Kernel
-from .verdict import Tally
+from ..base.host import CACHE, ROOT, Failure, need, say
+from ..machines.kernels import Kernel
+from ..base.tally import Tally
 
 ENVIRONMENT = (
     "HOME=/root", "LC_ALL=C", "DEBIAN_FRONTEND=noninteractive",

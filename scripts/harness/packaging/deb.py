@@ -7,8 +7,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from .host import ROOT, need, output, say, step
-from .modules import sources
+from ..base.host import ROOT, need, output, say, step
+from ..machines.modules import sources
 
 PACKAGING = ROOT / "scripts/packaging"
 TOOLS = ("make", "dpkg-dev", "debhelper", "dh-dkms")

@@ -8,14 +8,15 @@ from functools import partial
 from pathlib import Path
 
 from . import deb, refusals
-from .arch import Arch
+from ..base.arch import Arch
 from .chroot import Chroot, Unavailable, chroot, release
-from .debian import STABLE
-from .guest import Guest
-from .host import CACHE, JOBS, ROOT, filling, need, step
-from .jobs import Job
-from .kernels import Kernel, stock
-from .verdict import Tally, judge
+from ..machines.debian import STABLE
+from ..machines.guest import Guest
+from ..base.host import CACHE, JOBS, ROOT, filling, need, step
+from ..base.jobs import Job
+from ..machines.kernels import Kernel, stock
+from ..base.tally import Tally
+from ..machines.judge import judge
 
 # Not the real one, so that a second place with a version would show.
 VERSION = "9.8.7"

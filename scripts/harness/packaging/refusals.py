@@ -10,13 +10,14 @@ from functools import partial
 from itertools import cycle
 from pathlib import Path
 
-from . import modules
-from .arch import Arch
-from .guest import Guest
-from .host import ROOT, output
-from .jobs import Job
-from .kernels import DEBUG, Kernel, stock
-from .verdict import Tally, judge
+from ..machines import modules
+from ..base.arch import Arch
+from ..machines.guest import Guest
+from ..base.host import ROOT, output
+from ..base.jobs import Job
+from ..machines.kernels import DEBUG, Kernel, stock
+from ..base.tally import Tally
+from ..machines.judge import judge
 
 INLINE = ROOT / "scripts/packaging/tests/inline.c"
 STALE_SCRIPT = """

@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from .arch import Arch
-from .host import ROOT, need, step
-from .jobs import Job
-from .kernels import Kernel, source, stock, stock_for
-from .verdict import Tally
+from ..base.arch import Arch
+from ..base.host import ROOT, need, step
+from ..base.jobs import Job
+from ..machines.kernels import Kernel, source, stock, stock_for
+from ..base.tally import Tally
 
-FOLDER = ROOT / "kunit/habits"
+FOLDER = ROOT / "kunit/clients"
 EDU = ROOT / "Documentation/examples/edu/edu.c"
 FORM_HEADERS = ("linux/kdefer.h", "linux/kdefer/cleanup.h",
                 "linux/kdefer/teardown.h", "kunit/kdefer.h")
@@ -154,12 +154,12 @@ def coverage() -> Tally:
     for header in FORM_HEADERS:
         check_used(re.findall(r"^ \* (\w+)\(\) - ",
                               (ROOT / "include" / header).read_text(), re.M),
-                   r"\b{}\(", "".join(clients().values()), "kunit/habits")
+                   r"\b{}\(", "".join(clients().values()), "kunit/clients")
     check_used(re.findall(r"^_*DEFINE_KDEFER\w*\((\w+)",
                           (ROOT / "include/linux/kdefer/driver.h").read_text(),
                           re.M),
                r"kdefer_scoped\({},",
-               (ROOT / "kunit/driver_test.c").read_text(), "driver_test.c")
+               (ROOT / "kunit/defer/driver_test.c").read_text(), "driver_test.c")
     return tally
 
 

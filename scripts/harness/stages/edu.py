@@ -5,13 +5,14 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from . import modules
-from .arch import ARM64, Arch
-from .guest import SCRIPTS, Guest, strict
-from .host import ROOT
-from .jobs import Job
-from .kernels import DEBUG, Kernel, stock
-from .verdict import Tally, judge
+from ..machines import modules
+from ..base.arch import ARM64, Arch
+from ..machines.guest import SCRIPTS, Guest, strict
+from ..base.host import ROOT
+from ..base.jobs import Job
+from ..machines.kernels import DEBUG, Kernel, stock
+from ..base.tally import Tally
+from ..machines.judge import judge
 
 FOLDER = "Documentation/examples/edu"
 DEVICE = "edu,addr=05.0"

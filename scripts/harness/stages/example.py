@@ -4,11 +4,12 @@
 from collections.abc import Sequence
 from functools import partial
 
-from .arch import Arch
-from .demo import cbor_guest, narrate
-from .jobs import Job
-from .kernels import STOCK_SERIES, stock
-from .verdict import Tally, judge
+from ..base.arch import Arch
+from ..commands.demo import cbor_guest, narrate
+from ..base.jobs import Job
+from ..machines.kernels import STOCK_SERIES, stock
+from ..base.tally import Tally
+from ..machines.judge import judge
 
 DEMO_SHOWS = ("-> accepted", "-> No data available", "buffers=0 locked=0",
               "-> Bad address", "a bug was survived", "running: free_buffer",

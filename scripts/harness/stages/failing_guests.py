@@ -4,21 +4,22 @@
 from collections.abc import Sequence
 from functools import partial
 
-from . import modules
-from .arch import Arch
-from .guest import Guest
-from .jobs import Job
-from .kernels import DEBUG, Kernel, stock
-from .verdict import Tally, judge
+from ..machines import modules
+from ..base.arch import Arch
+from ..machines.guest import Guest
+from ..base.jobs import Job
+from ..machines.kernels import DEBUG, Kernel, stock
+from ..base.tally import Tally
+from ..machines.judge import judge
 
 PASS = "check 'a test that passes' true"
 
 
 def guest(kernel: Kernel, kind: str, after: str = "") -> Guest:
-    files = [modules.client(kernel, "kunit/disaster") / "disaster.ko",
+    files = [modules.client(kernel, "kunit/crash") / "crash.ko",
              modules.kdefer(kernel) / "kdefer.ko"]
     return Guest(kind, kernel, files, f"{PASS}; insmod kdefer.ko\n"
-                 f"insmod disaster.ko kind={kind} || :\n{after}", cpus=1)
+                 f"insmod crash.ko kind={kind} || :\n{after}", cpus=1)
 
 
 def interrupt(arch: Arch) -> Tally:
@@ -35,7 +36,7 @@ def failed_runs(arch: Arch) -> Tally:
     kernel, tally = stock("6.12", arch), Tally()
     for cause, doomed in {
         "WARNING:": guest(kernel, "warning"),
-        "disaster_init": guest(kernel, "oops"),
+        "crash_init": guest(kernel, "oops"),
         "unreferenced": guest(DEBUG[arch].build(), "leak", "report_leaks"),
         "timed out": Guest("hang", kernel, [], f"{PASS}; sleep 60", seconds=5),
         "Kernel panic": Guest("no-init", kernel, [], PASS, cpus=1,

@@ -10,13 +10,14 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from . import modules
-from .arch import Arch
-from .guest import SCRIPTS, Guest
-from .host import ROOT, Failure, output
-from .jobs import Job
-from .kernels import stock_for
-from .verdict import Tally, judge
+from ..machines import modules
+from ..base.arch import Arch
+from ..machines.guest import SCRIPTS, Guest
+from ..base.host import ROOT, Failure, output
+from ..base.jobs import Job
+from ..machines.kernels import stock_for
+from ..base.tally import Tally
+from ..machines.judge import judge
 
 CORRECT = ROOT / "kunit/compile/correct.c"
 MISUSES = ROOT / "kunit/compile/misuse.c"

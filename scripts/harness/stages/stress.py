@@ -4,12 +4,13 @@
 from collections.abc import Sequence
 from functools import partial
 
-from . import modules
-from .arch import ARM64, Arch
-from .guest import SCRIPTS, Guest, strict
-from .jobs import Job, chosen_arches, number, run_all
-from .kernels import DEBUG
-from .verdict import Tally, judge
+from ..machines import modules
+from ..base.arch import ARM64, Arch
+from ..machines.guest import SCRIPTS, Guest, strict
+from ..base.jobs import Job, chosen_arches, number, run_all
+from ..machines.kernels import DEBUG
+from ..base.tally import Tally
+from ..machines.judge import judge
 
 PANICS_A_CYCLE = 10_000
 PANICS_A_ROUND = 2

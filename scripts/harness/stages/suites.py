@@ -5,16 +5,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from . import modules
-from .demo import EXAMPLE
-from .guest import Guest, strict
-from .host import ROOT
-from .jobs import Job
-from .kernels import Recipe
-from .verdict import Tally, judge
+from ..machines import modules
+from ..commands.demo import EXAMPLE
+from ..machines.guest import Guest, strict
+from ..base.host import ROOT
+from ..base.jobs import Job
+from ..machines.kernels import Recipe
+from ..base.tally import Tally
+from ..machines.judge import judge
 
 NAMES = sorted(path.name.removesuffix("_test.c")
-               for path in ROOT.glob("kunit/*_test.c")
+               for path in ROOT.glob("kunit/*/*_test.c")
                if path.name != "stress_test.c")  # see stress.py
 # These provoke warnings, or oopses, which also turn lockdep off: hence the
 # order.
