@@ -148,15 +148,17 @@ DEBUG = {
 }
 CLANG = {
     X86_64: Recipe("kunit-newest-x86_64", "newest", X86_64,
-                   ("tracing", "lockdep", "orc", "x86_64-newest"), llvm=True),
+                   ("tracing", "lockdep", "orc", "net", "x86_64-newest"),
+                   llvm=True),
     ARM64: Recipe("kunit-newest-arm64", "newest", ARM64,
                   ("tracing", "arm64-newest"), llvm=True),
 }
 MATRIX = (
     *DEBUG.values(),
     *CLANG.values(),
-    Recipe("kunit-6.1-x86_64", "6.1", X86_64, ("tracing", "orc", "x86_64-6.1"),
+    Recipe("kunit-6.1-x86_64", "6.1", X86_64,
+           ("tracing", "orc", "net", "x86_64-6.1"),
            packages=("g++", "gcc-12-plugin-dev")),
     Recipe("kunit-6.1-arm64", "6.1", ARM64, ("tracing", "pan", "arm64-6.1")),
-    Recipe("kunit-bare-x86_64", "6.12", X86_64, ("bare",)),
+    Recipe("kunit-bare-x86_64", "6.12", X86_64, ("bare", "net")),
 )
