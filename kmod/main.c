@@ -1,36 +1,67 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Loading and unloading kdefer.ko.  This file only wires the layers together. */
 #include <linux/module.h>
 
-#include "defer/chain.h"
+#include "arch/simd.h"
+#include "defer/pool.h"
+#include "fault/hook.h"
 #include "inspect/debugfs.h"
-#include "fault/policy.h"
-#include "stack/room.h"
-#include "kernel/exits.h"
+#include "kernel/watch.h"
+#include "panic/active.h"
+#include "report/history.h"
+#include "stack/cache.h"
+#include "stack/limit.h"
+#include "testing/inject.h"
 
+static void task_oopses(struct pt_regs *regs)
+{
+	kdefer_hook_explain_oops(regs);
+	kdefer_abandon_task();
+}
+
+static const struct kdefer_watcher watcher = {
+	.task_oopses = task_oopses,
+	.task_exits = kdefer_task_exits,
+	.module_shrinks = kdefer_history_collect,
+};
+
+DEFINE_KDEFER_FN(kdefer_arch_simd_exit);
 DEFINE_KDEFER_FN(kdefer_pool_exit);
+DEFINE_KDEFER_FN(kdefer_segment_exit);
 DEFINE_KDEFER_FN(kdefer_history_exit);
 
-/* Not kcheck(): loading kdefer is no place to inject failures. */
+/* This does without kcheck(), which would let a failure be injected into loading kdefer. */
 static int __init kdefer_init(void)
 {
 	KDEFER_FRAME(int, err);
+
+	err = kdefer_arch_simd_init();
+	if (err)
+		kreturn(err);
+	kdefer_on_error(kdefer_arch_simd_exit);
 
 	err = kdefer_pool_init();
 	if (err)
 		kreturn(err);
 	kdefer_on_error(kdefer_pool_exit);
 
+	err = kdefer_segment_init();
+	if (err)
+		kreturn(err);
+	kdefer_on_error(kdefer_segment_exit);
+
 	err = kdefer_history_init();
 	if (err)
 		kreturn(err);
 	kdefer_on_error(kdefer_history_exit);
 
-	err = kdefer_watch_init();
+	err = kdefer_watch_init(&watcher);
 	if (err)
 		kreturn(err);
 
-	kdefer_fault_init_hook();
-	kdefer_debugfs_init();
+	kdefer_limit_init();
+	kdefer_hook_init();
+	kdefer_inject_init(kdefer_debugfs_init());
 	kreturn(0);
 }
 module_init(kdefer_init);
@@ -38,12 +69,13 @@ module_init(kdefer_init);
 static void __exit kdefer_exit(void)
 {
 	kdefer_debugfs_exit();
-	kdefer_fault_exit_hook();
 	kdefer_watch_exit();
-	kdefer_segment_exit();
+	kdefer_hook_exit();
 	kdefer_history_exit();
+	kdefer_segment_exit();
 	kdefer_pool_exit();
-	rcu_barrier(); /* for the nodes of return probes */
+	kdefer_arch_simd_exit();
+	rcu_barrier(); /* The nodes of return probes may still be waiting to be freed. */
 }
 module_exit(kdefer_exit);
 

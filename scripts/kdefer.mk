@@ -10,7 +10,7 @@ ifdef CONFIG_MODULES
 
 # Stop here with the header's reason, not in every file and amid other errors.
 kdefer-refusal := $(shell $(CC) -E -D__ASSEMBLY__ $(KBUILD_CPPFLAGS) $(LINUXINCLUDE) \
-	$(kdefer-dir)/include/linux/kdefer/impl/compat.h 2>&1 >/dev/null | \
+	$(kdefer-dir)/include/linux/kdefer/impl/requirements.h 2>&1 >/dev/null | \
 	sed -n '/"kdefer .*"/ { s/.*"\(kdefer .*\)".*/\1/p; q; }')
 $(if $(kdefer-refusal),$(error $(kdefer-refusal)))
 
@@ -36,8 +36,13 @@ endif
 kdefer-symvers := $(firstword $(wildcard $(kdefer-symvers)))
 $(if $(kdefer-symvers),,$(error kdefer is not built for $(KERNELRELEASE); run $(kdefer-remedy)))
 
-# Beside those of other modules, even if the command line names them.
-override KBUILD_EXTRA_SYMBOLS := $(sort $(KBUILD_EXTRA_SYMBOLS) $(kdefer-symvers))
+# modpost gets this beside the files in KBUILD_EXTRA_SYMBOLS.  That list is read
+# only then, so the client may set it before this file, after it, or on the
+# command line, and may name kdefer's file itself.
+%.symvers: private modpost-args += $(if $(filter $(realpath $(kdefer-symvers)), \
+	$(realpath $(KBUILD_EXTRA_SYMBOLS))),,-i $(kdefer-symvers))
+
+include $(kdefer-dir)/scripts/track.mk
 
 endif
 endif

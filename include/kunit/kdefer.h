@@ -8,7 +8,7 @@
  * Each macro runs ``int fn(void *arg)`` with every fault caught, in any code,
  * with no oops and no warning.  A kthrow() counts as a panic.  The test also
  * fails if @fn leaves a lock held or anything else unbalanced.  Each
- * ``KUNIT_EXPECT`` form has a ``KUNIT_ASSERT`` twin.
+ * ``KUNIT_EXPECT`` macro also exists as ``KUNIT_ASSERT``.
  */
 
 #include <kunit/test.h>

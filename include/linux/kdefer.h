@@ -36,11 +36,16 @@
  * taking any lock.
  */
 
+/* These come first, as they set options for the inline code of the others. */
+#include <linux/kdefer/impl/requirements.h>
 #include <linux/kdefer/impl/compat.h>
+#include <linux/kdefer/impl/compiler.h>
 
 #include <linux/kdefer/impl/access.h>
 #include <linux/kdefer/impl/define.h>
+#include <linux/kdefer/impl/handle.h>
 #include <linux/kdefer/impl/stack.h>
+#include <linux/kdefer/impl/uaccess.h>
 #include <linux/kdefer/impl/version.h>
 #include <linux/kdefer/types.h>
 
@@ -95,15 +100,17 @@
 
 /**
  * kreturn() - set the result, run the deferred calls, return the result
- * @...: the value
+ * @...: the value, or nothing in a void function
  *
- * Context: After KDEFER_FRAME() with a type.
+ * A void function may also use ``return``.  But only kreturn() lets a tracked
+ * module make the calls of nested blocks before an older scoped_guard(), CLASS()
+ * or __free() ends.
+ *
+ * Context: After KDEFER_FRAME().
  */
 #define kreturn(...)								\
 ({										\
-	static_assert(__kdefer_has_frame() && __kdefer_result_kind != __KDEFER_VOID, \
-		      "kreturn() needs KDEFER_FRAME(type) above it; elsewhere use return"); \
-	__kdefer_result_lvalue() = (__VA_ARGS__);				\
+	__kdefer_set_result(__VA_ARGS__)(__VA_ARGS__);				\
 	__kdefer_return();							\
 })
 
@@ -133,10 +140,13 @@
  * a kdefer() of the outermost block runs it at the jump.
  *
  * It never allocates in the outermost block, nor for the first four in nested
- * blocks that have at most 32 bytes of arguments and do not recover.  If
- * another finds no memory, its call runs at once and %KPANIC_NOMEM is raised.
+ * blocks that have at most 32 bytes of arguments and do not recover.  If another
+ * finds no memory, it waits for some where it can see that it may sleep.
+ * Elsewhere its call runs at once, and the function returns ``-ENOMEM`` as from
+ * kcheck().  If a recovery is pending, or the result cannot hold an errno, it
+ * raises %KPANIC_NOMEM instead.
  *
- * Context: Any context, after KDEFER_FRAME().  Does not sleep.
+ * Context: Any context, after KDEFER_FRAME().
  */
 #define kdefer(name, ...)							\
 	__kdefer_assert_usable(name);						\
@@ -164,7 +174,7 @@
  * @name: as for kdefer(), but not from DEFINE_KDEFER_RECOVER()
  * @...: as for kdefer()
  *
- * The panic-safe twin of guard() and __free().
+ * It ends with its block, as guard() and __free() do.
  *
  * Context: Any context.  Needs no frame and never allocates.
  */
@@ -212,7 +222,7 @@
 #define kdefer_rearm(h, ...)							\
 do {										\
 	__kdefer_repack(h, __VA_ARGS__);					\
-	__kdefer_echo(h);							\
+	__kdefer_show_to_sparse(h);						\
 	__kdefer_set_idle(&(h).rec->head, false);				\
 } while (0)
 
@@ -229,7 +239,7 @@ do {										\
  */
 #define kpanic(err, fmt, ...)							\
 ({										\
-	if (!__kdefer_any(__VA_ARGS__) && __kpanic_is_text(fmt))		\
+	if (sizeof("" #__VA_ARGS__) == 1 && __kpanic_is_text(fmt))		\
 		__kpanic_explicit(err, fmt);					\
 	__kpanic_here(__kpanic_format, err, NULL, NULL, fmt, ##__VA_ARGS__);	\
 })
@@ -405,7 +415,7 @@ do {										\
 	__auto_type __kdefer_to = (ptr);					\
 	__kdefer_value_type(*__kdefer_to) __kdefer_stored = (value);		\
 										\
-	(void)sizeof(*__kdefer_to = __kdefer_stored); /* refuses const */	\
+	(void)sizeof(*__kdefer_to = __kdefer_stored); /* It refuses const. */ \
 	__kpanic_access(__kdefer_store, true, __kdefer_stored, __kdefer_to);	\
 } while (0)
 
@@ -466,10 +476,12 @@ do {										\
 /**
  * kdefer_catch_faults() - until this block ends, turn more faults into panics
  *
- * By default only a NULL dereference and a division by zero become panics, with
- * a warning.  After this, so do wild and read-only addresses, calls through
- * NULL and BUG(), and there is no warning.  A recovering call must still be
- * pending, with only client code between it and the fault.
+ * By default only a division by zero and an access near address 0, as through
+ * NULL or an ERR_PTR(), become panics, with a warning.  After this, so do wild
+ * and read-only addresses, calls through NULL and BUG(), and there is no warning.
+ * A recovering call must still be pending, with only client code between it and
+ * the fault.  The choice does not reach past a kpanic_barrier(), nor into a
+ * callback from code that does not use kdefer.
  *
  * Context: Any context.  Needs no frame.
  */

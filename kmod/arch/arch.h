@@ -1,17 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What each architecture provides.  Its machine.h has the inline part:
+ * What each architecture provides: saving and loading registers, changing
+ * stacks, and walking frames.  Its machine.h has the inline part:
  *
- * struct kdefer_walk		a frame: its @ip, its @mark, and whether it is @unsure
- * kdefer_arch_mark()		the mark of the frame that saved some registers
- * kdefer_arch_caller_mark()	the mark of this function's caller
- * kdefer_arch_stack_left()	bytes between the stack pointer and the stack's end
- * kdefer_arch_calls_left()	false if a shadow call stack is @sixteenths from full
- * kdefer_arch_fpu_busy()	at a preempt count; kdefer_arch_fpu_end() undoes it
- * __kdefer_direct		marks a function that needs no landing pad
- * KDEFER_SEGMENT_PAD_PAGES	what a segment's mapping needs, to be well aligned
+ * struct kdefer_walk			one frame of a stack; @ip is in its code
+ * kdefer_arch_walk_from()		starts at the frame that saved some registers
+ * kdefer_arch_walk_from_caller()	starts at the caller of this function
+ * kdefer_arch_walk_position()		the position of that frame
+ * kdefer_arch_walk_tracer_key()	what tracers know that frame's latest call by
+ * kdefer_arch_walk_interrupted()	whether @ip is no return address
+ * kdefer_arch_position()		the position of the frame that saved some registers
+ * kdefer_arch_caller_position()	the position of this function's caller
+ * kdefer_arch_stack_left_at()		the bytes between an address and its stack's end
+ * kdefer_arch_calls_left()		false if a shadow call stack is @sixteenths from full
+ * kdefer_arch_rewind_calls()		gives back the shadow call stack below some registers
+ * kdefer_arch_anything_open()		0 unless interrupts are off, or the like
+ * kdefer_arch_user_access_open()	whether user_access_begin() is in force
+ * kdefer_arch_user_access_end()	ends that, where objtool would object to user_access_end()
+ * __kdefer_direct			is for a function that no indirect call reaches
+ * KDEFER_ARCH_WALKS_ANY_FRAME		whether code without frame pointers can be walked
+ * KDEFER_OOPS_ROOM			the sixteenths of a stack that an oops needs
+ * KDEFER_SEGMENT_ALIGN			the alignment that a stack segment needs
+ * KDEFER_SEGMENT_PAD_PAGES		the extra pages that make vmap() give that
  *
- * A mark is an address by which the frames of one stack can be put in order.
+ * A frame's position is an address in it.  On one stack, older frames have
+ * higher positions.
  */
 #ifndef _KDEFER_ARCH_H
 #define _KDEFER_ARCH_H
@@ -24,21 +37,26 @@
 /* Returns 0, and then 1 for each kdefer_arch_jump(). */
 asmlinkage int kdefer_arch_save(struct kdefer_regs *regs) __attribute__((__returns_twice__));
 
-/* Never returns, but objtool would disagree with a compiler that knew. */
+/* This never returns, but objtool would disagree with a compiler that knew so. */
 asmlinkage void kdefer_arch_jump(const struct kdefer_regs *regs);
 
-/* kdefer_segment_enter(fn, arg), with the stack pointer at @top. */
+/* Calls kdefer_segment_enter(fn, arg), with the stack pointer at @top. */
 asmlinkage int kdefer_arch_call_on(int (*fn)(void *), void *arg, void *top);
-
-void kdefer_arch_walk_from(struct kdefer_walk *walk, const struct kdefer_regs *regs);
-bool kdefer_arch_walk_next(struct kdefer_walk *walk);
-
-/* Hook the way to an oops.  Returns NULL, or what the kernel lacks for that. */
-const char *kdefer_arch_hook(void);
-void kdefer_arch_unhook(void);
-
-/* What the assembly calls. */
-asmlinkage __kdefer_direct int kdefer_arm_finish(struct kdefer_record *rec);
 asmlinkage int kdefer_segment_enter(int (*fn)(void *), void *arg);
+
+/* Calls @fn, which takes a pointer of some type that is not known here, without a kCFI check. */
+asmlinkage void kdefer_arch_call_untyped(void *arg, void *fn);
+
+/*
+ * Moves @walk to the calling frame, or returns false if that cannot be found.
+ * @frame_pointer says that the present frame was compiled with one.  @task_level
+ * says that the stacks are a task's own, and not an interrupt's.
+ */
+bool kdefer_arch_walk_next(struct kdefer_walk *walk, bool frame_pointer, bool task_level);
+
+static __always_inline size_t kdefer_arch_stack_left(void)
+{
+	return kdefer_arch_stack_left_at(current_stack_pointer, in_task());
+}
 
 #endif /* _KDEFER_ARCH_H */

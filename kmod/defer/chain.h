@@ -1,47 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Walking and popping a chain of records, and the pool that some come from. */
+/* Reading a chain of records, which may be damaged, and taking records off it. */
 #ifndef _KDEFER_CHAIN_H
 #define _KDEFER_CHAIN_H
 
-#include <linux/kdefer.h>
+#include "arch/arch.h"
+#include "defer/damage.h"
+#include "defer/pool.h"
+#include "defer/state.h"
 
-/*
- * STACKLEAK overwrites a task's state with its poison on the way to user mode,
- * when there is nothing in it.  Every word of the state is read through this.
- */
-#define KDEFER_STACKLEAK_POISON (-0xBEEFUL)
-#define kdefer_unpoisoned(word)							\
-({										\
-	typeof(word) __word = (word);						\
-										\
-	(unsigned long)__word == KDEFER_STACKLEAK_POISON ? NULL : __word;	\
-})
-
-/* A walk that pops nothing takes a longer chain for a loop. */
+/* A damaged chain can be circular, so code that only reads it gives up after this many records. */
 #define KDEFER_WALK_LIMIT (1U << 24)
-
-static __always_inline int kdefer_level(const struct kdefer_context *ctx)
-{
-	return ctx - __kdefer_task(current)->context;
-}
 
 static __always_inline const struct kdefer_site *kdefer_untag(unsigned long site)
 {
 	return (const struct kdefer_site *)(site & ~__KDEFER_TAGS);
 }
 
-/* What @ptr points to, or 0 if that cannot be read. */
-#define kdefer_peek(bits, ptr)							\
-({										\
-	unsigned long __addr = (unsigned long)(ptr);				\
-	u##bits __value = 0;							\
-										\
-	if (likely(__kdefer_kernel_address(__addr)))				\
-		__kdefer_arch_load_or_zero(bits, __value, __addr);		\
-	__value;								\
-})
-
-/* The site of a record, or NULL if @rec is not a record. */
+/* Returns the site of a record, or NULL if @rec is not a record. */
 static __always_inline const struct kdefer_site *kdefer_site_of(const struct kdefer_record *rec)
 {
 	const struct kdefer_site *site = kdefer_untag(kdefer_peek(64, &rec->site));
@@ -49,28 +24,41 @@ static __always_inline const struct kdefer_site *kdefer_site_of(const struct kde
 	return kdefer_peek(32, &site->magic) == __KDEFER_SITE_MAGIC ? site : NULL;
 }
 
-void kdefer_report_damage(void);
-
 static __always_inline const struct kdefer_site *kdefer_site_or_die(const struct kdefer_record *rec)
 {
 	const struct kdefer_site *site = kdefer_site_of(rec);
 
-	if (unlikely(!site)) {
-		kdefer_report_damage();
-		BUG();
-	}
+	if (unlikely(!site))
+		kdefer_die_of_damage();
 	return site;
 }
 
-struct kdefer_record *kdefer_find(struct kdefer_context *ctx, unsigned int flags);
+/* Visits the records from @first on, as far as they are sound.  Damage leaves @rec not NULL. */
+#define kdefer_for_each_record(rec, site, first)				\
+	for (unsigned int __seen = ((rec) = kdefer_unpoisoned(first), 0);	\
+	     __seen < KDEFER_WALK_LIMIT && ((site) = kdefer_site_of(rec));	\
+	     __seen++, (rec) = kdefer_unpoisoned((rec)->next))
 
-unsigned long kdefer_pool_mark(const struct kdefer_record *rec);
-void kdefer_pool_release(struct kdefer_context *ctx, struct kdefer_record *rec);
-void kdefer_pool_abandon(struct kdefer_context *ctx);
-int kdefer_pool_init(void);
-void kdefer_pool_exit(void);
+/* Returns the newest record, from @first on, that has any of @flags, or NULL. */
+struct kdefer_record *kdefer_find(struct kdefer_record *first, unsigned int flags);
 
-/* With its site cleared, a record that a damaged link leads back to is no record. */
+/* Whether @rec is a recovering call that has been neither made nor cancelled. */
+static inline bool kdefer_can_recover(const struct kdefer_record *rec,
+				      const struct kdefer_site *site)
+{
+	return (site->flags & __KDEFER_RECOVERS) && !(rec->site & __KDEFER_IDLE);
+}
+
+/* Returns an address in the frame that owns @rec, to compare with the positions of frames. */
+static inline unsigned long kdefer_record_position(struct kdefer_record *rec,
+						   const struct kdefer_site *site)
+{
+	if (site->flags & __KDEFER_RECOVERS)
+		return kdefer_arch_position(&kdefer_resume_of(rec)->landing.regs);
+	return rec->site & __KDEFER_POOLED ? kdefer_pool_position(rec) : (unsigned long)rec;
+}
+
+/* The site is cleared so that, if a damaged link leads back here, the record is not run again. */
 static __always_inline void kdefer_pop(struct kdefer_context *ctx, struct kdefer_record *rec)
 {
 	bool pooled = rec->site & __KDEFER_POOLED;
@@ -79,6 +67,20 @@ static __always_inline void kdefer_pop(struct kdefer_context *ctx, struct kdefer
 	rec->site = 0;
 	if (pooled)
 		kdefer_pool_release(ctx, rec);
+}
+
+/*
+ * Makes the call of @rec, the newest record, for a function that is returning
+ * @result.  The record stays linked while its call runs, so that if the call
+ * panics, the panic finds the record and releases its memory.
+ */
+static __always_inline void kdefer_run_newest(struct kdefer_context *ctx, struct kdefer_record *rec,
+					      const struct kdefer_site *site, const void *result,
+					      int kind)
+{
+	if (!(site->flags & __KDEFER_ON_ERROR) || __kdefer_failed(result, kind))
+		__kdefer_run_now(rec, site->call);
+	kdefer_pop(ctx, rec);
 }
 
 #endif /* _KDEFER_CHAIN_H */

@@ -11,25 +11,25 @@
 #include <linux/slab.h>
 
 #include "arch/arch.h"
-#include "defer/chain.h"
+#include "defer/damage.h"
+#include "defer/pool.h"
+#include "defer/state.h"
 #include "kernel/stats.h"
 
 #define CHUNK_SIZE 2048
 
-/* Each record in a chunk follows one word, the mark of the frame that owns it. */
 struct chunk {
-	union {
-		void *older;		/* in use: the pool as it was before */
-		struct llist_node node;	/* waiting to be freed */
-	};
-	unsigned long first_mark;
+	void *older;			/* While it is in use: the pool as it was before. */
+	struct llist_node node;		/* While it waits to be freed. */
+	unsigned long seal;
+	unsigned long first_position;	/* see kdefer_pool_position() */
 };
 
-static_assert(sizeof(struct chunk) == __KDEFER_POOL_ALIGN);
+static_assert(sizeof(struct chunk) % __KDEFER_POOL_ALIGN == 0);
 static_assert(sizeof(struct chunk) + sizeof(struct kdefer_record) + sizeof(struct kdefer_resume) +
 	      __KDEFER_POOL_ALIGN + __KDEFER_POOL_MAX_ARGS < CHUNK_SIZE);
 
-/* One for each context, so that an interrupt finds its own. */
+/* Each level has its own spare, so that an NMI, which cannot allocate, always finds one. */
 static DEFINE_PER_CPU(struct chunk *, spare[__KDEFER_LEVELS]);
 
 static LLIST_HEAD(unfreed);
@@ -49,6 +49,13 @@ static bool slab_usable(void)
 	return IS_ENABLED(CONFIG_PREEMPT_RT) ? preemptible() : !in_nmi();
 }
 
+/* Without CONFIG_PREEMPT_COUNT a held spinlock does not show, and this is never true. */
+static bool surely_may_sleep(void)
+{
+	return preemptible() && !rcu_preempt_depth() && task_is_running(current) &&
+	       !(current->flags & PF_MEMALLOC);
+}
+
 static struct chunk *chunk_of(const void *addr)
 {
 	return (struct chunk *)ALIGN_DOWN((unsigned long)addr, CHUNK_SIZE);
@@ -63,10 +70,28 @@ static struct chunk *alloc_chunk(gfp_t gfp)
 	return chunk;
 }
 
+/*
+ * With interrupts off, the caller may hold a runqueue's lock, as a probe on the
+ * scheduler does.  Waking kswapd would take that lock again.  A caller that may
+ * sleep could hold a lock that I/O needs, so it waits without starting any.
+ */
+static struct chunk *alloc_chunk_here(void)
+{
+	gfp_t gfp = GFP_ATOMIC | __GFP_NOWARN;
+	struct chunk *chunk;
+
+	if (!slab_usable())
+		return NULL;
+	chunk = alloc_chunk(irqs_disabled() ? gfp & ~__GFP_KSWAPD_RECLAIM : gfp);
+	if (!chunk && surely_may_sleep())
+		chunk = alloc_chunk(GFP_NOIO | __GFP_NOFAIL);
+	return chunk;
+}
+
 static void free_chunk(struct chunk *chunk)
 {
 	kdefer_count(KDEFER_STAT_POOL_CHUNKS, -1);
-	if (slab_usable())
+	if (slab_usable() && !irqs_disabled())
 		kfree(chunk);
 	else if (llist_add(&chunk->node, &unfreed))
 		irq_work_queue(&free_work);
@@ -74,26 +99,25 @@ static void free_chunk(struct chunk *chunk)
 
 static __always_inline struct kdefer_record *
 take_at(struct kdefer_context *ctx, struct kdefer_record *rec, const struct kdefer_site *site,
-	size_t size, unsigned long mark)
+	size_t size, unsigned long position)
 {
 	ctx->pool = (void *)rec + size;
-	((unsigned long *)rec)[-1] = mark;
+	((unsigned long *)rec)[-1] = position;
 	rec->site = (unsigned long)site | __KDEFER_POOLED;
 	return rec;
 }
 
 static noinline struct kdefer_record *
 take_from_new_chunk(struct kdefer_context *ctx, const struct kdefer_site *site, size_t size,
-		    unsigned long mark)
+		    unsigned long position)
 {
-	struct chunk *chunk = this_cpu_xchg(spare[kdefer_level(ctx)], NULL);
+	struct chunk *chunk = this_cpu_xchg(spare[kdefer_level(ctx)], NULL) ?: alloc_chunk_here();
 
-	if (!chunk && slab_usable())
-		chunk = alloc_chunk(GFP_ATOMIC | __GFP_NOWARN);
 	if (!chunk)
 		return NULL;
 	chunk->older = kdefer_unpoisoned(ctx->pool);
-	return take_at(ctx, (void *)(chunk + 1), site, size, mark);
+	chunk->seal = kdefer_seal(&chunk->seal, current, KDEFER_SEALED_CHUNK);
+	return take_at(ctx, (void *)(chunk + 1), site, size, position);
 }
 
 struct kdefer_record *__kdefer_alloc(struct kdefer_context *ctx,
@@ -102,20 +126,19 @@ struct kdefer_record *__kdefer_alloc(struct kdefer_context *ctx,
 	void *top = kdefer_unpoisoned(ctx->pool);
 	struct kdefer_record *rec = PTR_ALIGN(top + sizeof(long), __KDEFER_POOL_ALIGN);
 
+	if (top && unlikely(!kdefer_is_sealed(&chunk_of(top)->seal, KDEFER_SEALED_CHUNK)))
+		kdefer_die_of_damage();
 	if (unlikely(!top || chunk_of((void *)rec + size) != chunk_of(top)))
-		return take_from_new_chunk(ctx, site, size, kdefer_arch_caller_mark());
-	return take_at(ctx, rec, site, size, kdefer_arch_caller_mark());
+		return take_from_new_chunk(ctx, site, size, kdefer_arch_caller_position());
+	return take_at(ctx, rec, site, size, kdefer_arch_caller_position());
 }
 EXPORT_SYMBOL_GPL(__kdefer_alloc);
 
-unsigned long kdefer_pool_mark(const struct kdefer_record *rec)
-{
-	return ((const unsigned long *)rec)[-1];
-}
-
-static noinline void shrink(struct kdefer_context *ctx, struct chunk *chunk)
+/* The chunk becomes the spare, as the one that was used last is the likeliest to be cached. */
+static noinline void drop_chunk(struct kdefer_context *ctx, struct chunk *chunk)
 {
 	ctx->pool = chunk->older;
+	chunk->seal = 0;
 	chunk = this_cpu_xchg(spare[kdefer_level(ctx)], chunk);
 	if (chunk)
 		free_chunk(chunk);
@@ -124,20 +147,20 @@ static noinline void shrink(struct kdefer_context *ctx, struct chunk *chunk)
 void kdefer_pool_release(struct kdefer_context *ctx, struct kdefer_record *rec)
 {
 	if ((void *)rec == chunk_of(rec) + 1)
-		shrink(ctx, chunk_of(rec));
+		drop_chunk(ctx, chunk_of(rec));
 	else
 		ctx->pool = (void *)rec - sizeof(long);
 }
 
-/* Release everything without reading a record: the chain may be damaged. */
+/* This reads no record, because the chain may be damaged. */
 void kdefer_pool_abandon(struct kdefer_context *ctx)
 {
-	while (kdefer_unpoisoned(ctx->pool) && virt_addr_valid(ctx->pool))
-		shrink(ctx, chunk_of(ctx->pool));
+	while (kdefer_is_sealed_memory(&chunk_of(ctx->pool)->seal, KDEFER_SEALED_CHUNK))
+		drop_chunk(ctx, chunk_of(ctx->pool));
 	ctx->pool = NULL;
 }
 
-int kdefer_pool_init(void)
+int __init kdefer_pool_init(void)
 {
 	int cpu;
 

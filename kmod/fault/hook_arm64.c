@@ -5,16 +5,54 @@
 #include <asm/esr.h>
 #include <asm/insn.h>
 
+#include "fault/declined.h"
+#include "fault/hook_arch.h"
 #include "fault/policy.h"
+#include "kernel/code.h"
+#include "kernel/compat.h"
+#include "kernel/nofault.h"
+#include "kernel/tracers.h"
+#include "panic/raise.h"
 
 /*
  * In a kernel that clang built, __do_kernel_fault() has its own copy of
- * die_kernel_fault(), which a probe misses.  The way around that slows the
- * faults that have a fixup, so other kernels are spared it.
+ * die_kernel_fault(), which a probe misses.  The way around that is a probe on
+ * __do_kernel_fault() itself, which slows every fault that has a fixup, so other
+ * kernels are spared it.
  */
 #define DIE_IS_INLINED IS_ENABLED(CONFIG_CC_IS_CLANG)
 
-/* If the fault in @regs is ours, make @next enter the panic as if called from there. */
+/* Whether the instruction before @ip could have left it in x30.  A probed call is a BRK. */
+static bool follows_call(unsigned long ip)
+{
+	unsigned long call = ip - AARCH64_INSN_SIZE;
+	u32 insn;
+
+	if (!IS_ALIGNED(ip, AARCH64_INSN_SIZE) || kdefer_code_at(call) == KDEFER_CODE_NONE)
+		return false;
+	insn = le32_to_cpu((__force __le32)kdefer_peek(32, call));
+	if (aarch64_insn_is_bl(insn))
+		return kdefer_code_at(call + sign_extend64(insn, 25) * AARCH64_INSN_SIZE) !=
+		       KDEFER_CODE_NONE;
+	return aarch64_insn_is_blr(insn) || aarch64_insn_is_blr_auth(insn) ||
+	       aarch64_insn_is_brk(insn);
+}
+
+/*
+ * In a leaf function, only x30 leads to the caller.  A function that has saved it
+ * may use it for anything, so it counts only if it looks like a return address.
+ */
+static unsigned long return_address_in(const struct pt_regs *regs)
+{
+	unsigned long lr = kdefer_strip_pac(regs->regs[30]);
+
+	if (kdefer_module_code_at(lr) != KDEFER_CODE_FOREIGN ||
+	    kdefer_untrace(lr, regs->regs[29]) != lr || follows_call(lr))
+		return lr;
+	return 0;
+}
+
+/* If the fault in @regs is to become a panic, this makes @next enter that as if from the fault. */
 static bool redirect(struct pt_regs *next, const struct pt_regs *regs, enum kpanic_kind kind,
 		     unsigned long addr)
 {
@@ -27,20 +65,19 @@ static bool redirect(struct pt_regs *next, const struct pt_regs *regs, enum kpan
 	kdefer_fault_init(&fault, kind, addr, preempt_count());
 	fault.bad_call = kind != KPANIC_TRAP && regs->pc == addr;
 	fault.ip = regs->pc;
-	fault.sp = regs->sp;
+	fault.sp = next->sp;
+	ip = fault.bad_call ? kdefer_strip_pac(regs->regs[30]) : regs->pc;
 	fault.walk = (struct kdefer_walk){
-		.ip = regs->pc, .mark = regs->regs[29], .lr = regs->regs[30],
+		.ip = ip, .fp = regs->regs[29], .interrupted = !fault.bad_call,
+		.lr = fault.bad_call ? 0 : return_address_in(regs),
 	};
-	if (fault.bad_call)
-		kdefer_arch_walk_next(&fault.walk);
-	ip = fault.walk.ip;
 	if (!kdefer_fault_claim(&fault))
 		return false;
 
 	next->regs[0] = fault.verdict;
 	next->regs[1] = addr;
 	next->regs[2] = ip;
-	next->regs[3] = (unsigned long)fault.stop;
+	next->regs[3] = (unsigned long)fault.recovery;
 	next->regs[29] = regs->regs[29];
 	next->regs[30] = fault.bad_call ? ip : ip + AARCH64_INSN_SIZE;
 	next->pc = (unsigned long)kdefer_fault_raise;
@@ -56,19 +93,32 @@ static int skip_function(struct pt_regs *call, unsigned long result)
 }
 
 /*
- * Probes die_kernel_fault(msg, addr, esr, regs), which cannot return, so the
- * panic runs on top of the abort's frames.  Those hold nothing, except that
- * on the idle task they have told RCU of the exception.
+ * Starts the panic in place of the probed function, on top of the exception's
+ * frames.  Those hold nothing, except in the idle task, where they have told RCU of
+ * the exception.
  */
+static bool redirect_call(struct pt_regs *call, const struct pt_regs *regs, enum kpanic_kind kind,
+			  unsigned long addr)
+{
+	if (!is_idle_task(current))
+		return redirect(call, regs, kind, addr);
+	if (kind == KPANIC_TRAP || !IS_ENABLED(CONFIG_EFI))
+		kdefer_note_objection(regs->pc, KDEFER_IN_IDLE_TASK, 0);
+	return false;
+}
+
+/* This probes die_kernel_fault(msg, addr, esr, regs), which cannot return. */
 static int on_abort(struct kprobe *probe, struct pt_regs *call)
 {
 	unsigned long addr = call->regs[1];
 
-	return !is_idle_task(current) &&
-	       redirect(call, (struct pt_regs *)call->regs[3], kdefer_address_kind(addr), addr);
+	return redirect_call(call, (struct pt_regs *)call->regs[3], kdefer_address_kind(addr), addr);
 }
 
-/* Probes __do_kernel_fault(addr, esr, regs).  Only a system call has a use for orig_x0. */
+/*
+ * This probes __do_kernel_fault(addr, esr, regs), and keeps the address for
+ * on_last_fixup() in orig_x0, which only a system call has a use for.
+ */
 static int note_address(struct kprobe *probe, struct pt_regs *call)
 {
 	((struct pt_regs *)call->regs[2])->orig_x0 = call->regs[0];
@@ -76,10 +126,10 @@ static int note_address(struct kprobe *probe, struct pt_regs *call)
 }
 
 /*
- * Probes efi_runtime_fixup_exception(regs, msg), the last step of
- * __do_kernel_fault(), for the aborts that on_abort() cannot take.  From here
- * an abort can return.  It is not told the address, so the message must not
- * contradict ours.
+ * This probes efi_runtime_fixup_exception(regs, msg), the last step of
+ * __do_kernel_fault(), for the aborts that on_abort() cannot take.  From here an
+ * abort can return.  The function is not told the address, so that comes from
+ * elsewhere, and is believed only if the kernel's message agrees with it.
  */
 static int on_last_fixup(struct kprobe *probe, struct pt_regs *call)
 {
@@ -94,22 +144,24 @@ static int on_last_fixup(struct kprobe *probe, struct pt_regs *call)
 	return redirect(regs, regs, kind, addr) ? skip_function(call, true) : 0;
 }
 
-/* Probes die(str, regs, esr).  A failed control-flow check is another BRK, and stays an oops. */
+/* This probes die(str, regs, esr).  A failed kCFI check is another BRK, and stays an oops. */
 static int on_die(struct kprobe *probe, struct pt_regs *call)
 {
 	struct pt_regs *regs = (struct pt_regs *)call->regs[1];
 	unsigned long esr = call->regs[2];
 	bool bug = ESR_ELx_EC(esr) == ESR_ELx_EC_BRK64 &&
 		   (esr & ESR_ELx_BRK64_ISS_COMMENT_MASK) == BUG_BRK_IMM;
-	bool undefined = esr == ESR_ELx_IL; /* class 0, unknown reason */
+	bool undefined = esr == ESR_ELx_IL; /* This is class 0, "unknown reason". */
 
-	/* As in on_abort().  If die() returned, some kernels would go on to send SIGILL. */
+	/* If die() returned from this, some kernels would go on to send SIGILL. */
 	if (undefined)
-		return !is_idle_task(current) && redirect(call, regs, KPANIC_TRAP, 0);
+		return redirect_call(call, regs, KPANIC_TRAP, 0);
+	if (ESR_ELx_EC(esr) == ESR_ELx_EC_BRK64 && !bug && KDEFER_CFI)
+		kdefer_note_objection(regs->pc, KDEFER_MAY_BE_CFI, 0);
 
 	if (!bug || !redirect(regs, regs, KPANIC_TRAP, 0))
 		return 0;
-	regs->pc -= AARCH64_INSN_SIZE; /* its handler will step over the BRK */
+	regs->pc -= AARCH64_INSN_SIZE; /* The handler of a BUG() goes on to step over its BRK. */
 	return skip_function(call, 0);
 }
 

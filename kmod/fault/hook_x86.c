@@ -9,34 +9,41 @@
 #include <linux/kprobes.h>
 #include <asm/trapnr.h>
 
-#include "kernel/clients.h"
+#include "fault/hook_arch.h"
 #include "fault/policy.h"
+#include "fault/probed_x86.h"
+#include "kernel/code.h"
+#include "kernel/compat.h"
+#include "panic/raise.h"
 
+asmlinkage void kdefer_x86_fault_entry(void);
+
+/* If the fault in @regs is to become a panic, this makes the exception return into that. */
 static bool redirect(struct pt_regs *regs, struct kdefer_fault *fault)
 {
-	unsigned long ip = regs->ip, sp = regs->sp;
+	struct kdefer_walk *walk = &fault->walk;
 
-	if (user_mode(regs))
-		return false;
-
-	fault->ip = ip;
-	fault->sp = sp;
+	*walk = (struct kdefer_walk){ .sp = regs->sp, .fp = regs->bp };
 	if (fault->bad_call) {
-		if (!__kdefer_load(&ip, sp, sizeof(ip)))
+		/* The call has pushed its return address, and the panic begins in the caller. */
+		if (!__kdefer_load(&walk->ip, walk->sp, sizeof(walk->ip)))
 			return false;
-		sp += sizeof(ip);
+		walk->sp += sizeof(walk->ip);
+	} else {
+		walk->ip = kdefer_x86_unprobed_ip(regs->ip);
+		walk->interrupted = true;
 	}
-	kdefer_x86_walk_from(&fault->walk, ip, sp, regs->bp, !fault->bad_call,
-			     fault->level == __KDEFER_TASK);
+	fault->ip = regs->ip;
+	fault->sp = regs->sp;
 	if (!kdefer_fault_claim(fault))
 		return false;
 
 	regs->di = fault->verdict;
 	regs->si = fault->addr;
-	regs->dx = ip;
-	regs->cx = (unsigned long)fault->stop;
-	regs->r8 = fault->bad_call ? ip : ip + 1; /* unwinders look one byte back */
-	regs->sp = sp;
+	regs->dx = walk->ip;
+	regs->cx = (unsigned long)fault->recovery;
+	regs->r8 = walk->ip + walk->interrupted; /* Unwinders look one byte before a return address. */
+	regs->sp = walk->sp;
 	regs->ip = (unsigned long)kdefer_x86_fault_entry;
 	regs->flags &= ~(X86_EFLAGS_AC | X86_EFLAGS_DF);
 	return true;
@@ -47,7 +54,7 @@ static noinline notrace void just_return(void)
 	barrier();
 }
 
-/* Probes page_fault_oops(regs, error_code, address), which runs after all fixups but KFENCE's. */
+/* This probes page_fault_oops(regs, error_code, address), which follows all fixups but KFENCE's. */
 static int on_page_fault(struct kprobe *probe, struct pt_regs *call)
 {
 	struct pt_regs *regs = (struct pt_regs *)call->di;
@@ -55,7 +62,7 @@ static int on_page_fault(struct kprobe *probe, struct pt_regs *call)
 	int own_count = kprobe_ftrace(probe) ? 0 : NMI_OFFSET + HARDIRQ_OFFSET;
 	struct kdefer_fault fault __kdefer_uninitialized;
 
-	if (is_kfence_address((void *)call->dx))
+	if (user_mode(regs) || is_kfence_address((void *)call->dx))
 		return 0;
 
 	kdefer_fault_init(&fault, kdefer_address_kind(call->dx), call->dx,
@@ -96,12 +103,12 @@ static int on_trap(struct notifier_block *block, unsigned long event, void *data
 	struct kdefer_fault fault __kdefer_uninitialized;
 
 	/* DIE_TRAP comes before the exception tables are searched. */
-	if (kind == KPANIC_NONE || kdefer_client_has_fixup(args->regs->ip))
+	if (kind == KPANIC_NONE || user_mode(args->regs) || kdefer_client_has_fixup(args->regs->ip))
 		return NOTIFY_DONE;
 
 	kdefer_fault_init(&fault, kind, 0, preempt_count());
 	/* A failed control-flow check is an invalid instruction too, and must stay an oops. */
-	fault.trial_only = KDEFER_CFI && kind == KPANIC_TRAP &&
+	fault.may_be_cfi = KDEFER_CFI && kind == KPANIC_TRAP &&
 			   !kdefer_client_has_bug(args->regs->ip);
 	return redirect(args->regs, &fault) ? NOTIFY_STOP : NOTIFY_DONE;
 }

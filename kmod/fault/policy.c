@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which faults in plain C become panics.  Whatever is in doubt stays an oops. */
-#include <linux/moduleparam.h>
-#include <linux/ratelimit.h>
+/* Judging which faults in plain C become panics.  Whatever is in doubt stays an oops. */
+#include <linux/module.h>
 
-#include "kernel/clients.h"
+#include "fault/declined.h"
 #include "fault/policy.h"
-#include "stack/room.h"
+#include "kernel/frames.h"
 #include "kernel/stats.h"
-#include "testing/expect.h"
+#include "panic/search.h"
+#include "panic/test_hook.h"
 #include "panic/unwind.h"
+#include "report/warn.h"
+#include "stack/room.h"
+#include "stack/segment.h"
 
 static bool catch_faults = true;
 module_param(catch_faults, bool, 0644);
@@ -19,129 +22,160 @@ module_param(fault_limit, uint, 0644);
 MODULE_PARM_DESC(fault_limit, "Faults to survive before they oops again (default: 10000; 0: no limit)");
 
 static atomic_long_t faults_taken;
-static bool hooked __ro_after_init;
 
-/* A verdict is a kind, and this bit if nobody asked for the fault to be caught. */
+/* A verdict is an enum kpanic_kind, with this bit set if nobody asked to catch the fault. */
 #define VERDICT_WARN BIT(8)
 
-static unsigned long mark_of(struct kdefer_record *rec, const struct kdefer_site *site)
-{
-	if (site->flags & __KDEFER_RECOVERS)
-		return kdefer_arch_mark(&kdefer_resume_of(rec)->landing.regs);
-	return rec->site & __KDEFER_POOLED ? kdefer_pool_mark(rec) : (unsigned long)rec;
-}
-
-/* How far a walk has come through the chain. */
-struct reach {
-	struct kdefer_record *next;
-	bool recovery;	/* one is pending among the records passed */
-	bool blocked;	/* by a barrier, or by damage */
-};
-
-/* Pass the records of frames up to @mark.  Only a task has several stacks. */
-static void pass_records(struct reach *reach, unsigned long mark, bool task_level)
-{
-	struct kdefer_record *rec;
-
-	for (unsigned int n = 0; (rec = reach->next); n++) {
-		const struct kdefer_site *site = kdefer_site_of(rec);
-		unsigned long at;
-
-		reach->blocked = !site || (site->flags & __KDEFER_BARRIER) ||
-				 n == KDEFER_WALK_LIMIT;
-		if (reach->blocked)
-			return;
-		at = mark_of(rec, site);
-		if (at > mark || (task_level && kdefer_stack_base(at) != kdefer_stack_base(mark)))
-			return;
-		if ((site->flags & __KDEFER_RECOVERS) && !(rec->site & __KDEFER_IDLE))
-			reach->recovery = true;
-		reach->next = kdefer_unpoisoned(rec->next);
-	}
-}
-
-/*
- * Walk frames and records side by side, up to the first frame of foreign code.
- * Returns whether a recovery is pending before it, and sets where to stop.
- */
-static bool reaches_recovery(struct kdefer_context *ctx, struct kdefer_fault *fault)
-{
-	bool task_level = fault->level == __KDEFER_TASK, in_client = false;
-	struct reach reach = { .next = ctx->head };
-	struct kdefer_walk *walk = &fault->walk;
-
-	for (unsigned int n = 0; n < KDEFER_WALK_LIMIT; n++) {
-		enum kdefer_code code = kdefer_code_at(walk->ip);
-
-		if (code == KDEFER_CODE_CLIENT || (code == KDEFER_CODE_OWN && in_client)) {
-			in_client = true;
-			pass_records(&reach, walk->mark, task_level);
-			if (!reach.next || reach.blocked)
-				break;
-		} else if (code != KDEFER_CODE_ROUTINE &&
-			   !(code == KDEFER_CODE_NONE && walk->unsure)) {
-			if (in_client)
-				pass_records(&reach, walk->mark - 1, task_level);
-			break;
-		}
-		if (!kdefer_arch_walk_next(walk))
-			break;
-	}
-	fault->stop = reach.blocked ? NULL : reach.next;
-	return reach.recovery;
-}
-
-/* kdefer's own state, or the stack, is not to be trusted after these. */
-static bool is_beyond_help(struct kdefer_context *ctx, const struct kdefer_fault *fault)
+/* Returns an objection if kdefer's own state, or the stack, is not fit for a panic. */
+static enum kdefer_objection check_state(struct kdefer_context *ctx,
+					 const struct kdefer_fault *fault)
 {
 	const struct kdefer_unwind *u = kdefer_unpoisoned(ctx->panic);
-	unsigned long above_stack = kdefer_stack_base(fault->sp) + THREAD_SIZE;
+	unsigned long stack_top = kdefer_stack_base(fault->sp) + THREAD_SIZE;
 
-	return within_module(fault->ip, THIS_MODULE) || (u && !u->running) ||
-	       (fault->level == __KDEFER_TASK && fault->addr - above_stack < PAGE_SIZE) ||
-	       !kdefer_stack_can_unwind();
+	if (u && !kdefer_is_sealed(&u->seal, KDEFER_SEALED_PANIC))
+		return KDEFER_NO_RECOVERY;
+	if (within_module(fault->ip, THIS_MODULE) || (u && !u->running))
+		return KDEFER_INSIDE_KDEFER;
+	if (fault->level == __KDEFER_TASK && fault->addr - stack_top < PAGE_SIZE)
+		return KDEFER_PAST_STACK_TOP;
+	if (!kdefer_has_room_to_panic(fault->sp, fault->level))
+		return KDEFER_TOO_LITTLE_STACK;
+	return KDEFER_NO_OBJECTION;
 }
 
-static bool in_trial(struct kdefer_context *ctx)
+/* Returns the record of the KUnit macro that this code runs under, unless a barrier hides it. */
+static struct kdefer_record *enclosing_test(struct kdefer_context *ctx)
 {
 	struct kdefer_record *rec = NULL;
 
 	if (IS_ENABLED(CONFIG_KUNIT))
-		rec = kdefer_find(ctx, __KDEFER_TRIAL | __KDEFER_BARRIER);
-	return rec && (kdefer_untag(rec->site)->flags & __KDEFER_TRIAL);
+		rec = kdefer_find(ctx->head, __KDEFER_TEST | __KDEFER_BARRIER);
+	return rec && (kdefer_untag(rec->site)->flags & __KDEFER_TEST) ? rec : NULL;
 }
 
-static bool is_within_limit(void)
+/*
+ * A missing test for NULL or for an ERR_PTR() leads to an address on either side of
+ * 0, as does container_of() on such a pointer.  Any other bad address suggests that
+ * memory is corrupt already.
+ */
+static bool is_caught_by_default(const struct kdefer_fault *fault)
+{
+	if (fault->bad_call)
+		return false;
+	return fault->kind == KPANIC_NULL_DEREF || fault->kind == KPANIC_DIVIDE ||
+	       (fault->kind == KPANIC_BAD_ADDRESS && fault->addr >= -(PAGE_SIZE + MAX_ERRNO));
+}
+
+/* Moves @walk to the client that faulted, or that called the routine which did. */
+static enum kdefer_objection find_client(struct kdefer_walk *walk, int level)
+{
+	enum kdefer_code code;
+
+	for (int n = 0; (code = kdefer_frame_code(walk)) == KDEFER_CODE_ROUTINE; n++)
+		if (n == THREAD_SIZE / sizeof(long) ||
+		    !kdefer_frame_next(walk, code, level == __KDEFER_TASK))
+			return KDEFER_UNKNOWN_CALLER;
+	if (code == KDEFER_CODE_OWN)
+		return KDEFER_INSIDE_KDEFER;
+	return kdefer_is_client(code) ? KDEFER_NO_OBJECTION : KDEFER_FOREIGN_FRAME;
+}
+
+static enum kdefer_objection find_recovery(struct kdefer_search *search)
+{
+	static const enum kdefer_objection objections[] = {
+		[KDEFER_NO_OBSTACLE]	   = KDEFER_NO_OBJECTION,
+		[KDEFER_AT_BARRIER]	   = KDEFER_BEHIND_BARRIER,
+		[KDEFER_AT_FOREIGN_FRAME]  = KDEFER_FOREIGN_FRAME,
+		[KDEFER_AT_UNKNOWN_CALLER] = KDEFER_UNKNOWN_CALLER,
+		[KDEFER_AT_CHAIN_END]	   = KDEFER_NO_RECOVERY,
+	};
+
+	return find_client(&search->reach.walk, search->level) ?:
+	       objections[kdefer_search_for(search, __KDEFER_RECOVERS)];
+}
+
+/* An opt-in may be older than the recovery, but it counts only as far as a panic could go. */
+static enum kdefer_objection find_opt_in(struct kdefer_search *search)
+{
+	if (search->flags_seen & __KDEFER_CATCH_FAULTS)
+		return KDEFER_NO_OBJECTION;
+	if (!kdefer_find(search->next, __KDEFER_CATCH_FAULTS))
+		return KDEFER_NO_OPT_IN;
+	return kdefer_search_for(search, __KDEFER_CATCH_FAULTS) ? KDEFER_OPT_IN_OUT_OF_REACH :
+								  KDEFER_NO_OBJECTION;
+}
+
+/* If the objection is to a frame, this leaves @search at that frame. */
+static enum kdefer_objection judge(struct kdefer_context *ctx, struct kdefer_fault *fault,
+				   struct kdefer_search *search)
+{
+	enum kdefer_objection objection;
+
+	if (!READ_ONCE(catch_faults))
+		return KDEFER_CATCHING_IS_OFF;
+	objection = check_state(ctx, fault);
+	if (objection)
+		return objection;
+
+	fault->verdict = fault->kind;
+	fault->recovery = enclosing_test(ctx);
+	if (fault->recovery)
+		return KDEFER_NO_OBJECTION;
+	if (fault->may_be_cfi)
+		return KDEFER_MAY_BE_CFI;
+
+	kdefer_search_begin(search, ctx);
+	search->reach.walk = fault->walk;
+	search->reach.checks_frames = true;
+	objection = find_recovery(search);
+	if (objection)
+		return objection;
+	fault->recovery = search->found;
+
+	objection = find_opt_in(search);
+	if (objection && is_caught_by_default(fault)) {
+		fault->verdict |= VERDICT_WARN;
+		return KDEFER_NO_OBJECTION;
+	}
+	return objection;
+}
+
+static enum kdefer_objection count_against_limit(void)
 {
 	unsigned int limit = READ_ONCE(fault_limit);
 
 	if (atomic_long_inc_return(&faults_taken) <= limit || !limit)
-		return true;
+		return KDEFER_NO_OBJECTION;
 	atomic_long_dec(&faults_taken);
-	pr_err("fault_limit (%u) is reached, so this fault is an oops\n", limit);
-	return false;
+	return KDEFER_OVER_LIMIT;
 }
 
-/* Runs inside the exception, and changes nothing unless it returns true. */
+bool kdefer_fault_is_allowed(void)
+{
+	unsigned int limit = READ_ONCE(fault_limit);
+
+	return READ_ONCE(catch_faults) && (!limit || atomic_long_read(&faults_taken) < limit);
+}
+
 bool kdefer_fault_claim(struct kdefer_fault *fault)
 {
 	struct kdefer_context *ctx = &__kdefer_task(current)->context[fault->level];
+	struct kdefer_search search __kdefer_uninitialized;
+	enum kdefer_objection objection;
+	unsigned long frame = 0;
 
-	if (!kdefer_unpoisoned(ctx->head) || !READ_ONCE(catch_faults) || is_beyond_help(ctx, fault))
+	if (!kdefer_site_of(ctx->head) || task_stack_end_corrupted(current))
+		return false;
+	/* kdefer's own BUG() is meant to oops, and has said why. */
+	if (fault->kind == KPANIC_TRAP && within_module(fault->ip, THIS_MODULE))
 		return false;
 
-	fault->verdict = fault->kind;
-	fault->stop = NULL;
-	if (in_trial(ctx))
-		return is_within_limit();
-
-	if (!kdefer_find(ctx, __KDEFER_CATCH_FAULTS)) {
-		if (fault->bad_call ||
-		    (fault->kind != KPANIC_NULL_DEREF && fault->kind != KPANIC_DIVIDE))
-			return false;
-		fault->verdict |= VERDICT_WARN;
-	}
-	return !fault->trial_only && reaches_recovery(ctx, fault) && is_within_limit();
+	objection = judge(ctx, fault, &search) ?: count_against_limit();
+	if (objection == KDEFER_FOREIGN_FRAME || objection == KDEFER_UNKNOWN_CALLER)
+		frame = search.reach.walk.ip;
+	kdefer_note_objection(fault->ip, objection, frame);
+	return !objection;
 }
 
 static const struct {
@@ -154,61 +188,22 @@ static const struct {
 	[KPANIC_TRAP]	     = { -ENOTRECOVERABLE, "BUG() or invalid instruction" },
 };
 
-/* Runs in the context that faulted, as if called from @ip.  Never returns. */
 asmlinkage void kdefer_fault_raise(unsigned long verdict, unsigned long addr, unsigned long ip,
-				   struct kdefer_record *stop)
+				   struct kdefer_record *recovery)
 {
-	static DEFINE_RATELIMIT_STATE(warnings, DEFAULT_RATELIMIT_INTERVAL, 3);
-	struct kdefer_trial *trial = kdefer_trial_sweeping();
 	enum kpanic_kind kind = verdict & ~VERDICT_WARN;
-	struct kdefer_unwind u __kdefer_uninitialized;
+	KDEFER_DECLARE_UNWIND(u);
 	struct kpanic *panic = kdefer_prepare(&u, NULL, 0, ip, kind, fault_kinds[kind].err);
 
 	panic->addr = addr;
 	memcpy(panic->msg, fault_kinds[kind].text, sizeof(fault_kinds[kind].text));
-	u.stop = stop;
+	u.from_fault = true;
+	kdefer_reach_skip_to(&u.reach, recovery);
 
 	kdefer_count(KDEFER_STAT_FAULTS, 1);
-	if (trial && !trial->fault_ip)
-		trial->fault_ip = ip;
-	WARN((verdict & VERDICT_WARN) && __ratelimit(&warnings),
-	     "kdefer: a bug was survived: %s at %pS\n", panic->msg, (void *)ip);
+	if (kdefer_untag(recovery->site)->flags & __KDEFER_TEST)
+		kdefer_tell_test(__kdefer_context(), &(struct kdefer_finding){ KDEFER_FOUND_FAULT, ip });
+	if (verdict & VERDICT_WARN)
+		kdefer_warn_of_fault(panic);
 	kdefer_unwind(&u);
-}
-
-/**
- * kdefer_can_catch_faults() - tell whether faults in plain C become panics
- *
- * Context: Any context but a kprobe's handler.
- * Return: False if the kernel lacks what the hook needs, if kprobes have been
- * disarmed, or if the parameter ``catch_faults`` is off.
- */
-bool kdefer_can_catch_faults(void)
-{
-	return hooked && READ_ONCE(catch_faults) && kdefer_canary_sings();
-}
-EXPORT_SYMBOL_GPL(kdefer_can_catch_faults);
-
-void __init kdefer_fault_init_hook(void)
-{
-	const char *missing = "CONFIG_KPROBES";
-
-	if (IS_ENABLED(CONFIG_KPROBES) && !kdefer_canary_init()) {
-		missing = kdefer_arch_hook();
-		if (missing)
-			kdefer_canary_exit();
-	}
-	hooked = !missing;
-	if (missing)
-		pr_notice("faults in plain C will oops: catching them needs %s\n", missing);
-	else if (!kdefer_canary_sings())
-		pr_notice("faults in plain C will oops while kprobes are disarmed\n");
-}
-
-void kdefer_fault_exit_hook(void)
-{
-	if (!hooked)
-		return;
-	kdefer_arch_unhook();
-	kdefer_canary_exit();
 }

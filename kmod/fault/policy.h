@@ -1,23 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Between an architecture's hook and the policy for faults in plain C. */
-#ifndef _KDEFER_FAULT_H
-#define _KDEFER_FAULT_H
+/* What an architecture's hook asks of the policy for faults in plain C. */
+#ifndef _KDEFER_POLICY_H
+#define _KDEFER_POLICY_H
 
-#include "fault/checked.h"
 #include "arch/arch.h"
 
 struct kdefer_fault {
-	/* From the hook: */
+	/* The hook fills in these. */
 	enum kpanic_kind kind;
 	int level;
-	unsigned long addr, ip, sp;
-	bool bad_call;			/* @ip itself is the bad address */
-	bool trial_only;		/* not to be survived outside a KUnit macro */
-	struct kdefer_walk walk;	/* at the newest frame that is code */
+	unsigned long addr, ip;
+	unsigned long sp;		/* where the panic would begin */
+	bool bad_call;			/* @ip itself is the bad address. */
+	bool may_be_cfi;		/* It may be a failed control-flow check. */
+	struct kdefer_walk walk;	/* the newest frame that is code */
 
-	/* From kdefer_fault_claim(), to be passed to kdefer_fault_raise(): */
+	/* kdefer_fault_claim() fills in these, for the hook to pass to kdefer_fault_raise(). */
 	unsigned long verdict;
-	struct kdefer_record *stop;
+	struct kdefer_record *recovery;
 };
 
 /* @count is the preempt count of the code that faulted. */
@@ -27,20 +27,18 @@ static inline void kdefer_fault_init(struct kdefer_fault *fault, enum kpanic_kin
 	fault->kind = kind;
 	fault->addr = addr;
 	fault->bad_call = false;
-	fault->trial_only = false;
+	fault->may_be_cfi = false;
 	fault->level = __kdefer_level(count);
 }
 
+/* Judges a fault, from inside its exception.  Returns true if it is to become a panic. */
 bool kdefer_fault_claim(struct kdefer_fault *fault);
+
+/* This runs in the context that faulted, as if it were called from @ip, and never returns. */
 asmlinkage void kdefer_fault_raise(unsigned long verdict, unsigned long addr, unsigned long ip,
-				   struct kdefer_record *stop);
+				   struct kdefer_record *recovery);
 
-void kdefer_fault_init_hook(void);
-void kdefer_fault_exit_hook(void);
+/* Whether the parameters catch_faults and fault_limit would let the next fault be caught. */
+bool kdefer_fault_is_allowed(void);
 
-/* canary.c */
-int kdefer_canary_init(void);
-void kdefer_canary_exit(void);
-bool kdefer_canary_sings(void);
-
-#endif /* _KDEFER_FAULT_H */
+#endif /* _KDEFER_POLICY_H */

@@ -8,25 +8,17 @@
 #include <linux/pid_namespace.h>
 #include <linux/sched/task.h>
 
-#include "fault/checked.h"
-#include "kernel/clients.h"
-#include "inspect/debugfs.h"
-#include "panic/unwind.h"
+#include "inspect/format.h"
+#include "inspect/tasks.h"
+#include "kernel/client_data.h"
+#include "kernel/code.h"
+#include "kernel/compat.h"
+#include "panic/active.h"
 
-#define MAX_PANICS	4096	/* of one context */
-#define MAX_LINES	256	/* of deferred calls, for one context */
+/* These limit what is shown of one context. */
+#define MAX_PANICS	4096
+#define MAX_LINES	256
 #define MAX_FRAMES	32
-
-/* A freed segment's addresses may since have gone to a device's registers. */
-static bool may_be_device(const void *addr)
-{
-	struct page *page;
-
-	if (!is_vmalloc_addr(addr))
-		return false;
-	page = vmalloc_to_page(addr);
-	return !page || !pfn_valid(page_to_pfn(page));
-}
 
 /* A task becomes TASK_DEAD under its pi_lock, and loses its stack only later. */
 static bool peek(struct task_struct *task, void *to, const void *from, size_t size)
@@ -35,13 +27,13 @@ static bool peek(struct task_struct *task, void *to, const void *from, size_t si
 	bool read;
 
 	raw_spin_lock_irqsave(&task->pi_lock, flags);
-	read = READ_ONCE(task->__state) != TASK_DEAD && !may_be_device(from) &&
-	       !may_be_device(from + size - 1) && kdefer_copy(to, from, size);
+	read = READ_ONCE(task->__state) != TASK_DEAD && !kdefer_may_be_device(from) &&
+	       !kdefer_may_be_device(from + size - 1) && kdefer_copy(to, from, size);
 	raw_spin_unlock_irqrestore(&task->pi_lock, flags);
 	return read;
 }
 
-/* The positions are the idle tasks by CPU, then all others by pid. */
+/* A position in the file is a task: first the idle tasks by CPU, and then all others by pid. */
 static void *task_from(struct seq_file *m, loff_t *pos)
 {
 	struct task_struct *task = NULL;
@@ -91,22 +83,23 @@ static noinline void show_backtrace(struct seq_file *m, struct task_struct *task
 
 static noinline void show_panic(struct seq_file *m, const struct kdefer_unwind *u)
 {
-	struct kdefer_story story = { .event = u->event };
+	struct kdefer_entry entry = { .event = u->event };
 
-	kdefer_story_resolve(&story);
-	kdefer_show_story(m, &story);
+	kdefer_entry_resolve(&entry);
+	kdefer_show_panic(m, &entry);
 	if (u->running)
-		seq_printf(m, "  running: %s\n", story.call);
+		seq_printf(m, "  running: %s\n", entry.call);
 }
 
-/* Newest first; the backtrace goes with that one. */
+/* The newest panic comes first, and the task's backtrace goes with it. */
 static void show_panics(struct seq_file *m, struct task_struct *task, struct kdefer_unwind *at)
 {
 	struct kdefer_unwind u;
 	bool any = false;
 
 	for (int n = 0; at && n < MAX_PANICS; n++, at = u.parent) {
-		if (!peek(task, &u, at, sizeof(u)) || u.self != at || u.event.pid != task->pid)
+		if (!peek(task, &u, at, sizeof(u)) ||
+		    u.seal != kdefer_seal(&at->seal, task, KDEFER_SEALED_PANIC))
 			break;
 		if (kdefer_is_exit(&u))
 			continue;
@@ -131,7 +124,7 @@ const struct seq_operations kdefer_panics_sops = {
 	.start = task_from, .next = task_after, .stop = put_task, .show = panics_show,
 };
 
-/* Returns false for what is not a site.  A loop's many records share one line. */
+/* Shows one line for @count records of one site, or returns false if @word is no site. */
 static bool show_call(struct seq_file *m, unsigned long word, unsigned int count)
 {
 	char text[KDEFER_CALL_SIZE];
@@ -151,7 +144,7 @@ static bool show_call(struct seq_file *m, unsigned long word, unsigned int count
 	return true;
 }
 
-/* Count the records of one site from @rec on, leaving the next other one in @rec. */
+/* Counts the records that share the site of @rec, as a loop's do, and leaves the next in @rec. */
 static unsigned int count_run(struct task_struct *task, struct kdefer_record *rec,
 			      unsigned int *budget)
 {

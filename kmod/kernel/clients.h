@@ -1,26 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Which modules link against kdefer, and whose code an address is. */
-#ifndef _KDEFER_CLIENT_H
-#define _KDEFER_CLIENT_H
+/* The list of clients: the modules that link against kdefer. */
+#ifndef _KDEFER_CLIENTS_H
+#define _KDEFER_CLIENTS_H
 
 #include <linux/module.h>
 
-enum kdefer_code {
-	KDEFER_CODE_CLIENT,
-	KDEFER_CODE_OWN,
-	KDEFER_CODE_ROUTINE,	/* memcpy() and its kin, which hold nothing */
-	KDEFER_CODE_FOREIGN,
-	KDEFER_CODE_NONE,	/* no symbol covers the address */
+/* An entry does not change while it is listed. */
+struct kdefer_client {
+	struct list_head node;
+	struct module *mod;
+	unsigned long text, text_size;
+	bool tracked;			/* It was built with KDEFER_TRACK. */
 };
 
-/* All but these two work in any context. */
+/* These two sleep, and ignore a module that is no client. */
 int kdefer_client_add(struct module *mod);
 void kdefer_client_remove(struct module *mod);
 
-enum kdefer_code kdefer_code_at(unsigned long ip);
-bool kdefer_client_has_fixup(unsigned long ip);
-bool kdefer_client_has_bug(unsigned long ip);
-bool kdefer_client_read(void *to, const void *from, size_t size);
-void kdefer_client_text(char *to, const char *from, size_t size);
+/* Returns the client that @addr belongs to, or NULL.  The caller holds rcu_read_lock(). */
+const struct kdefer_client *kdefer_client_at(unsigned long addr);
 
-#endif /* _KDEFER_CLIENT_H */
+/* Only kdefer_client_add() and kdefer_client_remove() change this count. */
+extern unsigned int kdefer_tracked_clients;
+
+#endif /* _KDEFER_CLIENTS_H */

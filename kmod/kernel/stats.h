@@ -16,6 +16,7 @@ enum kdefer_stat {
 	KDEFER_STAT_POOL_CHUNKS,
 	KDEFER_STAT_SEGMENTS,
 	KDEFER_STAT_SEGMENTS_ALLOCATED,
+	KDEFER_STAT_LEAKY,
 	KDEFER_STATS
 };
 
@@ -25,5 +26,7 @@ static __always_inline void kdefer_count(enum kdefer_stat stat, long n)
 {
 	this_cpu_add(kdefer_stats[stat], n);
 }
+
+long kdefer_stat_sum(enum kdefer_stat stat);
 
 #endif /* _KDEFER_STATS_H */

@@ -1,20 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Seeing through the return addresses that tracers have replaced.
- *
- * function_graph and return probes each keep the address that they found.  With
- * both on one function, or after a tail call, all but one of those are another's
- * trampoline, in no set order.  But no trampoline lies in kdefer or a client.
- */
-#include "kernel/clients.h"
+/* Seeing through the return addresses that tracers have replaced, and releasing their entries. */
+#include "kernel/code.h"
 #include "kernel/tracers.h"
 
-static __maybe_unused unsigned long truer(unsigned long ip, unsigned long kept)
+/*
+ * function_graph and return probes each keep the address that they replaced.
+ * With both on one function, or after a tail call, all but one of those are
+ * another tracer's trampoline, in no set order.  A trampoline counts as foreign
+ * code, so an address that does not is the true one.
+ */
+static __maybe_unused unsigned long prefer_known(unsigned long ip, unsigned long kept)
 {
-	return kdefer_code_at(ip) <= KDEFER_CODE_OWN ? ip : kept;
+	return kdefer_may_skip(kdefer_code_at(ip)) ? ip : kept;
 }
 
-static unsigned long undo_graph_tracer(unsigned long ip, unsigned long frame)
+static unsigned long undo_graph_tracer(unsigned long ip, unsigned long key)
 {
 #ifdef CONFIG_FUNCTION_GRAPH_TRACER
 	void *base = current->ret_stack;
@@ -24,8 +24,8 @@ static unsigned long undo_graph_tracer(unsigned long ip, unsigned long frame)
 	while (at >= 0) {
 		const struct ftrace_ret_stack *entry = base + at;
 
-		if ((unsigned long)entry->retp == frame) {
-			ip = truer(ip, entry->ret);
+		if ((unsigned long)entry->retp == key) {
+			ip = prefer_known(ip, entry->ret);
 			at -= sizeof(*entry);
 		} else {
 			at -= sizeof(long);
@@ -35,19 +35,42 @@ static unsigned long undo_graph_tracer(unsigned long ip, unsigned long frame)
 	return ip;
 }
 
-static unsigned long undo_return_probes(unsigned long ip, unsigned long frame)
+static unsigned long undo_return_probes(unsigned long ip, unsigned long key)
 {
 #ifdef kdefer_probe_list
 	struct kdefer_probe_node *node;
 
 	llist_for_each_entry(node, kdefer_probe_list->first, llist)
-		if (kdefer_probe_frame(node) == frame)
-			ip = truer(ip, (unsigned long)node->ret_addr);
+		if (kdefer_probe_frame(node) == key)
+			ip = prefer_known(ip, (unsigned long)node->ret_addr);
 #endif
 	return ip;
 }
 
-unsigned long kdefer_untrace(unsigned long ip, unsigned long frame)
+unsigned long kdefer_untrace(unsigned long ip, unsigned long key)
 {
-	return undo_return_probes(undo_graph_tracer(ip, frame), frame);
+	return undo_return_probes(undo_graph_tracer(ip, key), key);
 }
+
+#ifdef kdefer_probe_list
+static void free_probe_node(struct rcu_head *head)
+{
+	kdefer_probe_drop(container_of(head, struct kdefer_probe_node, rcu));
+}
+
+/* A return probe has only so many nodes, and misses calls unless they come back. */
+void kdefer_drop_probe_nodes(const struct llist_node *newest_kept)
+{
+	struct llist_node *first;
+
+	while ((first = kdefer_probe_list->first) && first != newest_kept) {
+		struct kdefer_probe_node *node = container_of(first, typeof(*node), llist);
+
+		preempt_disable();
+		kdefer_probe_list->first = first->next;
+		if (!kdefer_probe_recycle(node))
+			call_rcu(&node->rcu, free_probe_node);
+		preempt_enable();
+	}
+}
+#endif

@@ -1,58 +1,161 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Comparing what the task has open with what it had open when a recovery was armed. */
 #include <linux/bitops.h>
-#include <linux/lockdep.h>
+#include <linux/sched/mm.h>
 
+#include "arch/simd.h"
+#include "defer/chain.h"
 #include "panic/balance.h"
 
 static const char *const leak_names[KDEFER_LEAKS] = {
-	[KDEFER_LEAK_LOCKS]	 = "locks held",
-	[KDEFER_LEAK_PREEMPT]	 = "preempt count",
-	[KDEFER_LEAK_SOFTIRQS]	 = "softirqs disabled",
-	[KDEFER_LEAK_IRQS]	 = "interrupts disabled",
-	[KDEFER_LEAK_RCU]	 = "RCU nesting",
-	[KDEFER_LEAK_MIGRATION]	 = "migrate_disable()",
-	[KDEFER_LEAK_PAGEFAULTS] = "pagefault_disable()",
-	[KDEFER_LEAK_MEMALLOC]	 = "memalloc_*_save()",
-	[KDEFER_LEAK_PLUG]	 = "block plug",
-	[KDEFER_LEAK_FPU]	 = "kernel FPU or NEON use",
+	[KDEFER_LEAK_LOCKS]	  = "locks held",
+	[KDEFER_LEAK_PREEMPT]	  = "preempt count",
+	[KDEFER_LEAK_SOFTIRQS]	  = "softirqs disabled",
+	[KDEFER_LEAK_IRQS]	  = "interrupts disabled",
+	[KDEFER_LEAK_RCU]	  = "RCU nesting",
+	[KDEFER_LEAK_RCU_TRACE]	  = "rcu_read_lock_trace()",
+	[KDEFER_LEAK_MIGRATION]	  = "migrate_disable()",
+	[KDEFER_LEAK_PAGEFAULTS]  = "pagefault_disable()",
+	[KDEFER_LEAK_USER_ACCESS] = "user_access_begin()",
+	[KDEFER_LEAK_MEMALLOC]	  = "memalloc_*_save()",
+	[KDEFER_LEAK_PLUG]	  = "block plug",
+	[KDEFER_LEAK_SIMD]	  = "kernel FPU or NEON use",
+	[KDEFER_LEAK_ASLEEP]	  = "set_current_state()",
+	[KDEFER_LEAK_CRED]	  = "override_creds()",
+	[KDEFER_LEAK_MEMCG]	  = "set_active_memcg()",
+	[KDEFER_LEAK_MM]	  = "kthread_use_mm()",
+	[KDEFER_LEAK_FS]	  = "a borrowed fs_struct",
+	[KDEFER_LEAK_JOURNAL]	  = "a journal handle",
+	[KDEFER_LEAK_BPF_NET]	  = "bpf_net_ctx_set()",
+	[KDEFER_LEAK_CHECKS]	  = "lockdep_off() or the like",
 };
 
-static __always_inline u32 preemption(const struct kdefer_balance *balance)
+/* The result is never 0 for an object, since that stands for none. */
+static u32 identity(const void *object)
 {
-	return balance->preempt_count & PREEMPT_MASK;
+	return object ? (u32)(unsigned long)object | 1 : 0;
 }
 
-static __always_inline unsigned long leaks_at(const struct kdefer_balance *then, u32 count)
+static const void *active_memcg(void)
 {
-	struct kdefer_balance now = {};
+#ifdef CONFIG_MEMCG
+	return in_task() ? current->active_memcg : this_cpu_read(int_active_memcg);
+#else
+	return NULL;
+#endif
+}
+
+/* This fills in all but the ledger and the copy of the NEON registers. */
+static void measure(struct kdefer_balance *now)
+{
+	struct task_struct *task = current;
+
+	*now = (struct kdefer_balance){
+		.preempt_count = preempt_count(),
+		.task_flags = task->flags & KDEFER_MEMALLOC_FLAGS,
+		.rcu_depth = kdefer_field_if(CONFIG_PREEMPT_RCU, task, rcu_read_lock_nesting),
+		.rcu_trace_depth = kdefer_field_if(CONFIG_TASKS_TRACE_RCU, task, trc_reader_nesting),
+		.pagefault_disabled = task->pagefault_disabled,
+		.migration_disabled = kdefer_field_if(CONFIG_SMP, task, migration_disabled),
+		.softirqs_disabled = softirq_count() >> SOFTIRQ_SHIFT,
+		.irqs_disabled = !!arch_irqs_disabled_flags(arch_local_save_flags()),
+		.user_access = kdefer_arch_user_access_open(),
+		.simd = kdefer_arch_simd_open(),
+		.asleep = !task_is_running(task),
+		.borrowed_mm = (task->flags & PF_KTHREAD) && task->mm,
+		.alloc_tag = !!kdefer_field_if(CONFIG_MEM_ALLOC_PROFILING, task, alloc_tag),
+		.plug = identity(task->plug),
+		.cred = task->cred == task->real_cred ? 0 : identity(current_cred()),
+		.memcg = identity(active_memcg()),
+		.journal = identity(task->journal_info),
+		.bpf_net = identity(kdefer_bpf_net_context(task)),
+		.fs = task->fs == kdefer_real_fs(task) ? 0 : identity(task->fs),
+#if defined(CONFIG_LOCKDEP) || defined(CONFIG_KASAN) || defined(CONFIG_DEBUG_ATOMIC_SLEEP)
+		.lockdep_depth = kdefer_field_if(CONFIG_LOCKDEP, task, lockdep_depth),
+		.checks_disabled = kdefer_checks_disabled(task),
+#endif
+	};
+	now->anything_open = true;
+}
+
+/* Recoveries nest, so a new one must not overwrite the copy of an older one. */
+static unsigned int newest_simd_copy(struct kdefer_context *ctx)
+{
+	struct kdefer_record *rec = kdefer_find(ctx->head, __KDEFER_RECOVERS);
+
+	return rec ? kdefer_resume_of(rec)->balance.simd_copy : 0;
+}
+
+void kdefer_balance_save(struct kdefer_balance *balance, struct kdefer_context *ctx)
+{
+	measure(balance);
+	if (kdefer_level(ctx) == __KDEFER_TASK)
+		kdefer_ledger_arm(balance);
+	else if (kdefer_arch_simd_needs_copy())
+		balance->simd_copy = kdefer_arch_keep_simd(newest_simd_copy(ctx));
+}
+
+static unsigned long compare(const struct kdefer_balance *now, const struct kdefer_balance *then)
+{
 	unsigned long leaks = 0;
 
-#define LEAK_IF(name, test) do { if (unlikely(test)) leaks |= BIT(KDEFER_LEAK_##name); } while (0)
-	kdefer_balance_save_at(&now, count);
-	LEAK_IF(PREEMPT, preemption(&now) > preemption(then));
-	LEAK_IF(SOFTIRQS, now.softirq_count > then->softirq_count);
-	LEAK_IF(LOCKS, now.locks && now.locks > then->locks);
-	LEAK_IF(IRQS, arch_irqs_disabled_flags(now.irq_flags) &&
-		      !arch_irqs_disabled_flags(then->irq_flags));
-	LEAK_IF(RCU, now.rcu_depth && now.rcu_depth > then->rcu_depth);
-	LEAK_IF(MIGRATION, now.migration_disabled &&
-			   now.migration_disabled > then->migration_disabled);
-	LEAK_IF(PAGEFAULTS, now.pagefault_disabled > then->pagefault_disabled);
-	LEAK_IF(MEMALLOC, now.task_flags & ~then->task_flags & KDEFER_MEMALLOC_FLAGS);
-	LEAK_IF(PLUG, now.plug && now.plug != then->plug);
-	LEAK_IF(FPU, now.fpu && !then->fpu);
-#undef LEAK_IF
+#define LEAK_IF(name, test) (leaks |= (test) ? BIT(KDEFER_LEAK_##name) : 0)
+#define GREW(field) (now->field > then->field)
+#define COUNT_GREW(mask) ((now->preempt_count & (mask)) > (then->preempt_count & (mask)))
+#define REPLACED(field) (now->field && now->field != then->field)
+	LEAK_IF(PREEMPT, COUNT_GREW(PREEMPT_MASK));
+	LEAK_IF(SOFTIRQS, GREW(softirqs_disabled));
+	LEAK_IF(IRQS, GREW(irqs_disabled) || COUNT_GREW(KDEFER_IRQ_DISABLE_MASK));
+	LEAK_IF(RCU, GREW(rcu_depth));
+	LEAK_IF(RCU_TRACE, GREW(rcu_trace_depth));
+	LEAK_IF(MIGRATION, GREW(migration_disabled));
+	LEAK_IF(PAGEFAULTS, GREW(pagefault_disabled));
+	LEAK_IF(USER_ACCESS, GREW(user_access));
+	LEAK_IF(MEMALLOC, now->task_flags & ~then->task_flags);
+	LEAK_IF(PLUG, REPLACED(plug));
+	LEAK_IF(SIMD, GREW(simd) || then->simd_copy > KDEFER_SIMD_COPIES);
+	LEAK_IF(ASLEEP, GREW(asleep));
+	LEAK_IF(CRED, REPLACED(cred));
+	LEAK_IF(MEMCG, REPLACED(memcg));
+	LEAK_IF(MM, GREW(borrowed_mm));
+	LEAK_IF(FS, REPLACED(fs));
+	LEAK_IF(JOURNAL, REPLACED(journal));
+	LEAK_IF(BPF_NET, REPLACED(bpf_net));
+#if defined(CONFIG_LOCKDEP) || defined(CONFIG_KASAN) || defined(CONFIG_DEBUG_ATOMIC_SLEEP)
+	LEAK_IF(LOCKS, GREW(lockdep_depth));
+	LEAK_IF(CHECKS, GREW(checks_disabled));
+#endif
 	return leaks;
 }
 
-static noinline unsigned long leaks_anywhere(const struct kdefer_balance *then)
+const struct kdefer_balance *kdefer_balance_in_full(const struct kdefer_balance *balance)
 {
-	return leaks_at(then, preempt_count());
+	static const struct kdefer_balance nothing;
+
+	return balance->anything_open ? balance : &nothing;
 }
 
 unsigned long kdefer_balance_leaks(const struct kdefer_balance *then)
 {
-	return __kdefer_in_plain_task() ? leaks_at(then, 0) : leaks_anywhere(then);
+	struct kdefer_balance now;
+	unsigned long leaks;
+
+	measure(&now);
+	leaks = compare(&now, kdefer_balance_in_full(then));
+	if (__kdefer_level(now.preempt_count) == __KDEFER_TASK && kdefer_ledger_holds_any(then))
+		leaks |= BIT(KDEFER_LEAK_LOCKS);
+	return leaks;
+}
+
+void kdefer_balance_restore(const struct kdefer_balance *then)
+{
+#ifdef CONFIG_MEM_ALLOC_PROFILING
+	/* kmalloc() sets this around its arguments too, and it only labels allocations. */
+	if (!kdefer_balance_in_full(then)->alloc_tag)
+		current->alloc_tag = NULL;
+#endif
+	if (then->simd_copy && then->simd_copy <= KDEFER_SIMD_COPIES)
+		kdefer_arch_restore_simd(then->simd_copy);
 }
 
 const char *kdefer_balance_describe(char text[KDEFER_LEAKS_TEXT_SIZE], unsigned long leaks)
@@ -64,37 +167,4 @@ const char *kdefer_balance_describe(char text[KDEFER_LEAKS_TEXT_SIZE], unsigned 
 		length += scnprintf(text + length, KDEFER_LEAKS_TEXT_SIZE - length, "%s%s",
 				    length ? ", " : "", leak_names[leak]);
 	return text;
-}
-
-static bool leaked(const struct kdefer_balance *then, enum kdefer_leak leak)
-{
-	return kdefer_balance_leaks(then) & BIT(leak);
-}
-
-/*
- * Let a test that has already failed go on to report it.  Locks stay locked:
- * only lockdep forgets them.
- */
-void kdefer_balance_repair(const struct kdefer_balance *then)
-{
-	current->plug = leaked(then, KDEFER_LEAK_PLUG) ? then->plug : current->plug;
-	current->flags &= then->task_flags | ~KDEFER_MEMALLOC_FLAGS;
-	if (leaked(then, KDEFER_LEAK_IRQS))
-		local_irq_enable();
-	if (leaked(then, KDEFER_LEAK_FPU))
-		kdefer_arch_fpu_end();
-	while (leaked(then, KDEFER_LEAK_PAGEFAULTS))
-		pagefault_enable();
-	while (leaked(then, KDEFER_LEAK_SOFTIRQS))
-		local_bh_enable();
-#ifdef CONFIG_LOCKDEP
-	for (int depth = current->lockdep_depth; depth > then->locks; depth--)
-		lock_release(current->held_locks[depth - 1].instance, _THIS_IP_);
-#endif
-	while (leaked(then, KDEFER_LEAK_RCU))
-		__rcu_read_unlock();
-	while (leaked(then, KDEFER_LEAK_MIGRATION))
-		migrate_enable();
-	while (leaked(then, KDEFER_LEAK_PREEMPT))
-		preempt_count_dec();
 }

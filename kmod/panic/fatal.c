@@ -1,38 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* There may be little stack here, so each large buffer has a frame to itself. */
+/*
+ * Printing a fatal panic, and turning it into an oops.  There may be little stack
+ * here, so each large buffer has a frame to itself.
+ */
 #include <linux/debug_locks.h>
 
+#include "kernel/client_data.h"
+#include "kernel/frames.h"
 #include "panic/balance.h"
-#include "kernel/clients.h"
 #include "panic/fatal.h"
-#include "stack/room.h"
-
-#define CREATE_TRACE_POINTS
-#include <trace/events/kdefer.h>
+#include "report/text.h"
+#include "report/trace.h"
 
 #define BACKTRACE_FRAMES 24
-
-static noinline void trace_from(const struct kdefer_event *event, const char *origin)
-{
-	const struct kpanic *p = &event->panic;
-	const char *kind = kdefer_kind_name(p->kind);
-	char msg[KDEFER_ESCAPED(KPANIC_MSG_SIZE)];
-
-	kdefer_escape(msg, p->msg, sizeof(p->msg));
-	if (event->state == KDEFER_UNWINDING)
-		trace_kdefer_panic(event->id, event->parent, kind, p->err, origin, msg);
-	else if (event->state == KDEFER_RECOVERED)
-		trace_kdefer_recover(event->id, event->parent, kind, p->err, origin, msg);
-	else
-		trace_kdefer_fatal(event->id, event->parent, kind, p->err, origin, msg);
-}
-
-noinline void kdefer_trace(const struct kdefer_event *event)
-{
-	char origin[KDEFER_ORIGIN_SIZE];
-
-	trace_from(event, kdefer_origin(origin, &event->panic));
-}
 
 static noinline void print_message(const struct kdefer_unwind *u)
 {
@@ -59,34 +39,13 @@ static noinline void print_origin(const struct kpanic *p)
 		 kdefer_origin(origin, p));
 }
 
-static noinline void print_cause(const char *why, unsigned long leaks)
-{
-	char text[KDEFER_LEAKS_TEXT_SIZE];
-
-	pr_emerg("fatal: %s%s\n", why, kdefer_balance_describe(text, leaks));
-	if (leaks & BIT(KDEFER_LEAK_LOCKS))
-		debug_show_held_locks(current);
-}
-
-/* The oops will have none: the kernel's unwinder does not know segments. */
-static noinline void print_backtrace(void)
-{
-	struct kdefer_regs regs;
-	struct kdefer_walk walk;
-	int frames = 0;
-
-	kdefer_arch_save(&regs);
-	kdefer_arch_walk_from(&walk, &regs);
-	pr_emerg("call trace, from a stack segment:\n");
-	while (frames++ < BACKTRACE_FRAMES && kdefer_arch_walk_next(&walk))
-		if (!within_module(walk.ip, THIS_MODULE))
-			pr_emerg("  %pB\n", (void *)walk.ip);
-}
-
-void kdefer_report_fatal(const struct kdefer_unwind *newest, const char *why, unsigned long leaks)
+/* The list leads from the newest panic to the oldest, but the log reads the other way. */
+static void print_panics(struct kdefer_unwind *newest)
 {
 	const struct kdefer_unwind *printed = NULL, *u;
 
+	newest->running = NULL;
+	newest->event.state = KDEFER_FATAL;
 	while (printed != newest) {
 		for (u = newest; u->parent != printed; u = u->parent)
 			;
@@ -94,9 +53,79 @@ void kdefer_report_fatal(const struct kdefer_unwind *newest, const char *why, un
 		print_origin(&u->event.panic);
 		printed = u;
 	}
-	print_cause(why, leaks);
+}
+
+static noinline void print_leaks(unsigned long leaks)
+{
+	char text[KDEFER_LEAKS_TEXT_SIZE];
+
+	pr_emerg("fatal: the recovery is refused: no deferred call undid %s\n",
+		 kdefer_balance_describe(text, leaks));
+}
+
+static void print_tracked_locks(const struct kdefer_balance *then)
+{
+	const struct kdefer_ledger_line *line = NULL;
+
+	while ((line = kdefer_ledger_next_held(then, line)))
+		pr_emerg("  still held: %s, taken by %pB\n", kdefer_lock_kind_name(line->kind),
+			 (void *)(long)line->ip);
+	if (kdefer_ledger_holds_unlisted(then))
+		pr_emerg("  still held: some lock beyond the first %d\n", KDEFER_LEDGER_LINES);
+}
+
+/* The oops will have no backtrace, because the kernel's unwinder does not know segments. */
+static noinline void print_backtrace(void)
+{
+	enum kdefer_code code = KDEFER_CODE_OWN;
+	struct kdefer_walk walk;
+	int frames = 0;
+
+	kdefer_arch_walk_from_caller(&walk);
+	pr_emerg("call trace, from a stack segment:\n");
+	while (frames < BACKTRACE_FRAMES && kdefer_frame_next(&walk, code, true)) {
+		code = kdefer_frame_code(&walk);
+		if (code == KDEFER_CODE_OWN)
+			continue;
+		pr_emerg("  %pB\n", (void *)walk.ip);
+		frames++;
+	}
+}
+
+/* The oops shows the stack, which still has the panic's origin on it. */
+static __always_inline void oops(const struct kdefer_unwind *u)
+{
+	bool fatal = true;
+
 	if (kdefer_stack_used())
 		print_backtrace();
-	if (trace_kdefer_fatal_enabled())
-		kdefer_trace(&newest->event);
+	if (tracepoint_enabled(kdefer_fatal))
+		kdefer_trace(&u->event);
+	OPTIMIZER_HIDE_VAR(fatal); /* objtool must find a way out of the callers. */
+	BUG_ON(fatal);
+}
+
+void __kdefer_die_of(struct kdefer_unwind *u, const char *why, ...)
+{
+	va_list args;
+	struct va_format cause = { .fmt = why, .va = &args };
+
+	print_panics(u);
+	va_start(args, why);
+	pr_emerg("fatal: %pV\n", &cause);
+	va_end(args);
+	oops(u);
+}
+
+void __kdefer_die_of_leaks(struct kdefer_unwind *u, unsigned long leaks,
+			   const struct kdefer_balance *then)
+{
+	print_panics(u);
+	print_leaks(leaks);
+	if (leaks & BIT(KDEFER_LEAK_LOCKS)) {
+		if (u->event.level == __KDEFER_TASK)
+			print_tracked_locks(then);
+		debug_show_held_locks(current);
+	}
+	oops(u);
 }

@@ -1,18 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Telling the log and the tracer of panics. */
-#ifndef _KDEFER_REPORT_H
-#define _KDEFER_REPORT_H
+/* Ending a task whose panic cannot go on. */
+#ifndef _KDEFER_FATAL_H
+#define _KDEFER_FATAL_H
 
-#include <linux/tracepoint-defs.h>
+#include "panic/active.h"
 
-#include "panic/unwind.h"
+/* Both end in BUG().  objtool cannot learn that from another file, so a trap follows each call. */
+__printf(2, 3) void __kdefer_die_of(struct kdefer_unwind *u, const char *why, ...);
+void __kdefer_die_of_leaks(struct kdefer_unwind *u, unsigned long leaks,
+			   const struct kdefer_balance *then);
 
-DECLARE_TRACEPOINT(kdefer_panic);
-DECLARE_TRACEPOINT(kdefer_recover);
+#define kdefer_die_of(u, ...) __kpanic_never_returns(__kdefer_die_of(u, __VA_ARGS__))
 
-/* Fires the tracepoint that suits the event's state. */
-void kdefer_trace(const struct kdefer_event *event);
-
-void kdefer_report_fatal(const struct kdefer_unwind *newest, const char *why, unsigned long leaks);
-
-#endif /* _KDEFER_REPORT_H */
+#endif /* _KDEFER_FATAL_H */

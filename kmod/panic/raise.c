@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The ways to raise a panic, and to stop one. */
+/* The ways to raise a panic.  Each fills in a struct kdefer_unwind on its own stack. */
 #include <linux/export.h>
 #include <linux/kthread.h>
 
-#include "fault/checked.h"
-#include "kernel/clients.h"
+#include "kernel/code.h"
+#include "panic/raise.h"
+#include "panic/search.h"
 #include "panic/unwind.h"
-
-#define DECLARE_UNWIND(name) struct kdefer_unwind name __kdefer_uninitialized
 
 static __always_inline struct kpanic *
 prepare_errno(struct kdefer_unwind *u, const char *file, int line, unsigned long ip,
@@ -19,7 +18,7 @@ prepare_errno(struct kdefer_unwind *u, const char *file, int line, unsigned long
 			      valid ? err : -EINVAL);
 }
 
-/* People end a message with a newline, as for printk(). */
+/* People end a message with a newline, as they would for printk(), and this removes it. */
 static __always_inline void chomp(struct kpanic *panic, ssize_t length)
 {
 	if (length > 0 && panic->msg[length - 1] == '\n')
@@ -29,7 +28,7 @@ static __always_inline void chomp(struct kpanic *panic, ssize_t length)
 void __kpanic_format(const char *file, int line, long err, const char *type, const void *value,
 		     const char *fmt, ...)
 {
-	DECLARE_UNWIND(u);
+	KDEFER_DECLARE_UNWIND(u);
 	struct kpanic *panic = prepare_errno(&u, file, line, _RET_IP_, KPANIC_EXPLICIT, err);
 	va_list args;
 
@@ -45,7 +44,7 @@ EXPORT_SYMBOL_GPL(__kpanic_format);
 static __always_inline void raise_sized(const char *file, int line, enum kpanic_kind kind, long err,
 					const char *text, size_t length, unsigned long ip)
 {
-	DECLARE_UNWIND(u);
+	KDEFER_DECLARE_UNWIND(u);
 	struct kpanic *panic = prepare_errno(&u, file, line, ip, kind, err);
 
 	length = min(length, sizeof(panic->msg) - 1);
@@ -61,16 +60,25 @@ void __kpanic_sized(const char *file, int line, enum kpanic_kind kind, long err,
 }
 EXPORT_SYMBOL_GPL(__kpanic_sized);
 
-static noinline void raise_text(const char *file, int line, enum kpanic_kind kind, long err,
+noinline void kdefer_raise_text(const char *file, int line, enum kpanic_kind kind, long err,
 				const char *text, unsigned long ip)
 {
 	raise_sized(file, line, kind, err, text, strlen(text), ip);
 }
 
+/* This returns, for the function to return -ENOMEM, if no recovery would get the panic. */
 void __kpanic_no_record(const struct kdefer_site *site)
 {
-	raise_text(site->file, site->line, KPANIC_NOMEM, -ENOMEM,
-		   "no memory for a deferred call", _RET_IP_);
+	struct kdefer_search search;
+
+	kdefer_search_begin(&search, __kdefer_context());
+	kdefer_arch_walk_from_caller(&search.reach.walk);
+	search.reach.checks_frames = site->flags & __KDEFER_TRACKED;
+	if (__kdefer_holds_errno(site->result_kind) && kdefer_search_for(&search, __KDEFER_RECOVERS))
+		return;
+
+	kdefer_raise_text(site->file, site->line, KPANIC_NOMEM, -ENOMEM,
+			  "no memory for a deferred call", _RET_IP_);
 }
 EXPORT_SYMBOL_GPL(__kpanic_no_record);
 
@@ -82,7 +90,7 @@ void kdefer_raise_access(const char *file, int line, unsigned long ip, unsigned 
 		{ "read from a bad address", "read from a NULL pointer" },
 		{ "write to a bad address", "write to a NULL pointer" },
 	};
-	DECLARE_UNWIND(u);
+	KDEFER_DECLARE_UNWIND(u);
 	struct kpanic *panic = kdefer_prepare(&u, file, line, ip, kdefer_address_kind(addr),
 					      -EFAULT);
 
@@ -102,7 +110,7 @@ void __kpanic_bounds(const char *file, int line, u64 index, bool index_signed,
 {
 	bool index_negative = index_signed && (s64)index < 0;
 	bool length_negative = length_signed && (s64)length < 0;
-	DECLARE_UNWIND(u);
+	KDEFER_DECLARE_UNWIND(u);
 	struct kpanic *panic = kdefer_prepare(&u, file, line, _RET_IP_, KPANIC_BOUNDS, -ERANGE);
 
 	snprintf(panic->msg, sizeof(panic->msg), "index %s%llu is out of range for length %s%llu",
@@ -114,7 +122,7 @@ EXPORT_SYMBOL_GPL(__kpanic_bounds);
 
 void __kpanic_stack(const char *file, int line, size_t need)
 {
-	DECLARE_UNWIND(u);
+	KDEFER_DECLARE_UNWIND(u);
 	struct kpanic *panic = kdefer_prepare(&u, file, line, _RET_IP_, KPANIC_STACK, -EOVERFLOW);
 
 	snprintf(panic->msg, sizeof(panic->msg), "out of stack: %zu bytes are needed", need);
@@ -124,11 +132,12 @@ EXPORT_SYMBOL_GPL(__kpanic_stack);
 
 void __kpanic_throw(const char *file, int line, const char *type, const void *value)
 {
-	DECLARE_UNWIND(u);
+	KDEFER_DECLARE_UNWIND(u);
 	struct kpanic *panic = kdefer_prepare(&u, file, line, _RET_IP_, KPANIC_THROW, -ECANCELED);
 
 	if (unlikely(!value)) {
-		raise_text(file, line, KPANIC_BAD_ERRNO, -EINVAL, "kthrow() of NULL", _RET_IP_);
+		kdefer_raise_text(file, line, KPANIC_BAD_ERRNO, -EINVAL, "kthrow() of NULL",
+				  _RET_IP_);
 		return;
 	}
 	panic->type = type;
@@ -137,32 +146,34 @@ void __kpanic_throw(const char *file, int line, const char *type, const void *va
 }
 EXPORT_SYMBOL_GPL(__kpanic_throw);
 
-static noinline void raise_copy(const struct kpanic *original)
+/* The copy keeps the origin of @original, so it is @ip that tells whether tracked code raised it. */
+static noinline void raise_copy(const struct kpanic *original, unsigned long ip)
 {
-	DECLARE_UNWIND(u);
+	KDEFER_DECLARE_UNWIND(u);
 	struct kpanic *panic = kdefer_prepare(&u, NULL, 0, 0, KPANIC_NONE, 0);
 
 	*panic = *original;
 	panic->msg[sizeof(panic->msg) - 1] = '\0';
 	u.repanicked = true;
+	u.reach.checks_frames = kdefer_module_code_at(ip) == KDEFER_CODE_TRACKED;
 	kdefer_unwind(&u);
 }
 
 void __kpanic_again(const char *file, int line, const struct kpanic *panic)
 {
 	struct kdefer_context *ctx = __kdefer_context();
-	struct kdefer_unwind *u = kdefer_unpoisoned(ctx->panic);
+	struct kdefer_unwind *u = kdefer_newest_panic(ctx);
 
 	if (!panic || panic->kind == KPANIC_NONE || !IS_ERR_VALUE((long)panic->err)) {
-		raise_text(file, line, KPANIC_BAD_ERRNO, -EINVAL, "krepanic() of no panic",
-			   _RET_IP_);
+		kdefer_raise_text(file, line, KPANIC_BAD_ERRNO, -EINVAL, "krepanic() of no panic",
+				  _RET_IP_);
 	} else if (u && panic == &u->event.panic && ctx->head == u->running) {
 		u->repanicked |= u->recovered;
 		u->recovered = false;
 		u->event.state = KDEFER_UNWINDING;
 		kdefer_unwind_again(ctx, u);
 	} else {
-		raise_copy(panic);
+		raise_copy(panic, _RET_IP_);
 	}
 }
 EXPORT_SYMBOL_GPL(__kpanic_again);
@@ -171,19 +182,20 @@ EXPORT_SYMBOL_GPL(__kpanic_again);
 static bool may_exit(void)
 {
 	return in_task() && (current->flags & PF_KTHREAD) &&
-	       kdefer_code_at((unsigned long)kthread_func(current)) == KDEFER_CODE_CLIENT;
+	       kdefer_is_client(kdefer_module_code_at((unsigned long)kthread_func(current)));
 }
 
 void __kpanic_exit(const char *file, int line, long code)
 {
-	DECLARE_UNWIND(u);
+	KDEFER_DECLARE_UNWIND(u);
 
 	if (!may_exit()) {
-		raise_text(file, line, KPANIC_EXPLICIT, -EPERM,
-			   "kdefer_kthread_exit() outside a client's own kernel thread", _RET_IP_);
-	} else if (kdefer_find(__kdefer_context(), __KDEFER_BARRIER)) {
-		raise_text(file, line, KPANIC_EXPLICIT, -EPERM,
-			   "kdefer_kthread_exit() behind kpanic_barrier()", _RET_IP_);
+		kdefer_raise_text(file, line, KPANIC_EXPLICIT, -EPERM,
+				  "kdefer_kthread_exit() outside a client's own kernel thread",
+				  _RET_IP_);
+	} else if (kdefer_find(__kdefer_context()->head, __KDEFER_BARRIER)) {
+		kdefer_raise_text(file, line, KPANIC_EXPLICIT, -EPERM,
+				  "kdefer_kthread_exit() behind kpanic_barrier()", _RET_IP_);
 	} else {
 		kdefer_prepare(&u, file, line, _RET_IP_, KPANIC_NONE, 0);
 		u.exit = &u;
@@ -192,85 +204,3 @@ void __kpanic_exit(const char *file, int line, long code)
 	}
 }
 EXPORT_SYMBOL_GPL(__kpanic_exit);
-
-static bool stop(struct kpanic *panic)
-{
-	struct kdefer_unwind *u = container_of(panic, struct kdefer_unwind, event.panic);
-
-	if (u->recovered)
-		return false;
-	u->recovered = true;
-	u->event.state = KDEFER_RECOVERED;
-	return true;
-}
-
-const struct kpanic *__kpanic_recover(struct kpanic *panic)
-{
-	return panic->kind != KPANIC_THROW && stop(panic) ? panic : NULL;
-}
-EXPORT_SYMBOL_GPL(__kpanic_recover);
-
-/* The site of the call that is running says what @result points to. */
-void __kpanic_recover_errno(struct kpanic *panic, void *result)
-{
-	const struct kdefer_event *event = container_of(panic, struct kdefer_event, panic);
-
-	if (panic->kind != KPANIC_THROW && stop(panic))
-		__kdefer_set_errno(result, event->site->result_kind, panic->err);
-}
-EXPORT_SYMBOL_GPL(__kpanic_recover_errno);
-
-/* Types match by name, so that they match across modules. */
-void *__kpanic_value(const struct kpanic *panic, const char *type)
-{
-	if (!panic || !panic->type || (panic->type != type && strcmp(panic->type, type)))
-		return NULL;
-	return panic->value;
-}
-EXPORT_SYMBOL_GPL(__kpanic_value);
-
-void *__kpanic_catch(struct kpanic *panic, const char *type)
-{
-	void *value = panic->kind == KPANIC_THROW ? __kpanic_value(panic, type) : NULL;
-
-	return value && stop(panic) ? value : NULL;
-}
-EXPORT_SYMBOL_GPL(__kpanic_catch);
-
-DEFINE_KDEFER_RECOVER(keep_panic, int *, ret, struct kpanic *, caught)
-{
-	const struct kpanic *p = krecover();
-
-	if (!p)
-		return;
-	*ret = p->err;
-	if (caught) {
-		*caught = *p;
-		caught->type = NULL;
-		caught->value = NULL;
-	}
-}
-
-/**
- * kpanic_try() - call a function, and turn its panic into an errno
- * @fn: the function
- * @arg: its argument
- * @caught: if not NULL, gets the panic without its carried pointer; its kind is
- *	%KPANIC_NONE if there was none
- *
- * A kthrow() goes by.
- *
- * Context: Any context.
- * Return: The result of @fn, or the errno of its panic.
- */
-int kpanic_try(int (*fn)(void *), void *arg, struct kpanic *caught)
-{
-	KDEFER_FRAME(int, ret);
-	kdefer(keep_panic, &ret, caught);
-
-	ret = fn(arg);
-	if (caught)
-		*caught = (struct kpanic){ .kind = KPANIC_NONE };
-	kreturn(ret);
-}
-EXPORT_SYMBOL_GPL(kpanic_try);

@@ -1,181 +1,110 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Running the deferred calls of a panic, until one recovers.
+ * Making the deferred calls of a panic, until one recovers.
  *
- * The calls run on top of the panicking stack.  Each record stays linked, and
- * idle, while its call runs: that is how a panic raised by the call can tell
- * that it is unwinding past the earlier one.
+ * Each record stays linked, and idle, while its call runs.  That is how a panic
+ * that the call raises can tell when it is unwinding past the earlier one.
  */
 #include <linux/kthread.h>
-#include <linux/sched/clock.h>
 
+#include "kernel/clients.h"
+#include "kernel/code.h"
+#include "kernel/tracers.h"
 #include "panic/balance.h"
-#include "panic/jump.h"
+#include "panic/deep.h"
 #include "panic/fatal.h"
-#include "stack/room.h"
-#include "kernel/stats.h"
-#include "testing/expect.h"
+#include "panic/jump.h"
+#include "panic/refuse.h"
 #include "panic/unwind.h"
 
-DEFINE_PER_CPU(long [KDEFER_STATS], kdefer_stats);
-DEFINE_PER_CPU(struct task_struct *, kdefer_idle_task);
-static DEFINE_PER_CPU(u64, ids_taken);
+/* A record with one of these flags needs a closer look, even from a panic that is not careful. */
+#define NEEDS_CARE (__KDEFER_BARRIER | __KDEFER_TRACKED)
 
-static void begin(struct kdefer_context *ctx, struct kdefer_unwind *u)
-{
-	struct kdefer_unwind *parent = kdefer_unpoisoned(ctx->panic);
-	struct kdefer_event *event = &u->event;
+static int run_from_landing(void *u);
 
-	preempt_disable();
-	event->cpu = smp_processor_id();
-	event->id = this_cpu_inc_return(ids_taken) * nr_cpu_ids + event->cpu;
-	event->time = local_clock();
-	if (unlikely(is_idle_task(current)))
-		this_cpu_write(kdefer_idle_task, current);
-	preempt_enable();
-
-	event->site = NULL;
-	memcpy(event->comm, current->comm, sizeof(event->comm));
-	event->pid = current->pid;
-	event->level = kdefer_level(ctx);
-	event->state = KDEFER_UNWINDING;
-	u->self = u;
-	u->parent = parent;
-	u->outer = parent;
-	u->running = NULL;
-	u->recovered = false;
-
-	while (parent && kdefer_is_exit(parent))
-		parent = parent->parent;
-	event->parent = parent ? parent->event.id : 0;
-
-	/* Pairs with the check of ->self by readers, which tolerate all else. */
-	smp_wmb();
-	WRITE_ONCE(ctx->panic, u);
-
-	if (event->panic.kind == KPANIC_THROW) {
-		kdefer_count(KDEFER_STAT_THROWS, 1);
-	} else if (!kdefer_is_exit(u)) {
-		kdefer_count(KDEFER_STAT_PANICS, 1);
-		if (tracepoint_enabled(kdefer_panic))
-			kdefer_trace(event);
-	}
-}
-
-static __always_inline void finish(struct kdefer_unwind *u)
-{
-	struct kdefer_event *event = &u->event;
-
-	if (event->state == KDEFER_RECOVERED) {
-		if (event->panic.kind == KPANIC_THROW)
-			return;
-		kdefer_count(KDEFER_STAT_RECOVERED, 1);
-		if (tracepoint_enabled(kdefer_recover))
-			kdefer_trace(event);
-	} else if (event->state == KDEFER_FATAL) {
-		kdefer_count(KDEFER_STAT_FATAL, 1);
-	} else {
-		if (kdefer_is_exit(u))
-			return;
-		event->state = KDEFER_ABORTED;
-		kdefer_count(KDEFER_STAT_ABORTED, 1);
-	}
-	kdefer_history_add(event);
-}
-
-/* Finish every panic that is newer than @survivor. */
-static __always_inline void finish_to(struct kdefer_context *ctx, struct kdefer_unwind *survivor)
-{
-	struct kdefer_unwind *u = ctx->panic;
-
-	WRITE_ONCE(ctx->panic, survivor);
-	for (; u != survivor; u = u->parent)
-		finish(u);
-}
-
-/* Resume @u at its next record, dropping the frames and panics above it. */
 void kdefer_unwind_again(struct kdefer_context *ctx, struct kdefer_unwind *u)
 {
-	finish_to(ctx, u);
+	kdefer_panics_end(ctx, u);
 	kdefer_jump(&u->again);
 }
 
-static bool is_sound(const struct kdefer_unwind *u)
-{
-	unsigned long self;
-
-	return __kdefer_load(&self, (unsigned long)&u->self, sizeof(self)) &&
-	       self == (unsigned long)u;
-}
-
-/* The task is dying, and will run none of its deferred calls. */
-void kdefer_abandon_task(void)
-{
-	struct kdefer_task *task = __kdefer_task(current);
-
-	for (struct kdefer_context *ctx = task->context; ctx < task->context + __KDEFER_LEVELS;
-	     ctx++) {
-		struct kdefer_unwind *u = ctx->panic;
-
-		WRITE_ONCE(ctx->head, NULL);
-		WRITE_ONCE(ctx->panic, NULL);
-		for (; is_sound(u); u = u->parent) {
-			u->self = NULL;
-			if (u->event.state == KDEFER_RECOVERED)
-				u->event.state = KDEFER_ABORTED;
-			finish(u);
-		}
-		kdefer_pool_abandon(ctx);
-	}
-	kdefer_segment_abandon();
-}
-
-/* The oops shows the stack, which still has the panic's origin on it. */
-static __always_inline void die_of(struct kdefer_unwind *u, const char *why, unsigned long leaks)
-{
-	u->running = NULL;
-	u->event.state = KDEFER_FATAL;
-	kdefer_report_fatal(u, why, leaks);
-	BUG();
-}
-
 /*
- * @u is leaving the call that @u->outer was running, so that one is aborted.
- * Returns it instead if it should go on in place of @u.
+ * @u is leaving the call that @u->outer was making, which aborts that panic.  The
+ * exception is a call that only ran out of stack.  Then the earlier panic goes on,
+ * so that its errno survives and such calls do not nest without end.
  */
-static struct kdefer_unwind *overtake(struct kdefer_unwind *u)
+static noinline void overtake(struct kdefer_context *ctx, struct kdefer_unwind *u)
 {
 	struct kdefer_unwind *outer = u->outer;
+	enum kdefer_obstacle obstacle = kdefer_reach_past(&u->reach, &outer->reach, u->event.level);
 
-	/* Clean-ups that each ran out of stack in turn would nest without end. */
-	if (u->event.panic.kind == KPANIC_STACK && outer->event.panic.kind == KPANIC_STACK &&
-	    !outer->recovered && !u->exit)
-		return outer;
+	if (obstacle && !kdefer_is_exit(u))
+		kdefer_refuse_to_pass(ctx, u, obstacle);
 
-	if (!outer->recovered || u->repanicked)
-		u->stop = outer->stop ?: u->stop;
+	u->event.skipped_free = outer->event.skipped_free ?: u->event.skipped_free;
+	if (u->event.panic.kind == KPANIC_STACK && !u->exit && !outer->recovered &&
+	    !kdefer_is_exit(outer)) {
+		outer->event.skipped_free = u->event.skipped_free;
+		kdefer_unwind_again(ctx, outer);
+		return;
+	}
+
+	/* A fault may not get further by way of a panic that replaces it. */
+	if (!outer->recovered || u->repanicked) {
+		u->reach.checks_frames |= outer->reach.checks_frames;
+		u->from_fault |= outer->from_fault;
+	}
+	u->careful |= u->reach.checks_frames || u->reach.checked_to;
+
 	if (!kdefer_is_exit(outer))
 		outer->event.state = KDEFER_ABORTED;
 	outer->running = NULL;
 	u->exit = u->exit ?: outer->exit;
 	u->outer = outer->outer;
-	return NULL;
 }
 
-/* The call of @rec has recovered @u and returned. */
+/* This may move the rest of the unwinding to a fresh segment, and then it does not return. */
+static noinline void take_care(struct kdefer_context *ctx, struct kdefer_unwind *u,
+			       struct kdefer_record *rec, const struct kdefer_site *site)
+{
+	struct kdefer_segment *segment;
+	enum kdefer_obstacle obstacle;
+
+	/* A thread that exits leaves every frame anyway, as it would with kthread_exit(). */
+	if (!kdefer_is_exit(u) || u->from_fault)
+		obstacle = kdefer_reach_record(&u->reach, rec, site, u->event.level);
+	else
+		obstacle = site->flags & __KDEFER_BARRIER ? KDEFER_AT_BARRIER : KDEFER_NO_OBSTACLE;
+	if (unlikely(obstacle))
+		kdefer_refuse_to_pass(ctx, u, obstacle);
+	u->careful |= u->reach.checks_frames;
+
+	if (site->flags & __KDEFER_FREE)
+		u->event.skipped_free = u->event.skipped_free ?: site;
+
+	if (unlikely(kdefer_is_deep()) && !(rec->site & __KDEFER_IDLE)) {
+		segment = kdefer_deep_segment(u, rec, site);
+		if (segment)
+			kdefer_segment_call(segment, kdefer_newest_segment(), run_from_landing, u);
+	}
+}
+
+/* The call of @rec has recovered @u, and has returned.  This does not return. */
 static void recover(struct kdefer_context *ctx, struct kdefer_unwind *u, struct kdefer_record *rec)
 {
 	struct kdefer_resume *resume = kdefer_resume_of(rec);
-	unsigned long leaks = kdefer_balance_leaks(&resume->balance);
 
-	if (unlikely(leaks) && !kdefer_trial_absorb(ctx, &resume->balance, leaks))
-		die_of(u, "the recovery is refused: no deferred call undid ", leaks);
+	if (unlikely(!kdefer_balance_is_empty(&resume->balance)))
+		kdefer_judge_recovery(ctx, u, &resume->balance);
+	if (unlikely(u->event.skipped_free))
+		kdefer_report_skipped_free(ctx, u);
 
 	if (unlikely(u->exit)) {
 		u->exit->outer = u->outer;
+		u->exit->event.skipped_free = NULL;
 		kdefer_unwind_again(ctx, u->exit);
 	} else {
-		finish_to(ctx, u->outer);
+		kdefer_panics_end(ctx, u->outer);
 		kdefer_jump(&resume->landing);
 	}
 }
@@ -188,10 +117,12 @@ static noinline void run_calls(struct kdefer_context *ctx, struct kdefer_unwind 
 	while ((rec = kdefer_unpoisoned(ctx->head))) {
 		const struct kdefer_site *site = kdefer_site_or_die(rec);
 
-		if (unlikely(rec == u->stop))
-			die_of(u, "the fault has reached code that does not use kdefer", 0);
-		if (unlikely(site->flags & __KDEFER_BARRIER))
-			die_of(u, "the panic has reached a kpanic_barrier()", 0);
+		if (unlikely(u->outer) && rec == u->outer->running) {
+			overtake(ctx, u);
+		} else if (unlikely(u->careful || (site->flags & NEEDS_CARE))) {
+			take_care(ctx, u, rec, site);
+			kdefer_deep_rewind_calls(u, rec, site);
+		}
 
 		if (likely(!(rec->site & __KDEFER_IDLE))) {
 			u->event.site = site;
@@ -203,41 +134,45 @@ static noinline void run_calls(struct kdefer_context *ctx, struct kdefer_unwind 
 				recover(ctx, u, rec);
 				return;
 			}
-		} else if (u->outer && rec == u->outer->running) {
-			struct kdefer_unwind *earlier = overtake(u);
-
-			if (earlier) {
-				kdefer_unwind_again(ctx, earlier);
-				return;
-			}
 		}
 		kdefer_pop(ctx, rec);
 	}
 
 	if (panic)
-		die_of(u, "nothing recovered the panic", 0);
+		kdefer_die_of(u, "nothing recovered the panic");
+	if (u->event.skipped_free)
+		kdefer_report_skipped_free(ctx, u);
 	kdefer_abandon_task();
 	kthread_complete_and_exit(NULL, u->exit_code);
 }
 
 /* A function that returns twice keeps nothing in registers, so this one does little. */
-static noinline void run_from_landing(struct kdefer_context *ctx, struct kdefer_unwind *u)
+static noinline int run_from_landing(void *arg)
 {
+	struct kdefer_unwind *u = arg;
+
 	if (kdefer_arch_save(&u->again.regs)) {
 		u->running = NULL;
+		u->rewound = false;
 		kdefer_segment_trim();
 	}
-	run_calls(ctx, u);
+	run_calls(&__kdefer_task(current)->context[u->event.level], u);
+	return 0;
 }
 
 void kdefer_unwind(struct kdefer_unwind *u)
 {
 	struct kdefer_context *ctx = __kdefer_context();
 
-	begin(ctx, u);
-	if (unlikely(u->parent) && !kdefer_stack_can_unwind())
-		die_of(u, "panics are nested so deeply that the stack would run out", 0);
+	kdefer_panic_begin(ctx, u);
+	if (unlikely(u->parent) && !kdefer_has_room_to_panic(current_stack_pointer, u->event.level))
+		kdefer_die_of(u, "panics are nested so deeply that the stack would run out");
 
-	kdefer_landing_save(&u->again);
-	run_from_landing(ctx, u);
+	if (READ_ONCE(kdefer_tracked_clients) && !kdefer_is_exit(u) &&
+	    kdefer_module_code_at(u->event.panic.ip) == KDEFER_CODE_TRACKED)
+		u->reach.checks_frames = true;
+	u->careful = u->reach.checks_frames || kdefer_is_deep();
+
+	kdefer_tracers_save(&u->again);
+	run_from_landing(u);
 }

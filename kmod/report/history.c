@@ -1,61 +1,85 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The latest finished panics.
+ * Keeping the latest finished panics.
  *
- * A panic copies itself to a ring of its CPU, and waits for nobody.  Readers
- * harvest the rings into one list, turning pointers into text; so does each
- * module that leaves, while its strings are still there.
+ * A panic copies its event to a ring of its CPU.  Readers collect the rings into
+ * one list, and turn pointers into text as they do so.
  */
 #include <linux/jiffies.h>
 #include <linux/percpu.h>
 
-#include "report/event.h"
+#include "report/history.h"
 
 struct slot {
-	u64 number;	/* 0 while the rest is being written */
+	u64 number;	/* This is 0 while the rest is being written. */
 	u64 finished;	/* in jiffies */
 	struct kdefer_event event;
 };
 
+/* Events are numbered from 1.  Only the ring's CPU writes the first three fields. */
 struct ring {
-	u64 written;	/* its CPU alone changes this, in any context */
-	u64 harvested;	/* under history_lock */
+	u64 written;	/* the number of the latest event */
+	u64 writing;	/* at most the number that an interrupted writer has, or 0 if none is */
+	u64 refused;	/* how many events found no slot */
+	u64 collected;	/* the number of the latest event that was read; under history_lock */
 	struct slot slots[KDEFER_HISTORY];
 };
 
 static struct ring __percpu *rings __ro_after_init;
 
+/* This protects the list, which has its oldest entry first, and the two counts. */
 static DEFINE_MUTEX(history_lock);
-
-/* Oldest first, with room for one more.  All under history_lock. */
 static struct kept {
 	u64 finished;
-	struct kdefer_story story;
+	struct kdefer_entry entry;
 } kept[KDEFER_HISTORY + 1];
 static unsigned int kept_count;
 static u64 dropped;
 
-void kdefer_history_add(const struct kdefer_event *event)
+static void write_slot(struct ring *ring, const struct kdefer_event *event)
 {
-	struct ring *ring = get_cpu_ptr(rings);
 	u64 number = this_cpu_inc_return(rings->written);
 	struct slot *slot = &ring->slots[number % KDEFER_HISTORY];
 
 	WRITE_ONCE(slot->number, 0);
-	smp_wmb(); /* pairs with read_slot() */
+	smp_wmb(); /* This pairs with the smp_rmb() in read_slot(). */
 	slot->finished = get_jiffies_64();
 	slot->event = *event;
-	smp_store_release(&slot->number, number); /* likewise */
+	smp_store_release(&slot->number, number); /* This pairs with the acquire there. */
+}
+
+/*
+ * If interrupts went all the way round the ring while a writer stood still, two
+ * would share its slot.  So they stop short of it, by enough that each level can
+ * still take the number for which it has already passed the test.
+ */
+void kdefer_history_add(const struct kdefer_event *event)
+{
+	struct ring *ring = get_cpu_ptr(rings);
+	u64 interrupted = READ_ONCE(ring->writing);
+
+	if (likely(!interrupted)) {
+		WRITE_ONCE(ring->writing, READ_ONCE(ring->written) + 1);
+		barrier();
+		write_slot(ring, event);
+		barrier();
+		WRITE_ONCE(ring->writing, 0);
+	} else if (READ_ONCE(ring->written) + __KDEFER_LEVELS < interrupted + KDEFER_HISTORY) {
+		write_slot(ring, event);
+	} else {
+		this_cpu_inc(rings->refused);
+	}
 	put_cpu_ptr(rings);
 }
 
+/* The copy may be torn, but then the slot's number has changed and it is not used. */
 static bool read_slot(struct kept *to, const struct slot *slot, u64 number)
 {
-	if (smp_load_acquire(&slot->number) != number) /* see kdefer_history_add() */
+	if (smp_load_acquire(&slot->number) != number) /* See write_slot(). */
 		return false;
-	to->finished = data_race(slot->finished); /* a torn copy is dropped below */
-	data_race(memcpy(&to->story.event, &slot->event, sizeof(slot->event))); /* likewise */
-	smp_rmb(); /* see kdefer_history_add() */
+	to->finished = data_race(slot->finished); /* See above. */
+	data_race(memcpy(&to->entry.event, &slot->event, sizeof(slot->event))); /* See above. */
+	smp_rmb(); /* See write_slot(). */
 	return READ_ONCE(slot->number) == number;
 }
 
@@ -63,21 +87,18 @@ static bool is_older(const struct kept *a, const struct kept *b)
 {
 	if (a->finished != b->finished)
 		return a->finished < b->finished;
-	return a->story.event.time < b->story.event.time;
+	return a->entry.event.time < b->entry.event.time;
 }
 
-/* Sort in the entry that has just been read into the spare place. */
-static void keep_spare(void)
+/* Sorts @new into the list, and drops the oldest entry if there are then too many. */
+static void keep(const struct kept *new)
 {
-	static struct kept spare;
 	unsigned int at = kept_count;
 
-	spare = kept[at];
-	kdefer_story_resolve(&spare.story);
-	while (at && is_older(&spare, &kept[at - 1]))
+	while (at && is_older(new, &kept[at - 1]))
 		at--;
 	memmove(&kept[at + 1], &kept[at], (kept_count - at) * sizeof(*kept));
-	kept[at] = spare;
+	kept[at] = *new;
 
 	if (kept_count < KDEFER_HISTORY) {
 		kept_count++;
@@ -87,56 +108,62 @@ static void keep_spare(void)
 	}
 }
 
-static void harvest_ring(struct ring *ring)
+static void collect_ring(struct ring *ring)
 {
+	static struct kept new; /* It is too large for the stack, and history_lock protects it. */
 	u64 written = READ_ONCE(ring->written);
 
-	if (written - ring->harvested > KDEFER_HISTORY) {
-		dropped += written - KDEFER_HISTORY - ring->harvested;
-		ring->harvested = written - KDEFER_HISTORY;
+	if (written - ring->collected > KDEFER_HISTORY) {
+		dropped += written - KDEFER_HISTORY - ring->collected;
+		ring->collected = written - KDEFER_HISTORY;
 	}
-	for (; ring->harvested < written; ring->harvested++) {
-		u64 number = ring->harvested + 1;
+	for (; ring->collected < written; ring->collected++) {
+		u64 number = ring->collected + 1;
 
-		if (read_slot(&kept[kept_count], &ring->slots[number % KDEFER_HISTORY], number))
-			keep_spare();
-		else if (READ_ONCE(ring->written) - number >= KDEFER_HISTORY)
+		if (read_slot(&new, &ring->slots[number % KDEFER_HISTORY], number)) {
+			kdefer_entry_resolve(&new.entry);
+			keep(&new);
+		} else if (READ_ONCE(ring->written) - number >= KDEFER_HISTORY) {
 			dropped++;
-		else
-			break; /* still being written */
+		} else {
+			break; /* It is still being written, and the next reader will get it. */
+		}
 	}
 }
 
-static void lock_and_harvest(void)
+static void lock_and_collect(void)
 {
 	int cpu;
 
 	mutex_lock(&history_lock);
 	for_each_possible_cpu(cpu)
-		harvest_ring(per_cpu_ptr(rings, cpu));
+		collect_ring(per_cpu_ptr(rings, cpu));
 }
 
-void kdefer_history_harvest(void)
+void kdefer_history_collect(void)
 {
-	lock_and_harvest();
+	lock_and_collect();
 	mutex_unlock(&history_lock);
 }
 
-void kdefer_history_read(void (*show)(void *data, const struct kdefer_story *story), void *data)
+void kdefer_history_read(void (*show)(void *data, const struct kdefer_entry *entry), void *data)
 {
-	lock_and_harvest();
+	lock_and_collect();
 	for (unsigned int i = 0; i < kept_count; i++)
-		show(data, &kept[i].story);
+		show(data, &kept[i].entry);
 	mutex_unlock(&history_lock);
 }
 
 u64 kdefer_history_dropped(void)
 {
 	u64 count;
+	int cpu;
 
-	lock_and_harvest();
+	lock_and_collect();
 	count = dropped;
 	mutex_unlock(&history_lock);
+	for_each_possible_cpu(cpu)
+		count += READ_ONCE(per_cpu_ptr(rings, cpu)->refused);
 	return count;
 }
 

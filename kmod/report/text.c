@@ -3,8 +3,8 @@
 #include <linux/ctype.h>
 #include <linux/string_helpers.h>
 
-#include "kernel/clients.h"
-#include "report/event.h"
+#include "kernel/client_data.h"
+#include "report/text.h"
 
 #define NAME_OF(names, index) ((index) < ARRAY_SIZE(names) ? (names)[index] : "?")
 
@@ -41,7 +41,7 @@ const char *kdefer_state_name(unsigned int state)
 	return NAME_OF(names, state);
 }
 
-/* Printable ASCII only, and no quote.  @to has KDEFER_ESCAPED(@text_size) bytes. */
+/* The result is printable ASCII with no bare quote.  @to has KDEFER_ESCAPED(@text_size) bytes. */
 const char *kdefer_escape(char *to, const char *text, size_t text_size)
 {
 	unsigned int flags = ESCAPE_SPACE | ESCAPE_SPECIAL | ESCAPE_HEX | ESCAPE_NAP |
@@ -78,15 +78,15 @@ const char *kdefer_origin(char to[KDEFER_ORIGIN_SIZE], const struct kpanic *pani
 		return kdefer_place(to, panic->file, panic->line);
 
 	snprintf(to, KDEFER_ORIGIN_SIZE, "%pS", (void *)panic->ip);
-	if (str_has_prefix(to, "0x")) /* no symbol; the address is not for everyone */
+	if (str_has_prefix(to, "0x")) /* There is no symbol, and the address is a secret. */
 		strscpy(to, "?", KDEFER_ORIGIN_SIZE);
-	space = strchr(to, ' '); /* before the module's name */
+	space = strchr(to, ' '); /* This one comes before the module's name. */
 	if (space)
 		memmove(space, space + 1, strlen(space));
 	return one_word(to);
 }
 
-/* "name from func() at file:line" */
+/* The text has the form "name from func() at file:line". */
 const char *kdefer_call_text(char to[KDEFER_CALL_SIZE], const struct kdefer_site *from)
 {
 	char name[48], func[48], place[KDEFER_ORIGIN_SIZE];
@@ -96,16 +96,22 @@ const char *kdefer_call_text(char to[KDEFER_CALL_SIZE], const struct kdefer_site
 		memset(&site, 0, sizeof(site));
 	kdefer_client_text(name, site.name, sizeof(name));
 	kdefer_client_text(func, site.func, sizeof(func));
+	/* kdefer's own calls have two underscores before the name of the macro that makes them. */
 	scnprintf(to, KDEFER_CALL_SIZE, "%s from %s() at %s",
-		  one_word(name + str_has_prefix(name, "__")), one_word(func),
-		  kdefer_place(place, site.file, site.line));
+		  one_word(site.flags & __KDEFER_FREE ? name : name + str_has_prefix(name, "__")),
+		  one_word(func), kdefer_place(place, site.file, site.line));
 	return to;
 }
 
-void kdefer_story_resolve(struct kdefer_story *story)
+void kdefer_entry_resolve(struct kdefer_entry *entry)
 {
-	kdefer_origin(story->origin, &story->event.panic);
-	story->call[0] = '\0';
-	if (story->event.site)
-		kdefer_call_text(story->call, story->event.site);
+	const struct kdefer_event *event = &entry->event;
+
+	kdefer_origin(entry->origin, &event->panic);
+	entry->call[0] = '\0';
+	entry->skipped_free[0] = '\0';
+	if (event->site)
+		kdefer_call_text(entry->call, event->site);
+	if (event->skipped_free)
+		kdefer_call_text(entry->skipped_free, event->skipped_free);
 }

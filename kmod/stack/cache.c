@@ -1,117 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Memory for stack segments: a small cache, and a reaper for what it cannot hold. */
+/*
+ * Memory for stack segments: a small cache for each CPU, a few that are set aside
+ * for panics, and a work item that frees the rest.
+ */
 #include <linux/delay.h>
+#include <linux/irq_work.h>
 #include <linux/kmemleak.h>
 #include <linux/mm.h>
 #include <linux/sched/task.h>
 #include <linux/vmalloc.h>
 #include <linux/workqueue.h>
 
-#include "stack/room.h"
 #include "kernel/stats.h"
+#include "stack/cache.h"
 
-#define CACHE_SLOTS 4
+#define CACHE_SLOTS		4
+#define MAX_PANIC_SLOTS		32
 
-/* Any CPU may take from any slot, with xchg(). */
+/* Any CPU may fill or empty any slot, with cmpxchg() or xchg(). */
 struct cache {
 	struct kdefer_segment *slots[CACHE_SLOTS];
 };
 
 static DEFINE_PER_CPU(struct cache, cache);
 
+/* A panic may not allocate, so these are allocated at load, and always come back here. */
+static struct kdefer_segment *panic_slots[MAX_PANIC_SLOTS];
+
 /* Unmapping sleeps, and a segment may be given back where nothing can. */
-static LLIST_HEAD(doomed);
+static LLIST_HEAD(unfreed);
 
-static void free_segment(struct kdefer_segment *segment)
+static __always_inline struct kdefer_segment *take_from(struct kdefer_segment **slots, int count)
 {
-	if (segment->base) {
-		kmemleak_free(segment->base);
-		vunmap(segment->base);
-		kdefer_count(KDEFER_STAT_SEGMENTS, -1);
-	}
-	for (int i = 0; i < KDEFER_SEGMENT_PAGES && segment->pages[i]; i++)
-		__free_page(segment->pages[i]);
-	if (segment->orphan)
-		put_task_struct(segment->owner);
-	kfree(segment);
-}
-
-/* Returns whether a dying task may still be running on one of the doomed. */
-static bool reap(void)
-{
-	struct kdefer_segment *segment, *next;
-	bool waiting = false;
-
-	llist_for_each_entry_safe(segment, next, llist_del_all(&doomed), node) {
-		if (segment->orphan && refcount_read(&segment->owner->stack_refcount)) {
-			llist_add(&segment->node, &doomed);
-			waiting = true;
-		} else {
-			free_segment(segment);
-			cond_resched();
-		}
-	}
-	return waiting;
-}
-
-static void reap_work_fn(struct work_struct *work)
-{
-	if (reap())
-		schedule_delayed_work(to_delayed_work(work), HZ / 50);
-}
-
-static DECLARE_DELAYED_WORK(reap_work, reap_work_fn);
-
-static void doom(struct kdefer_segment *segment)
-{
-	llist_add(&segment->node, &doomed);
-	schedule_delayed_work(&reap_work, 0);
-}
-
-static void set_owner(struct kdefer_segment *segment)
-{
-	segment->owner = current;
-	segment->owner_start = current->start_time;
-}
-
-struct kdefer_segment *kdefer_segment_alloc(void)
-{
-	gfp_t gfp = GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_NOWARN;
-	struct kdefer_segment *segment;
-	int i;
-
-	/* Free as fast as we allocate, however long the reaper is kept waiting. */
-	if (reap())
-		schedule_delayed_work(&reap_work, HZ / 50);
-
-	segment = kmalloc(sizeof(*segment), gfp);
-	if (!segment)
-		return NULL;
-	for (i = 0; i < ARRAY_SIZE(segment->pages); i++) {
-		segment->pages[i] = i < KDEFER_SEGMENT_PAGES ? alloc_page(gfp) :
-							       segment->pages[i - 1];
-		if (!segment->pages[i])
-			break;
-	}
-	/* VM_IOREMAP aligns a mapping to its size.  Every mapping ends in a guard page. */
-	if (i == ARRAY_SIZE(segment->pages))
-		segment->base = vmap(segment->pages, i, VM_IOREMAP, PAGE_KERNEL);
-	if (!segment->base) {
-		free_segment(segment);
-		return NULL;
-	}
-
-	/* kmemleak must find the pointers on a segment, as it does those on a stack. */
-	kmemleak_alloc(segment->base, THREAD_SIZE, 0, GFP_KERNEL);
-	kdefer_count(KDEFER_STAT_SEGMENTS, 1);
-	kdefer_count(KDEFER_STAT_SEGMENTS_ALLOCATED, 1);
-	set_owner(segment);
-	return segment;
-}
-
-static __always_inline struct kdefer_segment *take_from(struct kdefer_segment **slots)
-{
-	for (int i = 0; i < CACHE_SLOTS; i++) {
+	for (int i = 0; i < count; i++) {
 		struct kdefer_segment *segment = READ_ONCE(slots[i]) ? xchg(&slots[i], NULL) : NULL;
 
 		if (segment)
@@ -120,24 +41,150 @@ static __always_inline struct kdefer_segment *take_from(struct kdefer_segment **
 	return NULL;
 }
 
-/* A task that has moved finds its segment on the CPU that it came from. */
-static noinline struct kdefer_segment *steal(void)
+static __always_inline bool put_in(struct kdefer_segment **slots, int count,
+				   struct kdefer_segment *segment)
+{
+	for (int i = 0; i < count; i++)
+		if (!READ_ONCE(slots[i]) && !cmpxchg(&slots[i], NULL, segment))
+			return true;
+	return false;
+}
+
+static void free_segment(struct kdefer_segment *segment)
+{
+	if (segment->base) {
+		kmemleak_free(segment->base);
+		vunmap(segment->base);
+	}
+	for (int i = 0; i < KDEFER_SEGMENT_PAGES && segment->pages[i]; i++)
+		__free_page(segment->pages[i]);
+	kfree(segment);
+}
+
+static void free_counted(struct kdefer_segment *segment)
+{
+	free_segment(segment);
+	kdefer_count(KDEFER_STAT_SEGMENTS, -1);
+}
+
+/* Returns whether some segment had to stay, because a dying task may still be running on it. */
+static bool free_unfreed(void)
+{
+	struct kdefer_segment *segment, *next;
+	bool waiting = false;
+
+	llist_for_each_entry_safe(segment, next, llist_del_all(&unfreed), node) {
+		if (segment->orphan && refcount_read(&segment->owner->stack_refcount)) {
+			llist_add(&segment->node, &unfreed);
+			waiting = true;
+			continue;
+		}
+		if (segment->orphan)
+			put_task_struct(segment->owner);
+		segment->orphan = false;
+		if (segment->for_panics)
+			kdefer_segment_put(segment);
+		else
+			free_counted(segment);
+		cond_resched();
+	}
+	return waiting;
+}
+
+static void free_work_fn(struct work_struct *work)
+{
+	if (free_unfreed())
+		schedule_delayed_work(to_delayed_work(work), HZ / 50);
+}
+
+static DECLARE_DELAYED_WORK(free_work, free_work_fn);
+
+static void start_free_work(struct irq_work *unused)
+{
+	schedule_delayed_work(&free_work, 0);
+}
+
+static DEFINE_IRQ_WORK(start_work, start_free_work);
+
+/* Waking a worker takes a runqueue's lock, which a caller with interrupts off may hold. */
+static void free_later(struct kdefer_segment *segment)
+{
+	llist_add(&segment->node, &unfreed);
+	if (irqs_disabled())
+		irq_work_queue(&start_work);
+	else
+		start_free_work(NULL);
+}
+
+static void set_owner(struct kdefer_segment *segment)
+{
+	segment->owner = current;
+	segment->owner_start = current->start_time;
+}
+
+static struct kdefer_segment *new_segment(gfp_t gfp)
+{
+	struct kdefer_segment *segment = kzalloc(sizeof(*segment), gfp);
+	int i;
+
+	if (!segment)
+		return NULL;
+	for (i = 0; i < ARRAY_SIZE(segment->pages); i++) {
+		segment->pages[i] = i < KDEFER_SEGMENT_PAGES ? alloc_page(gfp | __GFP_ZERO) :
+							       segment->pages[i - 1];
+		if (!segment->pages[i])
+			break;
+	}
+	/* VM_IOREMAP aligns a mapping to its size.  Every mapping ends in a guard page. */
+	if (i == ARRAY_SIZE(segment->pages))
+		segment->base = vmap(segment->pages, i, VM_IOREMAP, PAGE_KERNEL);
+	/* kmemleak must find the pointers on a segment, as it does those on a stack. */
+	if (segment->base)
+		kmemleak_alloc(segment->base, THREAD_SIZE, 0, GFP_KERNEL);
+
+	if (!segment->base ||
+	    WARN_ONCE(!IS_ALIGNED((unsigned long)segment->base, KDEFER_SEGMENT_ALIGN),
+		      "kdefer: vmap() does not align a stack segment, so none can be used\n")) {
+		free_segment(segment);
+		return NULL;
+	}
+	set_owner(segment);
+	return segment;
+}
+
+struct kdefer_segment *kdefer_segment_alloc(void)
+{
+	struct kdefer_segment *segment;
+
+	/* Freeing here keeps pace with allocation, however long the work item is kept waiting. */
+	if (free_unfreed())
+		schedule_delayed_work(&free_work, HZ / 50);
+
+	segment = new_segment(GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	if (segment) {
+		kdefer_count(KDEFER_STAT_SEGMENTS, 1);
+		kdefer_count(KDEFER_STAT_SEGMENTS_ALLOCATED, 1);
+	}
+	return segment;
+}
+
+/* A task that has migrated finds its segment in the cache of the CPU that it came from. */
+static noinline struct kdefer_segment *take_from_any_cpu(void)
 {
 	struct kdefer_segment *segment;
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		segment = take_from(per_cpu_ptr(&cache, cpu)->slots);
+		segment = take_from(per_cpu_ptr(&cache, cpu)->slots, CACHE_SLOTS);
 		if (segment)
 			return segment;
 	}
 	return NULL;
 }
 
-struct kdefer_segment *kdefer_segment_cached(void)
+/* One task must not find another's data on its stack. */
+static __always_inline struct kdefer_segment *hand_over(struct kdefer_segment *segment)
 {
-	struct kdefer_segment *segment = take_from(raw_cpu_ptr(&cache)->slots) ?: steal();
-
 	if (segment && unlikely(segment->owner != current ||
 				segment->owner_start != current->start_time)) {
 		memset(segment->base, 0, THREAD_SIZE);
@@ -146,37 +193,57 @@ struct kdefer_segment *kdefer_segment_cached(void)
 	return segment;
 }
 
-void kdefer_segment_put(struct kdefer_segment *segment)
+struct kdefer_segment *kdefer_segment_cached(void)
 {
-	struct kdefer_segment **slots = raw_cpu_ptr(&cache)->slots;
-
-	for (int i = 0; i < CACHE_SLOTS; i++)
-		if (!READ_ONCE(slots[i]) && !cmpxchg(&slots[i], NULL, segment))
-			return;
-	doom(segment);
+	return hand_over(take_from(raw_cpu_ptr(&cache)->slots, CACHE_SLOTS) ?: take_from_any_cpu());
 }
 
-/* The task will finish dying on whichever stack it is on. */
-void kdefer_segment_abandon(void)
+struct kdefer_segment *kdefer_segment_for_panic(void)
 {
-	struct kdefer_segment *segment = kdefer_segment_current(), *older;
+	return hand_over(take_from(panic_slots, MAX_PANIC_SLOTS)) ?: kdefer_segment_cached();
+}
 
-	__kdefer_task(current)->segment = NULL;
-	for (; segment && virt_addr_valid(segment) && segment->owner == current; segment = older) {
-		older = segment->older;
-		segment->orphan = true;
-		get_task_struct(current);
-		doom(segment);
+void kdefer_segment_put(struct kdefer_segment *segment)
+{
+	/* Some slot is always free for these, though a scan can miss it while others come and go. */
+	if (unlikely(segment->for_panics)) {
+		while (!put_in(panic_slots, MAX_PANIC_SLOTS, segment))
+			cpu_relax();
+	} else if (!put_in(raw_cpu_ptr(&cache)->slots, CACHE_SLOTS, segment)) {
+		free_later(segment);
 	}
+}
+
+void kdefer_segment_put_orphan(struct kdefer_segment *segment)
+{
+	segment->orphan = true;
+	get_task_struct(segment->owner);
+	free_later(segment);
+}
+
+int __init kdefer_segment_init(void)
+{
+	for (int i = 0; i < clamp(num_online_cpus(), 4U, (unsigned int)MAX_PANIC_SLOTS); i++) {
+		panic_slots[i] = new_segment(GFP_KERNEL);
+		if (!panic_slots[i]) {
+			kdefer_segment_exit();
+			return -ENOMEM;
+		}
+		panic_slots[i]->for_panics = true;
+	}
+	return 0;
 }
 
 void kdefer_segment_exit(void)
 {
 	struct kdefer_segment *segment;
 
-	cancel_delayed_work_sync(&reap_work);
-	while (reap())
+	irq_work_sync(&start_work);
+	cancel_delayed_work_sync(&free_work);
+	while (free_unfreed())
 		msleep(20);
-	while ((segment = steal()))
+	while ((segment = take_from_any_cpu()))
+		free_counted(segment);
+	while ((segment = take_from(panic_slots, MAX_PANIC_SLOTS)))
 		free_segment(segment);
 }

@@ -1,75 +1,33 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Measuring stacks, and the segments that extend a task's. */
-#ifndef _KDEFER_STACK_H
-#define _KDEFER_STACK_H
-
-#include <linux/llist.h>
+/*
+ * Whether the stack in use has room.  Amounts are in sixteenths of a stack.
+ *
+ * With less than the architecture's KDEFER_OOPS_ROOM left, no fault becomes a
+ * panic and no panic nests, so that a fatal chain and its oops can still be
+ * printed.  The stack checks keep back KDEFER_RESERVE, which is a little more, for
+ * a panic and its deferred calls.
+ */
+#ifndef _KDEFER_ROOM_H
+#define _KDEFER_ROOM_H
 
 #include "arch/arch.h"
-#include "defer/chain.h"
+#include "defer/state.h"
 
-/*
- * In sixteenths of a stack.  Below the architecture's KDEFER_LAST_GASP no panic
- * nests, so that a fatal chain and its oops can still be printed.  The stack
- * calls keep back a little more, for a panic and its deferred calls.
- */
-#define KDEFER_RESERVE (KDEFER_LAST_GASP + 2)
+#define KDEFER_RESERVE		(KDEFER_OOPS_ROOM + 2)
+#define KDEFER_SIXTEENTHS(n)	(THREAD_SIZE / 16 * (n))
 
-#define KDEFER_SEGMENT_PAGES (THREAD_SIZE / PAGE_SIZE)
+/* The far end of a task's stack holds STACK_END_MAGIC and kdefer's state. */
+#define KDEFER_STACK_END_BYTES	(sizeof(long) + sizeof(struct kdefer_state))
 
-/* It belongs to one task, or to one slot of the cache, or to the reaper. */
-struct kdefer_segment {
-	void *base;
-	struct kdefer_segment *older;
-	size_t used;			/* by its task, counting this one */
-	struct task_struct *owner;	/* the last user; only an orphan holds a reference */
-	u64 owner_start;		/* tells @owner from a later task at its address */
-	bool orphan;			/* @owner is dying, perhaps on this very segment */
-	struct llist_node node;
-	struct page *pages[KDEFER_SEGMENT_PAGES + KDEFER_SEGMENT_PAD_PAGES];
-};
-
-/* For a task's stack or a segment. */
-static __always_inline unsigned long kdefer_stack_base(unsigned long addr)
+/* This is the usual case of __kdefer_has_room(), and may be false where that is true. */
+static __always_inline bool kdefer_has_ample_room(size_t need)
 {
-	return ALIGN_DOWN(addr, THREAD_SIZE);
+	return !check_add_overflow(need, KDEFER_SIXTEENTHS(KDEFER_RESERVE) + KDEFER_STACK_END_BYTES,
+				   &need) &&
+	       kdefer_arch_stack_left() >= need && kdefer_arch_calls_left(KDEFER_RESERVE);
 }
 
-static inline bool kdefer_stack_can_unwind(void)
-{
-	return kdefer_arch_stack_left() >= THREAD_SIZE / 16 * KDEFER_LAST_GASP &&
-	       kdefer_arch_calls_left(KDEFER_LAST_GASP);
-}
+/* Whether a panic may be raised with the stack pointer at @sp, in a context of @level. */
+bool kdefer_has_room_to_panic(unsigned long sp, int level);
 
-static __always_inline struct kdefer_segment *kdefer_segment_current(void)
-{
-	return kdefer_unpoisoned(__kdefer_task(current)->segment);
-}
-
-/*
- * Clear the red zones of frames that will never return.  Of KASAN's ways to do
- * so only this is exported, and the compiler has a builtin of its name.
- */
-#ifdef CONFIG_KASAN
-void kdefer_unpoison(unsigned long low, unsigned long high) asm("__asan_allocas_unpoison");
-#else
-static inline void kdefer_unpoison(unsigned long low, unsigned long high)
-{
-}
-#endif
-
-struct kdefer_segment *kdefer_segment_cached(void);
-struct kdefer_segment *kdefer_segment_alloc(void);
-void kdefer_segment_put(struct kdefer_segment *segment);
-void kdefer_segment_abandon(void);
-void kdefer_segment_exit(void);
-void __kdefer_segment_trim(void);
-
-/* After a jump, give back the segments that it left. */
-static __always_inline void kdefer_segment_trim(void)
-{
-	if (unlikely(kdefer_segment_current()) && in_task())
-		__kdefer_segment_trim();
-}
-
-#endif /* _KDEFER_STACK_H */
+#endif /* _KDEFER_ROOM_H */

@@ -1,74 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The work behind <kunit/kdefer.h>.  It calls nothing of KUnit, which may be a
- * module that is not loaded: a failure goes back to the macro as text.
+ * Judging a run for the macros of <kunit/kdefer.h>.  This calls nothing of KUnit,
+ * which may be a module that is not loaded, so a failure goes back as text.
  */
 #include <kunit/kdefer.h>
 
 #include "panic/balance.h"
-#include "report/event.h"
-#include "testing/expect.h"
+#include "report/text.h"
+#include "testing/run.h"
 
 #define SWEEP_LIMIT 100000
-
-/* While it is zero, a place of injection need not search its chain. */
-static atomic_t sweeps;
-
-DEFINE_KDEFER_RECOVER(end_trial, struct kdefer_trial *, trial)
-{
-	const struct kpanic *p = kpanic_current();
-
-	if (!p)
-		return;
-	trial->caught = *p;
-	if (!krecover())
-		__kpanic_catch(__kdefer_panic, p->type);
-}
-
-struct kdefer_trial *kdefer_trial_current(struct kdefer_context *ctx)
-{
-	struct kdefer_record *rec = kdefer_find(ctx, __KDEFER_TRIAL);
-
-	return rec ? ((struct __kdefer_record_end_trial *)rec)->args.trial : NULL;
-}
-
-struct kdefer_trial *kdefer_trial_sweeping(void)
-{
-	struct kdefer_trial *trial;
-
-	if (likely(!atomic_read(&sweeps)))
-		return NULL;
-	trial = kdefer_trial_current(__kdefer_context());
-	return trial && trial->fail_at ? trial : NULL;
-}
-
-/* In a trial, an imbalance fails the test instead of killing the task. */
-bool kdefer_trial_absorb(struct kdefer_context *ctx, const struct kdefer_balance *then,
-			 unsigned long leaks)
-{
-	struct kdefer_trial *trial = kdefer_trial_current(ctx);
-
-	if (!trial)
-		return false;
-	trial->leaks |= leaks;
-	kdefer_balance_repair(then);
-	return true;
-}
-
-static noinline void run(struct kdefer_trial *trial, int (*fn)(void *), void *arg)
-{
-	struct kdefer_balance before = {};
-	unsigned long leaks;
-
-	KDEFER_FRAME();
-	__kdefer_in_frame(end, end_trial, __KDEFER_TRIAL | __KDEFER_CATCH_FAULTS, trial);
-
-	kdefer_balance_save(&before);
-	trial->result = fn(arg);
-	leaks = kdefer_balance_leaks(&before);
-	if (leaks)
-		kdefer_trial_absorb(__kdefer_context(), &before, leaks);
-}
 
 static __printf(2, 3) void append(char *report, const char *fmt, ...)
 {
@@ -87,21 +28,32 @@ static noinline void append_quoted(char *report, const char *text)
 	append(report, "\"%s\"", kdefer_escape(escaped, text, KPANIC_MSG_SIZE));
 }
 
-static noinline void append_outcome(char *report, const struct kdefer_trial *trial)
+static noinline void append_outcome(char *report, const struct kdefer_test_run *run)
 {
-	const struct kpanic *p = &trial->caught;
-	char text[KDEFER_LEAKS_TEXT_SIZE];
+	const struct kpanic *p = &run->caught;
+	char text[KDEFER_CALL_SIZE];
+
+	static_assert(sizeof(text) >= KDEFER_LEAKS_TEXT_SIZE);
 
 	if (p->kind == KPANIC_NONE) {
-		append(report, "returned %d", trial->result);
+		append(report, "returned %d", run->result);
 	} else {
 		append(report, "panicked at %s with kind %s, errno %d and message ",
 		       kdefer_origin(text, p), kdefer_kind_name(p->kind), p->err);
 		append_quoted(report, p->msg);
 	}
-	if (trial->leaks)
+	if (run->leaks)
 		append(report, ", and left unbalanced: %s",
-		       kdefer_balance_describe(text, trial->leaks));
+		       kdefer_balance_describe(text, run->leaks));
+	if (run->held.lock)
+		append(report, " (%s, taken by %pB)", kdefer_lock_kind_name(run->held.kind),
+		       (void *)(long)run->held.ip);
+	if (run->foreign_ip)
+		append(report, ", and skipped code that does not use kdefer: %pB",
+		       (void *)run->foreign_ip);
+	if (run->skipped_free)
+		append(report, ", and leaked %s; use kdefer_free() there",
+		       kdefer_call_text(text, run->skipped_free));
 }
 
 static bool meets(const struct kpanic *p, const struct __kpanic_expected *want)
@@ -132,58 +84,53 @@ static void append_expected(char *report, const struct __kpanic_expected *want)
 
 bool __kpanic_expect(char *report, const struct __kpanic_expected *want)
 {
-	struct kdefer_trial trial = {};
+	struct kdefer_test_run run = {};
 
-	run(&trial, want->fn, want->arg);
-	if (meets(&trial.caught, want) && !trial.leaks)
+	kdefer_test_run(&run, want->fn, want->arg);
+	if (meets(&run.caught, want) && kdefer_run_was_clean(&run))
 		return true;
 
 	append(report, "expected ");
 	append_expected(report, want);
 	append(report, ", but %s ", want->name);
-	append_outcome(report, &trial);
+	append_outcome(report, &run);
 	return false;
 }
 EXPORT_SYMBOL_GPL(__kpanic_expect);
 
 static bool sweep_once(char *report, const struct __kpanic_expected *want,
-		       struct kdefer_trial *trial)
+		       struct kdefer_test_run *run)
 {
 	char place[KDEFER_ORIGIN_SIZE];
 	bool clean;
 
-	run(trial, want->fn, want->arg);
+	kdefer_test_run(run, want->fn, want->arg);
 	clean = !want->check || want->check(want->arg);
-	if (clean && !trial->leaks && !trial->fault_ip)
+	if (clean && kdefer_run_was_clean(run) && !run->fault_ip)
 		return true;
 
-	if (trial->file)
+	if (run->file)
 		append(report, "after a failure at %s (place %u), ",
-		       kdefer_place(place, trial->file, trial->line), trial->fail_at);
+		       kdefer_place(place, run->file, run->line), run->fail_at);
 	else
 		append(report, "with no failure injected, ");
 	append(report, "%s ", want->name);
-	append_outcome(report, trial);
-	if (trial->fault_ip)
-		append(report, ", and faulted at %pS", (void *)trial->fault_ip);
+	append_outcome(report, run);
+	if (run->fault_ip)
+		append(report, ", and faulted at %pS", (void *)run->fault_ip);
 	if (!clean)
 		append(report, ", and the check failed");
 	return false;
 }
 
-DEFINE_KDEFER_FN(atomic_dec, atomic_t *);
-
 bool __kpanic_sweep(char *report, const struct __kpanic_expected *want)
 {
-	atomic_inc(&sweeps);
-	kdefer_scoped(atomic_dec, &sweeps);
-
 	for (unsigned int place = 1; place <= SWEEP_LIMIT; place++) {
-		struct kdefer_trial trial = { .fail_at = place };
+		struct kdefer_test_run run = { .fail_at = place };
 
-		if (!sweep_once(report, want, &trial))
+		if (!sweep_once(report, want, &run))
 			return false;
-		if (!trial.file)
+		if (!run.file)
 			return true;
 		cond_resched();
 	}

@@ -3,37 +3,41 @@
 #include <linux/export.h>
 #include <linux/fault-inject.h>
 
-#include "inspect/debugfs.h"
 #include "kernel/stats.h"
-#include "testing/expect.h"
+#include "testing/inject.h"
+#include "testing/run.h"
 
 #ifdef CONFIG_FAULT_INJECTION_DEBUG_FS
 static DECLARE_FAULT_ATTR(fail_kpanic);
 
-void kdefer_inject_debugfs(struct dentry *parent)
+void __init kdefer_inject_init(struct dentry *parent)
 {
 	fault_create_debugfs_attr("fail_kpanic", parent, &fail_kpanic);
 }
 
 #define framework_fails() should_fail(&fail_kpanic, 1)
 #else
+void __init kdefer_inject_init(struct dentry *parent)
+{
+}
+
 #define framework_fails() false
 #endif
 
 #if IS_ENABLED(CONFIG_KUNIT) || defined(CONFIG_FAULT_INJECTION_DEBUG_FS)
-static bool sweep_fails(struct kdefer_trial *trial, const char *file, int line)
+static bool sweep_fails(struct kdefer_test_run *run, const char *file, int line)
 {
-	if (++trial->places != trial->fail_at)
+	if (++run->places != run->fail_at)
 		return false;
-	trial->file = file;
-	trial->line = line;
+	run->file = file;
+	run->line = line;
 	return true;
 }
 
 bool __kdefer_should_fail(const char *file, int line)
 {
-	struct kdefer_trial *trial = kdefer_trial_sweeping();
-	bool fail = trial ? sweep_fails(trial, file, line) : framework_fails();
+	struct kdefer_test_run *run = IS_ENABLED(CONFIG_KUNIT) ? kdefer_sweep_run() : NULL;
+	bool fail = run ? sweep_fails(run, file, line) : framework_fails();
 
 	if (fail)
 		kdefer_count(KDEFER_STAT_INJECTED, 1);

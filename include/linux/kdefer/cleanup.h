@@ -42,6 +42,19 @@
 			 "kdefer_guard() of a conditional class; use kdefer_class() and kdefer_acquired()")
 
 /**
+ * kdefer_scoped_guard() - hold a lock for the statement that follows, or until a panic leaves it
+ * @name: a class given to DEFINE_KDEFER_CLASS()
+ * @...: the arguments of its constructor, which are evaluated once
+ *
+ * As with scoped_guard(), ``break`` and ``continue`` leave only that statement, and
+ * a conditional class skips it if the lock was not taken.
+ *
+ * Context: Any that suits the lock.
+ */
+#define kdefer_scoped_guard(name, ...) \
+	__kdefer_scoped_guard(class_##name, __UNIQUE_ID(guard), __UNIQUE_ID(ended), __VA_ARGS__)
+
+/**
  * kdefer_class() - declare an instance that ends with this block, or on a panic
  * @name: a class given to DEFINE_KDEFER_CLASS()
  * @var: the name of the instance, which this declares

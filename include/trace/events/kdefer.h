@@ -5,7 +5,6 @@
 #if !defined(_TRACE_KDEFER_H) || defined(TRACE_HEADER_MULTI_READ)
 #define _TRACE_KDEFER_H
 
-#include <linux/kdefer/impl/compat.h>
 #include <linux/tracepoint.h>
 
 /* The fields are those of debugfs.  @msg is already escaped. */

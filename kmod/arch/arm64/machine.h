@@ -1,18 +1,38 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The inline part of arch.h for arm64, and what its assembly files share. */
 #ifndef _KDEFER_ARM64_MACHINE_H
 #define _KDEFER_ARM64_MACHINE_H
 
-/* Offsets in struct kdefer_regs, and of that in a record. */
+/* These are offsets in struct kdefer_regs, and the offset of that struct in a record. */
 #define REGS_FP		0
 #define REGS_X19	16
 #define REGS_SP		96
 #define REGS_SCS	104
 #define RECORD_REGS	16
 
-#ifndef __ASSEMBLY__
+#ifdef __ASSEMBLY__
 
-#include <linux/scs.h>
+/* Saves the caller's registers at [x0 + \at]. */
+.macro save_regs at
+	stp	x29, x30, [x0, #\at + REGS_FP]
+	stp	x19, x20, [x0, #\at + REGS_X19]
+	stp	x21, x22, [x0, #\at + REGS_X19 + 16]
+	stp	x23, x24, [x0, #\at + REGS_X19 + 32]
+	stp	x25, x26, [x0, #\at + REGS_X19 + 48]
+	stp	x27, x28, [x0, #\at + REGS_X19 + 64]
+	mov	x9, sp
+	str	x9, [x0, #\at + REGS_SP]
+#ifdef CONFIG_SHADOW_CALL_STACK
+	and	x9, x18, #PAGE_SIZE - 1
+	str	x9, [x0, #\at + REGS_SCS]
+#endif
+.endm
+
+#else /* !__ASSEMBLY__ */
+
 #include <asm/stack_pointer.h>
+
+#include "arch/arm64/compat.h"
 
 static_assert(offsetof(struct kdefer_regs, fp) == REGS_FP);
 static_assert(offsetof(struct kdefer_regs, ip) == REGS_FP + 8);
@@ -25,25 +45,43 @@ static_assert(sizeof(struct kdefer_record) + offsetof(struct kdefer_resume, land
  * Exception entry takes a set THREAD_SIZE bit in the stack pointer for an
  * overflow.  One page more makes vmap() align to twice THREAD_SIZE.
  */
-#define KDEFER_SEGMENT_PAD_PAGES 1
+#define KDEFER_SEGMENT_ALIGN		(2 * THREAD_SIZE)
+#define KDEFER_SEGMENT_PAD_PAGES	1
 
-#define KDEFER_LAST_GASP 5 /* see stack.h; an oops takes over 3 KiB */
+#define KDEFER_OOPS_ROOM		5 /* An oops takes over 3 KiB. */
+#define KDEFER_ARCH_WALKS_ANY_FRAME	true
 #define __kdefer_direct
 
-/* A frame's mark is its frame pointer. */
+/* A frame's position is its frame pointer.  A leaf function shares its caller's. */
 struct kdefer_walk {
-	unsigned long ip, mark;
-	bool unsure;		/* @ip is from x30, which may hold anything */
-	unsigned long lr;	/* x30, until it has been visited */
+	unsigned long ip, fp;
+	bool interrupted;
+	unsigned long lr; /* If @interrupted: x30, or 0 if that is no return address. */
 };
 
-#define kdefer_arch_mark(regs) ((regs)->fp)
-#define kdefer_arch_caller_mark() (*(unsigned long *)__builtin_frame_address(0))
+#define kdefer_arch_position(regs)		((regs)->fp)
+#define kdefer_arch_caller_position()		(*(unsigned long *)__builtin_frame_address(0))
+#define kdefer_arch_walk_position(walk)		((walk)->fp)
+#define kdefer_arch_walk_tracer_key(walk)	((walk)->fp)
+#define kdefer_arch_walk_interrupted(walk)	((walk)->interrupted)
 
-/* Task stacks, interrupt stacks and segments are all aligned alike. */
-static __always_inline size_t kdefer_arch_stack_left(void)
+static __always_inline void kdefer_arch_walk_from(struct kdefer_walk *walk,
+						  const struct kdefer_regs *regs)
 {
-	return current_stack_pointer % THREAD_SIZE;
+	*walk = (struct kdefer_walk){ .ip = kdefer_strip_pac(regs->ip), .fp = regs->fp };
+}
+
+static __always_inline void kdefer_arch_walk_from_caller(struct kdefer_walk *walk)
+{
+	walk->ip = _RET_IP_;
+	walk->fp = kdefer_arch_caller_position();
+	walk->interrupted = false;
+}
+
+/* Task stacks, interrupt stacks and segments are all aligned to their size. */
+static __always_inline size_t kdefer_arch_stack_left_at(unsigned long sp, bool task_level)
+{
+	return sp % THREAD_SIZE;
 }
 
 #ifdef CONFIG_SHADOW_CALL_STACK
@@ -54,24 +92,41 @@ static __always_inline bool kdefer_arch_calls_left(unsigned int sixteenths)
 {
 	unsigned long x18;
 
-	if (!scs_is_enabled())
+	if (!kdefer_scs_is_enabled())
 		return true;
 	asm volatile("mov %0, x18" : "=r"(x18));
 	return x18 % SCS_SIZE < SCS_SIZE / 16 * (16 - sixteenths);
+}
+
+/* After this, no function that is newer than @regs may return, this one included. */
+static __always_inline void kdefer_arch_rewind_calls(const struct kdefer_regs *regs)
+{
+	asm volatile("bfxil x18, %0, #0, %1" : : "r"(regs->scs_offset), "i"(PAGE_SHIFT) : "memory");
 }
 #else
 static __always_inline bool kdefer_arch_calls_left(unsigned int sixteenths)
 {
 	return true;
 }
+
+static __always_inline void kdefer_arch_rewind_calls(const struct kdefer_regs *regs)
+{
+}
 #endif
 
-static __always_inline bool kdefer_arch_fpu_busy(u32 count)
+/* Where PAN is emulated, user access is open while TTBR0 leads to the task's own page tables. */
+static __always_inline bool kdefer_arch_user_access_open(void)
 {
-	return kdefer_neon_busy();
+	return system_uses_ttbr0_pan() && (read_sysreg(ttbr1_el1) & TTBR_ASID_MASK);
 }
 
-#define kdefer_arch_fpu_end kdefer_neon_end
+#define kdefer_arch_user_access_end() uaccess_ttbr0_disable()
+
+static __always_inline unsigned long kdefer_arch_anything_open(void)
+{
+	return arch_irqs_disabled_flags(arch_local_save_flags()) | kdefer_neon_flag() |
+	       kdefer_arch_user_access_open();
+}
 
 #endif /* !__ASSEMBLY__ */
 #endif /* _KDEFER_ARM64_MACHINE_H */

@@ -1,33 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Saving registers, jumping back to them, and changing stacks. */
-#include <linux/cfi_types.h>
 #include <linux/linkage.h>
 #include <asm/assembler.h>
 
-#include "machine.h"
+#include "arch/arm64/machine.h"
 
 	.text
-
-/* Save the caller's registers at [x0 + \at]. */
-.macro save_regs at
-	stp	x29, x30, [x0, #\at + REGS_FP]
-	stp	x19, x20, [x0, #\at + REGS_X19]
-	stp	x21, x22, [x0, #\at + REGS_X19 + 16]
-	stp	x23, x24, [x0, #\at + REGS_X19 + 32]
-	stp	x25, x26, [x0, #\at + REGS_X19 + 48]
-	stp	x27, x28, [x0, #\at + REGS_X19 + 64]
-	mov	x9, sp
-	str	x9, [x0, #\at + REGS_SP]
-#ifdef CONFIG_SHADOW_CALL_STACK
-	and	x9, x18, #PAGE_SIZE - 1
-	str	x9, [x0, #\at + REGS_SCS]
-#endif
-.endm
-
-SYM_TYPED_FUNC_START(__kdefer_arm)
-	save_regs RECORD_REGS
-	b	kdefer_arm_finish
-SYM_FUNC_END(__kdefer_arm)
 
 SYM_FUNC_START(kdefer_arch_save)
 	save_regs 0
@@ -35,7 +13,7 @@ SYM_FUNC_START(kdefer_arch_save)
 	ret
 SYM_FUNC_END(kdefer_arch_save)
 
-/* sp comes last: from then on an interrupt may overwrite what lies below it. */
+/* sp is loaded last, because from then on an interrupt may overwrite what lies below it. */
 SYM_FUNC_START(kdefer_arch_jump)
 	ldp	x29, x30, [x0, #REGS_FP]
 	ldp	x19, x20, [x0, #REGS_X19]
@@ -68,3 +46,34 @@ SYM_FUNC_START(kdefer_arch_call_on)
 #endif
 	ret
 SYM_FUNC_END(kdefer_arch_call_on)
+
+SYM_FUNC_START(kdefer_arch_call_untyped)
+	mov	x16, x1
+	br	x16
+SYM_FUNC_END(kdefer_arch_call_untyped)
+
+/* Does \op to each NEON register, and leaves x0 at the fpsr of a struct user_fpsimd_state. */
+.macro each_neon_register op
+	.irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+	\op	q\n, [x0], #16
+	.endr
+	.irp n, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
+	\op	q\n, [x0], #16
+	.endr
+.endm
+
+SYM_FUNC_START(kdefer_neon_store)
+	each_neon_register str
+	mrs	x1, fpsr
+	mrs	x2, fpcr
+	stp	w1, w2, [x0]
+	ret
+SYM_FUNC_END(kdefer_neon_store)
+
+SYM_FUNC_START(kdefer_neon_load)
+	each_neon_register ldr
+	ldp	w1, w2, [x0]
+	msr	fpsr, x1
+	msr	fpcr, x2
+	ret
+SYM_FUNC_END(kdefer_neon_load)

@@ -1,26 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Walking frame records, which the kernel's unwinder does not do for modules. */
-#include <asm/pointer_auth.h>
-
+/* Walking frame records on arm64, where the kernel's unwinder is not open to modules. */
 #include "arch/arch.h"
-#include "kernel/tracers.h"
 
-void kdefer_arch_walk_from(struct kdefer_walk *walk, const struct kdefer_regs *regs)
+/* An interrupted leaf has no frame record, and only x30 leads to its caller. */
+bool kdefer_arch_walk_next(struct kdefer_walk *walk, bool frame_pointer, bool task_level)
 {
-	*walk = (struct kdefer_walk){ .ip = regs->ip, .mark = regs->fp };
-}
+	unsigned long link = walk->fp, fp = link, ip;
 
-/* A leaf has no frame record, so x30 is visited before the records. */
-bool kdefer_arch_walk_next(struct kdefer_walk *walk)
-{
-	unsigned long link = walk->mark, ip = walk->lr;
-
-	walk->unsure = ip;
-	walk->lr = 0;
-	if (!walk->unsure && (!__kdefer_load(&walk->mark, link, sizeof(long)) ||
-			      !__kdefer_load(&ip, link + sizeof(long), sizeof(long))))
+	if (walk->interrupted && walk->lr)
+		ip = walk->lr;
+	else if (!__kdefer_load(&fp, link, sizeof(fp)) ||
+		 !__kdefer_load(&ip, link + sizeof(fp), sizeof(ip)))
 		return false;
 
-	walk->ip = kdefer_untrace(kdefer_strip_pac(ip), walk->mark);
+	*walk = (struct kdefer_walk){ .ip = kdefer_strip_pac(ip), .fp = fp };
 	return true;
 }

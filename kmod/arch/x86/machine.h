@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The inline part of arch.h for x86-64, and what its assembly files share. */
 #ifndef _KDEFER_X86_MACHINE_H
 #define _KDEFER_X86_MACHINE_H
 
-/* Offsets in struct kdefer_regs, and of that in a record. */
+/* These are offsets in struct kdefer_regs, and the offset of that struct in a record. */
 #define REGS_IP		0
 #define REGS_SP		8
 #define REGS_FP		16
@@ -10,11 +11,24 @@
 #define REGS_R12	32
 #define RECORD_REGS	16
 
-#ifndef __ASSEMBLY__
+#ifdef __ASSEMBLY__
 
-#include <asm/fpu/api.h>
+/* Saves the caller's registers at \at(%rdi). */
+.macro save_regs at
+	movq	(%rsp), %rax
+	movq	%rax, \at + REGS_IP(%rdi)
+	movq	%rsp, \at + REGS_SP(%rdi)
+	movq	%rbp, \at + REGS_FP(%rdi)
+	movq	%rbx, \at + REGS_BX(%rdi)
+	movq	%r12, \at + REGS_R12(%rdi)
+	movq	%r13, \at + REGS_R12 + 8(%rdi)
+	movq	%r14, \at + REGS_R12 + 16(%rdi)
+	movq	%r15, \at + REGS_R12 + 24(%rdi)
+.endm
+
+#else /* !__ASSEMBLY__ */
+
 #include <asm/ibt.h>
-#include <asm/unwind.h>
 
 static_assert(offsetof(struct kdefer_regs, ip) == REGS_IP);
 static_assert(offsetof(struct kdefer_regs, sp) == REGS_SP);
@@ -24,38 +38,53 @@ static_assert(offsetof(struct kdefer_regs, r12) == REGS_R12);
 static_assert(sizeof(struct kdefer_record) + offsetof(struct kdefer_resume, landing.regs) ==
 	      RECORD_REGS);
 
-#define KDEFER_SEGMENT_PAD_PAGES 0
-#define KDEFER_LAST_GASP 4 /* see stack.h; an oops takes over 2 KiB */
-#define __kdefer_direct __noendbr
+#define KDEFER_SEGMENT_ALIGN		THREAD_SIZE
+#define KDEFER_SEGMENT_PAD_PAGES	0
 
-/* A frame's mark is its stack pointer. */
+#define KDEFER_OOPS_ROOM		4 /* An oops takes over 2 KiB. */
+#define KDEFER_ARCH_WALKS_ANY_FRAME	(!IS_ENABLED(CONFIG_UNWINDER_GUESS))
+#define __kdefer_direct			__noendbr
+
+/* A frame's position is its stack pointer. */
 struct kdefer_walk {
-	unsigned long ip, mark;
-	bool unsure;
-	bool aligned;	/* the stacks are the task's own and its segments */
-	struct unwind_state state;
+	unsigned long ip, sp, fp;
+	bool interrupted;
 };
 
-#define kdefer_arch_mark(regs) ((regs)->sp + sizeof(long))
+#define kdefer_arch_position(regs)		((regs)->sp + sizeof(long))
+#define kdefer_arch_walk_position(walk)		((walk)->sp)
+#define kdefer_arch_walk_tracer_key(walk)	((walk)->sp - sizeof(long))
+#define kdefer_arch_walk_interrupted(walk)	((walk)->interrupted)
+
 #ifdef __CHECKER__
-#define kdefer_arch_caller_mark() 0 /* sparse lacks the builtin */
+#define kdefer_arch_caller_position() 0 /* sparse lacks the builtin. */
 #else
-#define kdefer_arch_caller_mark() ((unsigned long)__builtin_dwarf_cfa())
+#define kdefer_arch_caller_position() ((unsigned long)__builtin_dwarf_cfa())
 #endif
 
-void kdefer_x86_walk_from(struct kdefer_walk *walk, unsigned long ip, unsigned long sp,
-			  unsigned long bp, bool exact, bool task_level);
-size_t kdefer_x86_interrupt_stack_left(void);
+static __always_inline void kdefer_arch_walk_from(struct kdefer_walk *walk,
+						  const struct kdefer_regs *regs)
+{
+	*walk = (struct kdefer_walk){
+		.ip = regs->ip, .sp = kdefer_arch_position(regs), .fp = regs->fp,
+	};
+}
 
-asmlinkage void kdefer_x86_fault_entry(void);
+static __always_inline void kdefer_arch_walk_from_caller(struct kdefer_walk *walk)
+{
+	walk->ip = _RET_IP_;
+	walk->sp = kdefer_arch_caller_position();
+	walk->fp = *(unsigned long *)__builtin_frame_address(0);
+	walk->interrupted = false;
+}
+
+size_t kdefer_x86_interrupt_stack_left(unsigned long sp);
 extern const char kdefer_x86_segment_return[];
 
-/* Task stacks and segments are aligned to their size; the other stacks are not. */
-static __always_inline size_t kdefer_arch_stack_left(void)
+/* Task stacks and segments are aligned to their size, but the other stacks are not. */
+static __always_inline size_t kdefer_arch_stack_left_at(unsigned long sp, bool task_level)
 {
-	if (unlikely(!in_task()))
-		return kdefer_x86_interrupt_stack_left();
-	return current_stack_pointer % THREAD_SIZE;
+	return likely(task_level) ? sp % THREAD_SIZE : kdefer_x86_interrupt_stack_left(sp);
 }
 
 static __always_inline bool kdefer_arch_calls_left(unsigned int sixteenths)
@@ -63,15 +92,25 @@ static __always_inline bool kdefer_arch_calls_left(unsigned int sixteenths)
 	return true;
 }
 
-/* kernel_fpu_begin() raises the preempt count, which is cheaper to ask. */
-static __always_inline bool kdefer_arch_fpu_busy(u32 count)
+static __always_inline void kdefer_arch_rewind_calls(const struct kdefer_regs *regs)
 {
-	if (IS_ENABLED(CONFIG_PREEMPT_COUNT) && likely(!count))
-		return false;
-	return !in_nmi() && !irq_fpu_usable();
 }
 
-#define kdefer_arch_fpu_end kernel_fpu_end
+static __always_inline bool kdefer_arch_user_access_open(void)
+{
+	return native_save_fl() & X86_EFLAGS_AC;
+}
+
+static __always_inline void kdefer_arch_user_access_end(void)
+{
+	asm volatile("push %0; popf" : : "r"(native_save_fl() & ~X86_EFLAGS_AC) : "cc", "memory");
+}
+
+/* kernel_fpu_begin() needs no test: it raises the preempt count, unless interrupts are off. */
+static __always_inline unsigned long kdefer_arch_anything_open(void)
+{
+	return (arch_local_save_flags() ^ X86_EFLAGS_IF) & (X86_EFLAGS_IF | X86_EFLAGS_AC);
+}
 
 #endif /* !__ASSEMBLY__ */
 #endif /* _KDEFER_X86_MACHINE_H */

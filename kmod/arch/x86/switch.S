@@ -1,33 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Saving registers, jumping back to them, and changing stacks. */
-#include <linux/cfi_types.h>
-#include <linux/kdefer/impl/compat.h>
 #include <linux/linkage.h>
 #include <linux/objtool.h>
 #include <asm/ibt.h>
 #include <asm/unwind_hints.h>
 
-#include "machine.h"
+#include "arch/x86/machine.h"
 
 	.text
-
-/* Save the caller's registers at \at(%rdi). */
-.macro save_regs at
-	movq	(%rsp), %rax
-	movq	%rax, \at + REGS_IP(%rdi)
-	movq	%rsp, \at + REGS_SP(%rdi)
-	movq	%rbp, \at + REGS_FP(%rdi)
-	movq	%rbx, \at + REGS_BX(%rdi)
-	movq	%r12, \at + REGS_R12(%rdi)
-	movq	%r13, \at + REGS_R12 + 8(%rdi)
-	movq	%r14, \at + REGS_R12 + 16(%rdi)
-	movq	%r15, \at + REGS_R12 + 24(%rdi)
-.endm
-
-SYM_TYPED_FUNC_START(__kdefer_arm)
-	save_regs RECORD_REGS
-	jmp	kdefer_arm_finish
-SYM_FUNC_END(__kdefer_arm)
 
 SYM_FUNC_START(kdefer_arch_save)
 	save_regs 0
@@ -35,7 +15,7 @@ SYM_FUNC_START(kdefer_arch_save)
 	RET
 SYM_FUNC_END(kdefer_arch_save)
 
-/* It leaves by a return, because under IBT a jump would need a landing pad. */
+/* This leaves by a return, because under IBT a jump would need a landing pad. */
 SYM_FUNC_START(kdefer_arch_jump)
 	movq	REGS_FP(%rdi), %rbp
 	movq	REGS_BX(%rdi), %rbx
@@ -63,15 +43,9 @@ SYM_INNER_LABEL(kdefer_x86_segment_return, SYM_L_GLOBAL)
 	RET
 SYM_FUNC_END(kdefer_arch_call_on)
 
-/*
- * An exception returns here, with a return address in %r8, so that the code
- * which faulted seems to have called kdefer_fault_raise().  The hook cannot
- * push it: the exception's own frame lies there.
- */
-SYM_CODE_START(kdefer_x86_fault_entry)
-	KDEFER_UNWIND_HINT_UNDEFINED
-	ENDBR
-	pushq	%r8
-	UNWIND_HINT_FUNC
-	jmp	kdefer_fault_raise
-SYM_CODE_END(kdefer_x86_fault_entry)
+/* FineIBT lets no indirect call reach a function without a type check, so this returns into it. */
+SYM_FUNC_START(kdefer_arch_call_untyped)
+	pushq	%rsi
+	RET
+SYM_FUNC_END(kdefer_arch_call_untyped)
+STACK_FRAME_NON_STANDARD kdefer_arch_call_untyped

@@ -1,92 +1,70 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Walking frames with the kernel's ORC unwinder, across segments too. */
-#include "arch/arch.h"
-#include "kernel/tracers.h"
+/* Walking frames on x86-64: by frame pointers where they are certain, and else with ORC. */
+#include <asm/unwind.h>
 
-noinline size_t kdefer_x86_interrupt_stack_left(void)
+#include "arch/arch.h"
+
+noinline size_t kdefer_x86_interrupt_stack_left(unsigned long sp)
 {
-	unsigned long sp = current_stack_pointer;
 	struct unwind_state state;
 
 	unwind_start(&state, current, NULL, NULL);
 	if (on_stack(&state.stack_info, (void *)sp, 1))
 		return sp - (unsigned long)state.stack_info.begin;
-	return sp % THREAD_SIZE; /* an exception on a segment */
+	return sp % THREAD_SIZE; /* This is an exception on a segment. */
 }
 
-#ifdef CONFIG_UNWINDER_ORC
-
-/*
- * The unwinder does not know segments, but believes the bounds that it is
- * given.  It looks up any stack that lies outside them.
- */
-static void move_to(struct kdefer_walk *walk, unsigned long ip, unsigned long sp, unsigned long bp)
+static bool follow_frame_pointer(struct kdefer_walk *walk)
 {
-	struct unwind_state *state = &walk->state;
+	unsigned long link = walk->fp, fp, ip;
 
-	state->stack_info.type = STACK_TYPE_TASK;
-	state->stack_info.begin = (unsigned long *)ALIGN_DOWN(sp, THREAD_SIZE);
-	state->stack_info.end = state->stack_info.begin;
-	if (walk->aligned)
-		state->stack_info.end += THREAD_SIZE / sizeof(long);
-	state->ip = ip;
-	state->sp = sp;
-	state->bp = bp;
-	walk->ip = ip;
-	walk->mark = sp;
-}
-
-/* @exact: @ip is the next instruction to run, not a return address. */
-void kdefer_x86_walk_from(struct kdefer_walk *walk, unsigned long ip, unsigned long sp,
-			  unsigned long bp, bool exact, bool task_level)
-{
-	*walk = (struct kdefer_walk){
-		.aligned = task_level, .state = { .task = current, .signal = exact },
-	};
-	move_to(walk, ip, sp, bp);
-}
-
-bool kdefer_arch_walk_next(struct kdefer_walk *walk)
-{
-	struct unwind_state *state = &walk->state;
-	unsigned long link = state->bp, bp, ip;
-
-	if (walk->ip == (unsigned long)kdefer_x86_segment_return) {
-		if (!__kdefer_load(&bp, link, sizeof(bp)) ||
-		    !__kdefer_load(&ip, link + sizeof(bp), sizeof(ip)))
-			return false;
-		move_to(walk, ip, link + sizeof(bp) + sizeof(ip), bp);
-		return true;
-	}
-	if (!unwind_next_frame(state) || state->error)
+	if (!__kdefer_load(&fp, link, sizeof(fp)) ||
+	    !__kdefer_load(&ip, link + sizeof(fp), sizeof(ip)))
 		return false;
-	/* The unwinder sees through one tracer, but not always through two. */
-	state->ip = kdefer_untrace(state->ip, state->sp - sizeof(long));
-	walk->ip = state->ip;
-	walk->mark = state->sp;
+	*walk = (struct kdefer_walk){ .ip = ip, .sp = link + sizeof(fp) + sizeof(ip), .fp = fp };
 	return true;
 }
 
-#else /* Frame pointers miss the caller of a leaf: good for a backtrace, not for the hook. */
-
-void kdefer_x86_walk_from(struct kdefer_walk *walk, unsigned long ip, unsigned long sp,
-			  unsigned long bp, bool exact, bool task_level)
+#ifdef CONFIG_UNWINDER_ORC
+/*
+ * The unwinder does not know segments, but it believes the bounds that it is
+ * given.  Empty bounds make it look the stack up, which suits an interrupt's.
+ */
+static noinline bool follow_orc(struct kdefer_walk *walk, bool task_level)
 {
-	*walk = (struct kdefer_walk){ .ip = ip, .mark = bp };
-}
+	unsigned long *base = (unsigned long *)ALIGN_DOWN(walk->sp, THREAD_SIZE);
+	struct unwind_state state = {
+		.task = current, .signal = walk->interrupted,
+		.ip = walk->ip, .sp = walk->sp, .bp = walk->fp,
+		.stack_info = {
+			.type = STACK_TYPE_TASK, .begin = base,
+			.end = task_level ? base + THREAD_SIZE / sizeof(long) : base,
+		},
+	};
 
-bool kdefer_arch_walk_next(struct kdefer_walk *walk)
+	if (!unwind_next_frame(&state) || state.error)
+		return false;
+	*walk = (struct kdefer_walk){ .ip = state.ip, .sp = state.sp, .fp = state.bp };
+	return true;
+}
+#else
+static bool follow_orc(struct kdefer_walk *walk, bool task_level)
 {
-	unsigned long link = walk->mark;
-
-	return IS_ENABLED(CONFIG_FRAME_POINTER) &&
-	       __kdefer_load(&walk->mark, link, sizeof(long)) &&
-	       __kdefer_load(&walk->ip, link + sizeof(long), sizeof(long));
+	return false;
 }
-
 #endif
 
-void kdefer_arch_walk_from(struct kdefer_walk *walk, const struct kdefer_regs *regs)
+/*
+ * A frame pointer costs a fiftieth of ORC.  It cannot be trusted in a frame that
+ * was interrupted, which may be a leaf or in its prologue, nor if it points
+ * outside the stack, as it may in a module's assembly code.
+ */
+bool kdefer_arch_walk_next(struct kdefer_walk *walk, bool frame_pointer, bool task_level)
 {
-	kdefer_x86_walk_from(walk, regs->ip, kdefer_arch_mark(regs), regs->fp, false, in_task());
+	if (walk->ip == (unsigned long)kdefer_x86_segment_return)
+		return follow_frame_pointer(walk);
+	if ((frame_pointer || IS_ENABLED(CONFIG_FRAME_POINTER)) && !walk->interrupted &&
+	    walk->fp - walk->sp < THREAD_SIZE)
+		return follow_frame_pointer(walk);
+	return follow_orc(walk, task_level);
 }

@@ -12,7 +12,7 @@ from .kernels import Kernel
 
 # Each checkout builds in a place of its own.
 WORK = CACHE / "work" / hashlib.sha256(bytes(ROOT)).hexdigest()[:8]
-SOURCE_NAMES = ("*.[chS]", "Kbuild", "*.mk")
+SOURCE_NAMES = ("*.[chS]", "Kbuild", "*.mk", "*.sed")
 # The other folders of kunit/ are clients, each built as a tree of its own.
 SUITE_FOLDERS = ("support", "defer", "stack", "panic", "fault", "inspect",
                  "testing", "examples")
@@ -29,7 +29,7 @@ def sources(folder: Path, patterns: Iterable[str]) -> dict[str, bytes]:
 def kdefer_sources() -> dict[str, bytes]:
     return sources(ROOT, ["Kbuild", "kmod/**/*", "include/**/*", "kunit/Kbuild",
                           *(f"kunit/{name}/*" for name in SUITE_FOLDERS),
-                          "scripts/kdefer.mk"])
+                          "scripts/*.mk", "scripts/*.sed"])
 
 
 def build(kernel: Kernel, name: str, files: Mapping[str, bytes],

@@ -12,7 +12,8 @@ from ..machines.modules import sources
 
 PACKAGING = ROOT / "scripts/packaging"
 TOOLS = ("make", "dpkg-dev", "debhelper", "dh-dkms")
-SOURCES = ("Kbuild", "kmod/**/*", "include/**/*", "scripts/kdefer.mk")
+SOURCES = ("Kbuild", "kmod/**/*", "include/**/*", "scripts/*.mk",
+           "scripts/*.sed")
 FOR_DKMS = ("dkms.conf", "scripts/packaging/dkms-hook.sh",
             "scripts/packaging/version.sh")
 

@@ -76,6 +76,8 @@ def staged(box: Chroot, kernel: str) -> None:
     box.prints("cd '/a b'; find * -type f ! -name '*.h' | sort", "\n".join([
         f"lib/modules/{kernel}/updates/kdefer.ko",
         "usr/src/kdefer/scripts/kdefer.mk",
+        "usr/src/kdefer/scripts/track.mk",
+        "usr/src/kdefer/scripts/untrackable.sed",
         f"usr/src/kdefer/symvers/{kernel}/Module.symvers"]))
     box.run(f"diff -r kdefer/include '/a b{HOME}/include'; test ! -e {HOME}")
     box.run(f"{make} uninstall")

@@ -45,7 +45,7 @@ UNSUPPORTED = {
 
 def inline_client(kernel: Kernel, tree: Path, name: str, abi: bytes) -> Path:
     """Build inline.c against a kdefer that calls its layouts this."""
-    files = modules.sources(ROOT, ["include/**/*", "scripts/kdefer.mk"])
+    files = modules.sources(ROOT, ["include/**/*", "scripts/*.mk", "scripts/*.sed"])
     files["Module.symvers"] = (tree / "Module.symvers").read_bytes()
     files = {f"kdefer/{path}": re.sub(rb"__kdefer_abi_\d+", abi, text)
              for path, text in files.items()}

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The checked accesses and checked arithmetic. */
+/* What kpanic_load(), kpanic_div() and the other checked operations expand to. */
 #ifndef _LINUX_KDEFER_IMPL_ACCESS_H
 #define _LINUX_KDEFER_IMPL_ACCESS_H
 
 #include <linux/kdefer/impl/args.h>
+#include <linux/kdefer/impl/check.h>
 #include <linux/kdefer/impl/panic.h>
-#include <linux/kdefer/impl/result.h>
 #include <linux/nospec.h>
 #include <linux/overflow.h>
 
@@ -21,7 +21,7 @@ do {										\
 		op(64, *(u64 *)(value), addr, err);				\
 } while (0)
 
-/* One access of a constant @size.  Returns false if it faulted, or would have. */
+/* These make one access of a constant @size, and return false if the address is bad. */
 static __always_inline bool __kdefer_load(void *value, unsigned long addr, size_t size)
 {
 	int err = 0;
@@ -59,7 +59,7 @@ do {										\
 
 void __kpanic_memcpy(const char *file, int line, void *dst, const void *src, size_t n);
 
-/* @by_minus_one stands in for the operation where MIN / -1 would trap. */
+/* Dividing the most negative value by -1 would trap, so @by_minus_one gives that result. */
 #define __kpanic_divide(a, op, b, by_minus_one)					\
 ({										\
 	__auto_type __kdefer_left_side = (a) + 0;				\

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The arm64 code that is compiled into clients: saved registers and checked accesses. */
 #ifndef _LINUX_KDEFER_IMPL_ARCH_ARM64_H
 #define _LINUX_KDEFER_IMPL_ARCH_ARM64_H
 
@@ -7,20 +8,23 @@
 #include <linux/uaccess.h>
 #include <asm/asm-extable.h>
 
-/* What a call preserves. */
+/* These are the registers that a call preserves. */
 struct kdefer_regs {
 	unsigned long fp, ip;
 	unsigned long x19_to_x28[10];
 	unsigned long sp;
 #ifdef CONFIG_SHADOW_CALL_STACK
-	unsigned long scs_offset; /* the address itself stays out of memory */
+	unsigned long scs_offset; /* The shadow stack's address is a secret, so it is not stored. */
 #endif
 };
 
-/* Without READ_ONCE(), so that an unused one goes.  Interrupts put the count back. */
+/*
+ * Unlike preempt_count() this has no READ_ONCE(), so the compiler can drop a read
+ * that nothing uses.  That is safe, as an interrupt leaves the count as it found it.
+ */
 #define __kdefer_arch_preempt_count() (current_thread_info()->preempt.count)
 
-/* Two instructions.  gcc would take three, by way of a section anchor. */
+/* This takes an address in two instructions.  gcc would use a section anchor, and three. */
 #define __kdefer_arch_address(object)					\
 ({									\
 	typeof(&(object)) __kdefer_address;				\
@@ -61,7 +65,7 @@ static __always_inline bool __kdefer_kernel_address(unsigned long addr)
 		     _ASM_EXTABLE_KACCESS_ERR_ZERO(1b, 2b, wzr, %w[reg]) \
 		     : [reg] "=r"(value) : [at] "r"(addr) : "memory")
 
-/* A write to read-only memory would otherwise wait for mmap_lock. */
+/* With page faults enabled, a write to read-only memory would wait for mmap_lock. */
 #define __kdefer_arch_store(bits, value, addr, err)			\
 do {									\
 	pagefault_disable();						\

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* The x86-64 code that is compiled into clients: saved registers and checked accesses. */
 #ifndef _LINUX_KDEFER_IMPL_ARCH_X86_H
 #define _LINUX_KDEFER_IMPL_ARCH_X86_H
 
@@ -7,7 +8,7 @@
 #include <asm/extable_fixup_types.h>
 #include <uapi/asm/vsyscall.h>
 
-/* What a call preserves.  @sp points to where the call left @ip. */
+/* These are the registers that a call preserves.  @sp points to the return address, @ip. */
 struct kdefer_regs {
 	unsigned long ip, sp, fp, bx, r12, r13, r14, r15;
 };

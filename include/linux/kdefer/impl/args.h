@@ -1,59 +1,66 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Walking the "type, name" pairs of a macro's arguments. */
+/* Counting a macro's arguments, and going through those that are "type, name" pairs. */
 #ifndef _LINUX_KDEFER_IMPL_ARGS_H
 #define _LINUX_KDEFER_IMPL_ARGS_H
 
 #include <linux/build_bug.h>
 #include <linux/compiler.h>
 
+/* These two take at most twelve arguments, and give a token that can be pasted. */
 #define __kdefer_count(...) \
 	__kdefer_14th(, ##__VA_ARGS__, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
 #define __kdefer_any(...) \
 	__kdefer_14th(, ##__VA_ARGS__, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0)
 #define __kdefer_14th(_0, _1, _2, _3, _4, _5, _6, _7, _8, _9, _10, _11, _12, n, ...) n
 
-/* The name of the macro that is @prefix followed by the number of arguments. */
+/* Gives the name of the macro that is @prefix followed by the number of arguments. */
 #define __kdefer_by_count(prefix, ...) __PASTE(prefix, __kdefer_count(__VA_ARGS__))
 
-/* The optional argument of a macro, or @fallback. */
+/* Gives the optional argument of a macro, or @fallback if there is none. */
 #define __kdefer_or(fallback, ...) \
 	__kdefer_by_count(__kdefer_or_, __VA_ARGS__)(fallback, __VA_ARGS__)
 #define __kdefer_or_0(fallback, none) fallback
 #define __kdefer_or_1(fallback, given) given
 
-/* m(type, name) for each pair, with sep() between them; @none if there is none. */
-#define __kdefer_join(m, sep, none, ...) \
-	__kdefer_by_count(__kdefer_join_, __VA_ARGS__)(m, sep, none, __VA_ARGS__)
-#define __kdefer_join_0(m, sep, none, ...) none
-#define __kdefer_join_2(m, sep, none, t, a) m(t, a)
-#define __kdefer_join_4(m, sep, none, t, a, ...) \
-	m(t, a) sep() __kdefer_join_2(m, sep, none, __VA_ARGS__)
-#define __kdefer_join_6(m, sep, none, t, a, ...) \
-	m(t, a) sep() __kdefer_join_4(m, sep, none, __VA_ARGS__)
-#define __kdefer_join_8(m, sep, none, t, a, ...) \
-	m(t, a) sep() __kdefer_join_6(m, sep, none, __VA_ARGS__)
+/* Gives m(type, name) for each pair, with nothing between them. */
+#define __kdefer_each(m, ...) __kdefer_by_count(__kdefer_each_, __VA_ARGS__)(m, __VA_ARGS__)
+#define __kdefer_each_0(m, none)
+#define __kdefer_each_2(m, t, a) m(t, a)
+#define __kdefer_each_4(m, t, a, u, b) m(t, a) m(u, b)
+#define __kdefer_each_6(m, t, a, u, b, v, c) m(t, a) m(u, b) m(v, c)
+#define __kdefer_each_8(m, t, a, u, b, v, c, w, d) m(t, a) m(u, b) m(v, c) m(w, d)
 
-#define __kdefer_comma() ,
-#define __kdefer_nothing()
+/* Gives the same with commas between them, or @empty if there is no pair. */
+#define __kdefer_list(m, empty, ...) \
+	__kdefer_by_count(__kdefer_list_, __VA_ARGS__)(m, empty, __VA_ARGS__)
+#define __kdefer_list_0(m, empty, none) empty
+#define __kdefer_list_2(m, empty, t, a) m(t, a)
+#define __kdefer_list_4(m, empty, t, a, u, b) m(t, a), m(u, b)
+#define __kdefer_list_6(m, empty, t, a, u, b, v, c) m(t, a), m(u, b), m(v, c)
+#define __kdefer_list_8(m, empty, t, a, u, b, v, c, w, d) m(t, a), m(u, b), m(v, c), m(w, d)
 
-#define __kdefer_each(m, ...) __kdefer_join(m, __kdefer_nothing, __kdefer_nothing(), __VA_ARGS__)
-#define __kdefer_list(m, none, ...) __kdefer_join(m, __kdefer_comma, none, __VA_ARGS__)
-#define __kdefer_values(m, ...) __kdefer_list(m, __kdefer_nothing(), __VA_ARGS__)
+/* DEFINE_KDEFER_FN() is given only types.  These make pairs of them. */
+#define __kdefer_pairs_0()
+#define __kdefer_pairs_1(t) t, __kdefer_a
+#define __kdefer_pairs_2(t, u) t, __kdefer_a, u, __kdefer_b
+#define __kdefer_pairs_3(t, u, v) t, __kdefer_a, u, __kdefer_b, v, __kdefer_c
+#define __kdefer_pairs_4(t, u, v, w) t, __kdefer_a, u, __kdefer_b, v, __kdefer_c, w, __kdefer_d
 
 #define __kdefer_assert_pairs(...)						\
 	static_assert(__kdefer_count(__VA_ARGS__) % 2 == 0 &&			\
 		      __kdefer_count(__VA_ARGS__) <= 8,				\
 		      "write each argument as: type, name (at most four; pass more in a struct)")
 
-/* The type that a parameter has: no qualifier, and a pointer for an array. */
+/* Gives the type that a parameter really has: no qualifier, and a pointer for an array. */
 #define __kdefer_value_type(type) typeof(((void)0, *(typeof(type) *)8))
 
-/* What the walks above make of a pair. */
+/* These are the m() that __kdefer_each() and __kdefer_list() are used with. */
 #define __kdefer_member(type, name) __kdefer_value_type(type) name;
 #define __kdefer_param(type, name) __kdefer_value_type(type) name
 #define __kdefer_declared(type, name) typeof(type) name
 #define __kdefer_then_declared(type, name) , typeof(type) name
 #define __kdefer_name(type, name) name
+#define __kdefer_designated(type, name) .name = name,
 #define __kdefer_field(type, name) __kdefer_args->name
 #define __kdefer_then_field(type, name) , __kdefer_args->name
 

@@ -4,208 +4,180 @@
 #define _LINUX_KDEFER_IMPL_DEFER_H
 
 #include <linux/kdefer/impl/frame.h>
-#include <linux/stringify.h>
+#include <linux/kdefer/impl/panic.h>
+#include <linux/kdefer/impl/resume.h>
 
 #define __KDEFER_POOL_MAX_ARGS	1024
 #define __KDEFER_POOL_ALIGN	16
 
-/* Returns a record with its site set and tagged, or NULL. */
+/* Returns a record from the pool, with its site set, or NULL. */
 struct kdefer_record *__kdefer_alloc(struct kdefer_context *ctx,
 				     const struct kdefer_site *site, size_t size);
-void __kdefer_unlink(struct kdefer_context *ctx, struct kdefer_record *rec);
 
-/* Fills in the record's kdefer_resume and pushes it.  Returns true after a recovery. */
+/*
+ * Arms a recovery: fills in the record's kdefer_resume, and links the record.
+ * Like setjmp() it returns 0, and returns a second time, with 1, after a recovery.
+ */
 int __kdefer_arm(struct kdefer_record *rec) __attribute__((__returns_twice__));
+
+/* Makes the function's remaining calls, after that second return. */
 void __kdefer_resume(struct kdefer_record *base, const void *result, int kind);
 
-/* One kdefer() as its cleanup function sees it.  Like a frame, it folds away. */
-struct kdefer_guard {
-	struct kdefer_frame *frame;	/* NULL for kdefer_scoped() without one */
+/*
+ * This is all that the cleanup function of one kdefer() needs to know.  Only
+ * inline code sees it, so the compiler folds it away.
+ */
+struct kdefer_pending {
+	struct kdefer_frame *frame;	/* NULL for kdefer_scoped() without a frame */
 	struct kdefer_context *ctx;
-	struct kdefer_record *rec;
-	unsigned int flags;		/* as in the site */
-	bool outermost;
-	bool first;			/* of its frame, and in the outermost block */
+	struct kdefer_record *rec;	/* NULL if there was no memory for it */
+	unsigned int flags;		/* as for a site */
+	bool outermost;			/* It stands in the block of KDEFER_FRAME(). */
+	bool first;			/* It also has the oldest record of its frame. */
 };
 
-/* A record can be a local variable if its call runs when its block ends. */
+/* A record can be a local variable if its call is made when its block ends. */
 #define __kdefer_is_local(outermost, flags) ((outermost) || ((flags) & __KDEFER_SCOPED))
 
-static __always_inline struct kdefer_guard
-__kdefer_guard(struct kdefer_frame *frame, unsigned int flags, bool outermost)
+static __always_inline struct kdefer_pending
+__kdefer_pending(struct kdefer_frame *frame, unsigned int flags, bool outermost)
 {
-	return (struct kdefer_guard){
+	return (struct kdefer_pending){
 		.frame = frame, .ctx = frame ? frame->ctx : __kdefer_context(),
-		.flags = flags, .outermost = outermost,
+		.flags = flags, .outermost = outermost, .first = outermost && !frame->used,
 	};
 }
 
-/* Find memory for the record: @local, a slot or the pool. */
-static __always_inline bool __kdefer_claim(struct kdefer_guard *guard,
+/* Finds memory for the record: @local, a slot or the pool.  Returns false if there is none. */
+static __always_inline bool __kdefer_claim(struct kdefer_pending *pending,
 					   const struct kdefer_site *site,
 					   struct kdefer_record *local,
 					   size_t size, size_t align)
 {
-	struct kdefer_frame *frame = guard->frame;
+	struct kdefer_frame *frame = pending->frame;
 
-	if (frame) {
-		guard->first = guard->outermost && !frame->used;
-		frame->used = true;
-	}
-	if (__kdefer_is_local(guard->outermost, guard->flags)) {
-		guard->rec = local;
+	if (__kdefer_is_local(pending->outermost, pending->flags)) {
+		if (frame)
+			__kdefer_begin_local(frame, pending->outermost);
+		pending->rec = local;
 	} else {
+		frame->used = true;
 		frame->nested = true;
 		if (size > sizeof(*frame->slots) || align > __alignof__(*frame->slots) ||
 		    frame->slots_used == __KDEFER_SLOTS) {
-			guard->rec = __kdefer_alloc(guard->ctx, site, size);
-			return guard->rec;
+			pending->rec = __kdefer_alloc(pending->ctx, site, size);
+			return pending->rec;
 		}
-		guard->rec = &frame->slots[frame->slots_used++].head;
+		pending->rec = &frame->slots[frame->slots_used++].head;
 	}
-	guard->rec->site = (unsigned long)site;
+	pending->rec->site = (unsigned long)site;
 	return true;
 }
 
-/* The guard's block is ending.  Unlink its record; returns whether to make the call. */
-static __always_inline bool __kdefer_retire(const struct kdefer_guard *guard)
+/* Unlinks a local record as its block ends.  Returns whether the call is to be made now. */
+static __always_inline bool __kdefer_retire(const struct kdefer_pending *pending)
 {
-	const struct kdefer_frame *frame = guard->frame;
-	struct kdefer_record *rec = guard->rec;
+	struct kdefer_frame *frame = pending->frame;
+	struct kdefer_record *rec = pending->rec;
+	bool recovers = pending->flags & __KDEFER_RECOVERS;
 
-	if (!__kdefer_is_local(guard->outermost, guard->flags) || (frame && frame->resumed))
+	if (!__kdefer_is_local(pending->outermost, pending->flags) || (frame && frame->resumed))
 		return false;
 
-	if (guard->outermost)
-		__kdefer_run_nested(frame, rec);
-	if (!guard->outermost && frame && frame->nested && guard->ctx->head != rec)
-		__kdefer_unlink(guard->ctx, rec);
-	else if (guard->flags & __KDEFER_RECOVERS)
-		__kdefer_set_head(kdefer_resume_of(rec)->ctx, rec->next);
-	else
-		__kdefer_set_head(guard->ctx, rec->next);
+	__kdefer_end_local(frame, pending->outermost,
+			   recovers ? kdefer_resume_of(rec)->ctx : pending->ctx, rec);
 
-	if (guard->flags & __KDEFER_NAMED)
+	if (pending->flags & __KDEFER_NAMED)
 		return !(rec->site & __KDEFER_IDLE);
-	if (guard->flags & __KDEFER_ON_ERROR)
+	if (pending->flags & __KDEFER_ON_ERROR)
 		return __kdefer_failed(frame->result, __kdefer_outcome(frame));
 	return true;
 }
 
 /*
- * Called after each return of __kdefer_arm().  The second finds the fields of
- * the frame that change indeterminate, so both set those that are read again.
+ * This runs after both returns of __kdefer_arm().  As after longjmp(), a field of
+ * the frame that has changed since the first return is indeterminate after the
+ * second.  So the changing fields that the way out reads are set again here.
  *
- * The record knows its context, and the first knows the frame's base, so a
- * function that defers nothing else keeps neither.
+ * A function's first record leads to the frame's base, and a record that recovers
+ * knows its context.  Using those spares a function with no other record from
+ * keeping either value across the call.
  */
-static __always_inline void __kdefer_armed(const struct kdefer_guard *guard,
+static __always_inline void __kdefer_armed(const struct kdefer_pending *pending,
 					   struct kdefer_frame *frame, bool recovered)
 {
 	frame->returning = false;
 	frame->resumed = recovered;
 	if (recovered)
-		__kdefer_resume(guard->first ? guard->rec->next : frame->base,
+		__kdefer_resume(pending->first ? pending->rec->next : frame->base,
 				frame->result, frame->kind);
 }
 
-/* The result's address escapes, so that its latest value is always in memory. */
-#define __kdefer_arm_guard(guard)						\
+/* The asm lets the result's address escape, so that its latest value is always in memory. */
+#define __kdefer_arm_or_leave(pending)						\
 ({										\
 	asm volatile("" : : "r"(__kdefer_frame.result));			\
-	if (unlikely(__kdefer_arm((guard).rec))) {				\
-		__kdefer_armed(&(guard), &__kdefer_frame, true);		\
+	if (unlikely(__kdefer_arm((pending).rec))) {				\
+		__kdefer_armed(&(pending), &__kdefer_frame, true);		\
 		goto __kdefer_leave;						\
 	}									\
-	__kdefer_armed(&(guard), &__kdefer_frame, false);			\
+	__kdefer_armed(&(pending), &__kdefer_frame, false);			\
 })
 
-/* sparse would take the out-of-line call for an unlock without a lock. */
+/* Only a nested block can run out of memory, and only some results can report that. */
+#define __kdefer_leave_if_no_record(pending)					\
+	__builtin_choose_expr(__kdefer_outermost() || !__kdefer_holds_errno(__kdefer_result_kind), \
+			      (void)0, ({					\
+		if (unlikely(!(pending).rec)) {					\
+			__kdefer_set_errno(__kdefer_frame.result, __kdefer_result_kind, -ENOMEM); \
+			__kdefer_return();					\
+		}								\
+	}))
+
+/* sparse would take the out-of-line copy of a call for an unlock without a lock. */
 #ifdef __CHECKER__
 #define __kdefer_thunk(name) NULL
 #else
-#define __kdefer_thunk(name) __kdefer_call_##name
+#define __kdefer_thunk(name) __kdefer_call__##name
 #endif
 
 #define __kdefer_assert_fits(name, flags)					\
 	static_assert(__kdefer_is_local(__kdefer_outermost(), flags) ||		\
-		      (sizeof(struct __kdefer_args_##name) <= __KDEFER_POOL_MAX_ARGS && \
-		       __alignof__(struct __kdefer_args_##name) <= __KDEFER_POOL_ALIGN), \
+		      (sizeof(struct __kdefer_args__##name) <= __KDEFER_POOL_MAX_ARGS && \
+		       __alignof__(struct __kdefer_args__##name) <= __KDEFER_POOL_ALIGN), \
 		      "in a nested block, the arguments of kdefer() take at most 1024 bytes, aligned to 16; pass a pointer")
 
-/* Declare the site, the record and the guard @id, and push the record unless it recovers. */
+/*
+ * Declares a site, a local record, and the struct kdefer_pending @id.  It links
+ * the record too, unless that is left to __kdefer_arm().
+ */
 #define __kdefer_declare(id, call, how, ...)					\
 	__kdefer_enter_block();							\
 	__kdefer_assert_fits(call, how);					\
-	__kdefer_forbid_jump(__PASTE(id, _cannot_be_jumped_past))		\
-	static const struct kdefer_site __PASTE(id, _site) = {			\
-		__kdefer_thunk(call), #call, __func__, __FILE__, __LINE__,	\
-		__kdefer_result_kind, (how) | __kdefer_flags_##call, __KDEFER_SITE_MAGIC \
-	};									\
-	struct __kdefer_record_##call __PASTE(id, _local) __kdefer_uninitialized; \
-	const struct kdefer_guard id __kdefer_cleanup(__kdefer_end_##call) =	\
-		__kdefer_place_##call(__kdefer_guard(__kdefer_has_frame() ? &__kdefer_frame : NULL, \
-						     (how) | __kdefer_flags_##call, \
-						     __kdefer_outermost()),	\
-				      __kdefer_arch_address(__PASTE(id, _site)), \
-				      &__PASTE(id, _local), __kdefer_args_##call(__VA_ARGS__))
+	__kdefer_forbid_jump(id##_cannot_be_jumped_past)			\
+	static const struct kdefer_site id##_site =				\
+		__KDEFER_SITE(__kdefer_thunk(call), #call, (how) | __kdefer_flags__##call); \
+	struct __kdefer_record__##call id##_local __kdefer_uninitialized;	\
+	const struct kdefer_pending id __kdefer_cleanup(__kdefer_end__##call) =	\
+		__kdefer_place__##call(__kdefer_pending(__kdefer_frame_or_null(), \
+							(how) | __kdefer_flags__##call, \
+							__kdefer_outermost()),	\
+				       __kdefer_arch_address(id##_site), &id##_local, \
+				       __kdefer_args__##call(__VA_ARGS__))
 
 #define __kdefer_id() __PASTE(__kdefer_, __COUNTER__)
 
-/* Only a function that recovers may contain a returns_twice call: it costs. */
+/* A returns_twice call hampers the optimiser, so only a function that recovers gets one. */
 #define __kdefer_in_frame(id, call, how, ...)					\
 	static_assert(__kdefer_has_frame(),					\
 		      "kdefer() needs KDEFER_FRAME() above it, in the outermost block of its function"); \
 	__kdefer_declare(id, call, how, __VA_ARGS__);				\
-	__builtin_choose_expr(__kdefer_flags_##call, (void)__kdefer_arm_guard(id), (void)0)
+	__kdefer_leave_if_no_record(id);					\
+	__builtin_choose_expr(__kdefer_flags__##call, (void)__kdefer_arm_or_leave(id), (void)0)
 
 #define __kdefer_in_block(id, call, how, ...)					\
-	static_assert(!__kdefer_flags_##call,					\
+	static_assert(!__kdefer_flags__##call,					\
 		      "kdefer_scoped() cannot recover; use kdefer() for a DEFINE_KDEFER_RECOVER body"); \
 	__kdefer_declare(id, call, (how) | __KDEFER_SCOPED, __VA_ARGS__)
-
-/* sparse is shown the call again at each kdefer_rearm(), as it was at the site. */
-#ifdef __CHECKER__
-#define __kdefer_declare_echo(handle, call)					\
-	inline void __kdefer_echo_##handle(struct __kdefer_args_##call *__kdefer_args) \
-	{									\
-		__kdefer_apply_##call(__kdefer_args, NULL);			\
-	}
-#define __kdefer_echo(handle) __kdefer_echo_##handle(&(handle).rec->args)
-#else
-#define __kdefer_declare_echo(handle, call)
-#define __kdefer_echo(handle) ((void)0)
-#endif
-
-/* A handle carries the types of its call; its pointers are constants. */
-#define __kdefer_with_handle(id, handle, call, ...)				\
-	__kdefer_in_frame(id, call, __KDEFER_NAMED, __VA_ARGS__);		\
-	__kdefer_declare_echo(handle, call)					\
-	const struct {								\
-		struct __kdefer_record_##call *rec;				\
-		typeof(__kdefer_args_##call) *pack;				\
-		typeof(__kdefer_call_##call) *run;				\
-	} handle __maybe_unused = {						\
-		(void *)id.rec, __kdefer_args_##call, __kdefer_thunk(call)	\
-	}
-
-static __always_inline void
-__kdefer_run_now(struct kdefer_record *rec,
-		 void (*call)(struct kdefer_record *rec, struct kpanic *panic))
-{
-	if (rec->site & __KDEFER_IDLE)
-		return;
-	__kdefer_set_idle(rec, true);
-	call(rec, NULL);
-}
-
-#define __kdefer_repack_0(handle, ...) ((void)0)
-#define __kdefer_repack_1(handle, ...)						\
-({										\
-	typeof((handle).rec->args) __kdefer_new = (handle).pack(__VA_ARGS__);	\
-	__builtin_memcpy((void *)&(handle).rec->args, &__kdefer_new, sizeof(__kdefer_new)); \
-})
-#define __kdefer_repack(handle, ...) \
-	__PASTE(__kdefer_repack_, __kdefer_any(__VA_ARGS__))(handle, __VA_ARGS__)
 
 #endif /* _LINUX_KDEFER_IMPL_DEFER_H */

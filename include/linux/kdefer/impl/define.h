@@ -1,106 +1,133 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What DEFINE_KDEFER() and its variants expand to. */
+/*
+ * What DEFINE_KDEFER() and its variants expand to.
+ *
+ * In every identifier that is made from a client's name, two underscores come
+ * before that name.  No fixed identifier has two in its middle, so whatever the
+ * client calls a deferred call, nothing collides.
+ */
 #ifndef _LINUX_KDEFER_IMPL_DEFINE_H
 #define _LINUX_KDEFER_IMPL_DEFINE_H
 
 #include <linux/kdefer/impl/defer.h>
-#include <linux/kdefer/impl/panic.h>
 
 /*
- * Opens every kdefer().  No assertion can catch missing braces or a name that
- * was never defined, but the compiler's complaint quotes one of these lines.
+ * Every kdefer() begins with this.  No assertion can catch missing braces, or a
+ * name that was never defined, but the compiler's complaint quotes these lines.
  */
 #define __kdefer_assert_usable(name)						\
 	struct __put_braces_around_this_kdefer;					\
 	static_assert(__first_write_a_DEFINE_KDEFER_for_##name)
 
 /*
- * The empty array of pointers takes no room, but changes what gcc believes.
- * Its points-to analysis merges neighbouring fields that are not pointers, such
- * as the record's site and a first argument of type int.  It then measures the
- * copy of the arguments from the start of the merged field, misses a pointer
- * among the last of them, and drops stores to the local that it points to.
+ * The record's two empty members take no room, and are there for gcc's sake.
+ *
+ * Without the first, gcc on x86-64 realigns the stack for the record.
+ *
+ * The second changes what gcc's points-to analysis believes.  That merges
+ * neighbouring fields that are not pointers, such as the record's site and a
+ * first argument of type int.  It then measures the copy of the arguments from
+ * the start of the merged field, misses a pointer among the last of them, and
+ * drops stores to the local that it points to.
  */
 #define __KDEFER_TYPES(name, recovers, ...)					\
 	enum { __first_write_a_DEFINE_KDEFER_for_##name = 1 };			\
-	enum { __kdefer_flags_##name = (recovers) ? __KDEFER_RECOVERS : 0 };	\
-	struct __kdefer_args_##name {						\
+	enum { __kdefer_flags__##name = (recovers) ? __KDEFER_RECOVERS : 0 };	\
+	struct __kdefer_args__##name {						\
 		__kdefer_each(__kdefer_member, __VA_ARGS__)			\
 	};									\
-	struct __kdefer_record_##name {						\
-		struct {} __kdefer_pad; /* else x86 gcc realigns the stack */	\
+	struct __kdefer_record__##name {					\
+		struct {} __kdefer_pad;						\
 		struct kdefer_record head;					\
 		struct kdefer_resume resume[recovers];				\
 		void *__kdefer_keep_apart[0];					\
-		struct __kdefer_args_##name args;				\
+		struct __kdefer_args__##name args;				\
 	}
 
-/* The user's body.  The hidden parameter is the panic that runs it, or NULL. */
+/* The client's body has a hidden first parameter: the panic that runs it, or NULL. */
 #define __KDEFER_BODY(name, panic_type, ...)					\
-	static inline void __kdeferred_##name(panic_type __kdefer_panic		\
+	static inline void __kdefer_body__##name(panic_type __kdefer_panic	\
 			__kdefer_each(__kdefer_then_declared, __VA_ARGS__))
 
-/* Gathers the arguments; being a function, it has the compiler check them. */
+/* A function gathers the arguments into their struct, so that the compiler checks them. */
 #define __KDEFER_PACK(name, ...)						\
-	static inline struct __kdefer_args_##name				\
-	__kdefer_args_##name(__kdefer_list(__kdefer_param, void, __VA_ARGS__))	\
+	static inline struct __kdefer_args__##name				\
+	__kdefer_args__##name(__kdefer_list(__kdefer_param, void, __VA_ARGS__))	\
 	{									\
-		return (struct __kdefer_args_##name){				\
-			__kdefer_values(__kdefer_name, __VA_ARGS__)		\
+		return (struct __kdefer_args__##name){				\
+			__kdefer_list(__kdefer_name, , __VA_ARGS__)		\
 		};								\
 	}
 
+/* This function calls the body with the arguments in such a struct. */
 #define __KDEFER_APPLY(name, ...)						\
 	static __always_inline void						\
-	__kdefer_apply_##name(struct __kdefer_args_##name *__kdefer_args,	\
-			      struct kpanic *panic)				\
+	__kdefer_apply__##name(struct __kdefer_args__##name *__kdefer_args,	\
+			       struct kpanic *panic)				\
 	{									\
-		__kdeferred_##name(panic __kdefer_each(__kdefer_then_field, __VA_ARGS__)); \
+		__kdefer_body__##name(panic __kdefer_each(__kdefer_then_field, __VA_ARGS__)); \
 	}
 
-/* The two ways to make the call: through the site, and inline as its block ends. */
+/* A call is made either through its site, or inline by a cleanup function. */
 #define __KDEFER_CALLS(name)							\
-	static inline void __kdefer_call_##name(struct kdefer_record *rec,	\
-						struct kpanic *panic)		\
+	static inline void __kdefer_call__##name(struct kdefer_record *rec,	\
+						 struct kpanic *panic)		\
 	{									\
-		__kdefer_apply_##name(&((struct __kdefer_record_##name *)rec)->args, panic); \
+		__kdefer_apply__##name(&((struct __kdefer_record__##name *)rec)->args, panic); \
 	}									\
-	static __always_inline void __kdefer_end_##name(const struct kdefer_guard *guard) \
+	static __always_inline void __kdefer_end__##name(const struct kdefer_pending *pending) \
 	{									\
-		struct __kdefer_record_##name *rec = (void *)guard->rec;	\
+		struct __kdefer_record__##name *rec = (void *)pending->rec;	\
 										\
-		if (__kdefer_retire(guard))					\
-			__kdefer_apply_##name(&rec->args, NULL);		\
+		if (__kdefer_retire(pending))					\
+			__kdefer_apply__##name(&rec->args, NULL);		\
 	}
 
-#ifdef __CHECKER__
-/* sparse ignores cleanup functions.  A call at the site shows it the balance. */
-#define __kdefer_store_args(name, guard, site, local, args) \
-	__kdefer_apply_##name(&(args), NULL)
+/* Either this panics, or the caller sees that there is no record and returns -ENOMEM. */
+static __always_inline void __kdefer_no_record(const struct kdefer_frame *frame,
+					       const struct kdefer_site *site)
+{
+	__kpanic_no_record(site);
+	if (!__kdefer_holds_errno(frame->kind))
+		__builtin_trap();
+}
+
+/*
+ * This function finds memory for the record and fills it in.  If there is no
+ * memory, it makes the call at once, so that the step before it is undone.
+ */
+#ifndef __CHECKER__
+#define __KDEFER_PLACE(name)							\
+	static __always_inline struct kdefer_pending				\
+	__kdefer_place__##name(struct kdefer_pending pending, const struct kdefer_site *site, \
+			       struct __kdefer_record__##name *local,		\
+			       struct __kdefer_args__##name args)		\
+	{									\
+		if (unlikely(!__kdefer_claim(&pending, site, &local->head,	\
+					     sizeof(*local), __alignof__(*local)))) { \
+			__kdefer_apply__##name(&args, NULL);			\
+			__kdefer_no_record(pending.frame, site);		\
+			return pending;						\
+		}								\
+		__builtin_memcpy((void *)&((typeof(local))pending.rec)->args, &args, sizeof(args)); \
+		if (!__kdefer_flags__##name)					\
+			__kdefer_push(pending.ctx, pending.rec);		\
+		return pending;							\
+	}
 #else
-#define __kdefer_store_args(name, guard, site, local, args)			\
-do {										\
-	if (unlikely(!__kdefer_claim(&(guard), site, &(local)->head,		\
-				     sizeof(*(local)), __alignof__(*(local))))) { \
-		__kdefer_apply_##name(&(args), NULL);				\
-		__kpanic_never_returns(__kpanic_no_record(site));		\
-	}									\
-	__builtin_memcpy((void *)&((typeof(local))(guard).rec)->args, &(args), sizeof(args)); \
-	if (!__kdefer_flags_##name)						\
-		__kdefer_push((guard).ctx, (guard).rec);			\
-} while (0)
+/* sparse ignores cleanup functions.  Shown the call here, it sees locks balanced. */
+#define __KDEFER_PLACE(name)							\
+	static __always_inline struct kdefer_pending				\
+	__kdefer_place__##name(struct kdefer_pending pending, const struct kdefer_site *site, \
+			       struct __kdefer_record__##name *local,		\
+			       struct __kdefer_args__##name args)		\
+	{									\
+		__kdefer_apply__##name(&args, NULL);				\
+		return pending;							\
+	}
 #endif
 
-#define __KDEFER_PLACE(name)							\
-	static __always_inline struct kdefer_guard				\
-	__kdefer_place_##name(struct kdefer_guard guard, const struct kdefer_site *site, \
-			      struct __kdefer_record_##name *local,		\
-			      struct __kdefer_args_##name args)			\
-	{									\
-		__kdefer_store_args(name, guard, site, local, args);		\
-		return guard;							\
-	}
-
+/* This ends with the head of the body's definition, so the braces of the body follow. */
 #define __DEFINE_KDEFER(name, recovers, panic_type, ...)			\
 	__kdefer_assert_pairs(__VA_ARGS__);					\
 	__KDEFER_TYPES(name, recovers, __VA_ARGS__);				\
@@ -111,21 +138,24 @@ do {										\
 	__KDEFER_PLACE(name)							\
 	__KDEFER_BODY(name, panic_type, __VA_ARGS__)
 
-/* DEFINE_KDEFER_FN() has only types; these give them names. */
-#define __kdefer_pairs_0()
-#define __kdefer_pairs_1(a) a, __kdefer_a
-#define __kdefer_pairs_2(a, b) __kdefer_pairs_1(a), b, __kdefer_b
-#define __kdefer_pairs_3(a, b, c) __kdefer_pairs_2(a, b), c, __kdefer_c
-#define __kdefer_pairs_4(a, b, c, d) __kdefer_pairs_3(a, b, c), d, __kdefer_d
+/* A macro that ends in a function's body takes the client's semicolon with this. */
+#define __kdefer_take_semicolon() struct kdefer_record
 
-/* Expands the list before @fn sees it, in case @fn is a macro. */
-#define __kdefer_invoke(fn, ...) fn(__VA_ARGS__)
+/*
+ * Calls @fn and drops its result, which a deferred call has nobody to give to.
+ * Going through a macro expands the list before @fn sees it, in case @fn is one.
+ */
+#define __kdefer_invoke(fn, ...)						\
+	_Pragma("GCC diagnostic push")						\
+	_Pragma("GCC diagnostic ignored \"-Wunused-result\"")			\
+	fn(__VA_ARGS__);							\
+	_Pragma("GCC diagnostic pop")
 
 #define __DEFINE_KDEFER_FN(fn, ...)						\
 	__DEFINE_KDEFER(fn, 0, const struct kpanic *, __VA_ARGS__)		\
 	{									\
-		__kdefer_invoke(fn, __kdefer_values(__kdefer_name, __VA_ARGS__)); \
+		__kdefer_invoke(fn, __kdefer_list(__kdefer_name, , __VA_ARGS__)) \
 	}									\
-	struct __kdefer_args_##fn /* takes the semicolon */
+	__kdefer_take_semicolon()
 
 #endif /* _LINUX_KDEFER_IMPL_DEFINE_H */

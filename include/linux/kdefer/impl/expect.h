@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the macros of <kunit/kdefer.h> expand to. */
-#ifndef _LINUX_KDEFER_IMPL_TRIAL_H
-#define _LINUX_KDEFER_IMPL_TRIAL_H
+#ifndef _LINUX_KDEFER_IMPL_EXPECT_H
+#define _LINUX_KDEFER_IMPL_EXPECT_H
 
 #include <kunit/test.h>
 
@@ -45,4 +45,4 @@ do {											\
 	KUNIT_##severity##_FALSE_MSG(__kpanic_test, kpanic_report, "%s", kpanic_report); \
 } while (0)
 
-#endif /* _LINUX_KDEFER_IMPL_TRIAL_H */
+#endif /* _LINUX_KDEFER_IMPL_EXPECT_H */

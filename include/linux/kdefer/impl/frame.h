@@ -5,58 +5,8 @@
 
 #include <linux/bug.h>
 #include <linux/kdefer/impl/args.h>
-#include <linux/kdefer/impl/record.h>
-#include <linux/kdefer/impl/result.h>
-
-#define __KDEFER_SLOTS 4
-
-/* Room in the frame for a record of a nested block. */
-struct kdefer_slot {
-	struct kdefer_record head;
-	unsigned long args[4];
-};
-
-/*
- * Only inline code sees a frame, so the compiler keeps its fields in
- * registers, folds most into constants, and drops slots that nothing uses.
- */
-struct kdefer_frame {
-	struct kdefer_context *ctx;
-	struct kdefer_record *base;	/* the newest record that is not ours */
-	struct kdefer_slot *slots;
-	unsigned int slots_used;
-	void *result;
-	int kind;			/* of the result */
-	bool used;			/* something has been deferred */
-	bool nested;			/* a nested block has deferred a call */
-	bool returning;			/* set by kreturn(), not by a goto */
-	bool resumed;			/* a recovery has run all our calls */
-};
-
-/* Run the calls above @until, judging kdefer_on_error() by the result. */
-void __kdefer_run_to(struct kdefer_context *ctx, struct kdefer_record *until,
-		     const void *result, int kind);
-
-static __always_inline int __kdefer_outcome(const struct kdefer_frame *frame)
-{
-	if (frame->kind == __KDEFER_VOID || frame->returning)
-		return frame->kind;
-	return __KDEFER_RETRY;
-}
-
-/* Calls from nested blocks have no cleanup function; the next older one runs them. */
-static __always_inline void __kdefer_run_nested(const struct kdefer_frame *frame,
-						struct kdefer_record *until)
-{
-	if (frame->nested && frame->ctx->head != until)
-		__kdefer_run_to(frame->ctx, until, frame->result, __kdefer_outcome(frame));
-}
-
-static __always_inline void __kdefer_frame_end(const struct kdefer_frame *frame)
-{
-	if (!frame->resumed)
-		__kdefer_run_nested(frame, frame->base);
-}
+#include <linux/kdefer/impl/block.h>
+#include <linux/kdefer/impl/task.h>
 
 static __always_inline struct kdefer_frame
 __kdefer_frame_begin(struct kdefer_slot *slots, void *result, int kind)
@@ -69,15 +19,24 @@ __kdefer_frame_begin(struct kdefer_slot *slots, void *result, int kind)
 	};
 }
 
+static __always_inline void __kdefer_frame_end(const struct kdefer_frame *frame)
+{
+	if (!frame->resumed)
+		__kdefer_run_strays(frame, frame->base);
+	else if (frame->has_marker) /* The calls that are older than a __free() have waited for it. */
+		__kdefer_run_to(frame->ctx, frame->base, frame->result, frame->kind);
+}
+
 #define __KDEFER_PLAIN_RETURN \
 	"leave a function that has KDEFER_FRAME(type) with kreturn(), not return"
 
 __compiletime_error(__KDEFER_PLAIN_RETURN) void __kdefer_plain_return(void);
 
 /*
- * With gcc, the call survives optimisation only if some way out avoids
- * kreturn().  clang sends all ways out through one copy of each cleanup, and
- * cannot always tell them apart again, so it refuses only what is certain.
+ * Refuses a plain return, which would bypass the result.  With gcc, the call
+ * below survives optimisation only if some way out avoids kreturn().  clang sends
+ * all ways out through one copy of each cleanup function, and cannot always tell
+ * them apart again.  So it refuses only what is certain, and warns of the rest.
  */
 static __always_inline void __kdefer_check_left(const bool *by_kreturn)
 {
@@ -88,26 +47,8 @@ static __always_inline void __kdefer_check_left(const bool *by_kreturn)
 }
 
 /*
- * A frame hides these names with its own.  Where there is none, the macros
- * find these, and can say what is wrong.  The objects do not exist.
- */
-enum { __kdefer_result_kind = __KDEFER_NO_FRAME };
-extern struct kdefer_frame __kdefer_frame;
-extern int *__kdefer_result;
-extern struct __kdefer_block *__kdefer_frame_block;
-
-#define __kdefer_has_frame() (__kdefer_result_kind != __KDEFER_NO_FRAME)
-
-/*
- * "struct tag;" names the same type again in the same block, but a new type
- * in a nested block.  So after it, this tells the two apart at compile time.
- */
-#define __kdefer_enter_block() struct __kdefer_block
-#define __kdefer_outermost() __same_type(__kdefer_frame_block, struct __kdefer_block *)
-
-/*
- * __kdefer_leave lies above every record, so a jump to it runs their cleanup
- * functions, and only then is the result read.
+ * The label __kdefer_leave comes before every record of the function.  A jump to
+ * it therefore runs their cleanup functions, and only then is the result read.
  */
 #define __kdefer_open_frame(kind, result, leave)				\
 	if (0) {								\
@@ -122,8 +63,7 @@ __kdefer_leave: __maybe_unused;							\
 	struct kdefer_frame __kdefer_frame __kdefer_cleanup(__kdefer_frame_end) = \
 		__kdefer_frame_begin(__kdefer_slots, result, __kdefer_result_kind)
 
-#define __kdefer_cleanup(fn) __attribute__((__cleanup__(fn), __unused__))
-
+/* These are KDEFER_FRAME() with no argument, with a type, and with a name too. */
 #define __KDEFER_FRAME_0() __kdefer_open_frame(__KDEFER_VOID, NULL, return)
 #define __KDEFER_FRAME_1(type) __KDEFER_FRAME_2(type, __kdefer_unnamed)
 #define __KDEFER_FRAME_2(type, name)						\
@@ -131,9 +71,12 @@ __kdefer_leave: __maybe_unused;							\
 		      "in a void function, write KDEFER_FRAME() with no type");	\
 	__kdefer_value_type(type) name, *__kdefer_result __maybe_unused;	\
 	bool __kdefer_left __kdefer_cleanup(__kdefer_check_left) = false;	\
-	__builtin_memset(&name, 0, sizeof(name));			\
+	__builtin_memset(&name, 0, sizeof(name));				\
 	__kdefer_open_frame(__kdefer_kind_of(name), (void *)&name,		\
 			    __kdefer_left = true; return name)
+
+/* A typed frame hides this name with its own.  No such object exists. */
+extern int *__kdefer_result;
 
 /*
  * __kdefer_result supplies only a type.  If it held the result's address, it
@@ -149,10 +92,21 @@ __kdefer_leave: __maybe_unused;							\
 	goto __kdefer_leave;							\
 })
 
+/* The first of these picks one of the others: for kreturn() without a value, or with one. */
+#define __kdefer_set_result(first, ...) __PASTE(__kdefer_set_result_, __kdefer_any(first))
+#define __kdefer_set_result_0(...)						\
+	static_assert(__kdefer_result_kind == __KDEFER_VOID,			\
+		      "kreturn() without a value needs KDEFER_FRAME() above it, with no type")
+#define __kdefer_set_result_1(...)						\
+	static_assert(__kdefer_has_frame() && __kdefer_result_kind != __KDEFER_VOID, \
+		      "kreturn() needs KDEFER_FRAME(type) above it; elsewhere use return"); \
+	__kdefer_result_lvalue() = (__VA_ARGS__)
+
 #define __kdefer_assert_errno_result(who)					\
 	static_assert(__kdefer_holds_errno(__kdefer_result_kind),		\
 		      who " needs KDEFER_FRAME(type) above it, with a signed integer or pointer type")
 
+/* @text is unused; it gives this macro the parameters of __kpanic_explicit(). */
 #define __kdefer_return_errno(err, text)					\
 ({										\
 	__kdefer_assert_errno_result("kcheck()");				\

@@ -18,7 +18,7 @@ static inline void __kdefer_run_kept(struct kdefer_record **list, const struct k
 	if (!*list)
 		return;
 
-	/* If a call panics, this makes the rest.  Otherwise it finds none. */
+	/* If one call panics, this deferred call makes the rest.  Otherwise it finds none left. */
 	kdefer_scoped(__kdefer_run_kept, list);
 	while (*list) {
 		struct kdefer_record *rec = *list;
@@ -44,8 +44,8 @@ static inline void *__kdefer_new_kept(struct kdefer_record **list, const struct 
 }
 
 #define __kdefer_assert_keepable(name)						\
-	static_assert(!__kdefer_flags_##name, "kdefer_keep() cannot recover");	\
-	static_assert(__alignof__(struct __kdefer_args_##name) <= __alignof__(u64), \
+	static_assert(!__kdefer_flags__##name, "kdefer_keep() cannot recover");	\
+	static_assert(__alignof__(struct __kdefer_args__##name) <= __alignof__(u64), \
 		      "the arguments of kdefer_keep() are aligned to at most 8 bytes; pass a pointer"); \
 	__kdefer_assert_errno_result("kdefer_keep()")
 
@@ -53,15 +53,15 @@ static inline void *__kdefer_new_kept(struct kdefer_record **list, const struct 
 do {										\
 	__kdefer_assert_keepable(name);						\
 	static const struct kdefer_site __kdefer_site = { .call = __kdefer_thunk(name) }; \
-	struct __kdefer_args_##name __kdefer_given = __kdefer_args_##name(__VA_ARGS__); \
-	struct __kdefer_record_##name *__kdefer_kept =				\
+	struct __kdefer_args__##name __kdefer_packed = __kdefer_args__##name(__VA_ARGS__); \
+	struct __kdefer_record__##name *__kdefer_kept =				\
 		__kdefer_new_kept(list, &__kdefer_site, sizeof(*__kdefer_kept), __kdefer_inject()); \
 										\
 	if (unlikely(!__kdefer_kept)) {						\
-		__kdefer_apply_##name(&__kdefer_given, NULL);			\
+		__kdefer_apply__##name(&__kdefer_packed, NULL);			\
 		__kdefer_return_errno(-ENOMEM, "");				\
 	}									\
-	__builtin_memcpy((void *)&__kdefer_kept->args, &__kdefer_given, sizeof(__kdefer_given)); \
+	__builtin_memcpy((void *)&__kdefer_kept->args, &__kdefer_packed, sizeof(__kdefer_packed)); \
 } while (0)
 
 #endif /* _LINUX_KDEFER_IMPL_KEEP_H */

@@ -22,7 +22,7 @@
 		if (!IS_ERR_OR_NULL(object))	\
 			fn(object);		\
 	}					\
-	struct __kdefer_args_##fn /* takes the semicolon */
+	__kdefer_take_semicolon()
 
 __DEFINE_KDEFER_RELEASE(kfree, const void *);
 __DEFINE_KDEFER_RELEASE(kvfree, const void *);
@@ -53,7 +53,7 @@ DEFINE_KDEFER(call, void (*)(void *), fn, void *, arg)
 	fn(arg);
 }
 
-/* kpanic_barrier() and kdefer_catch_faults() only leave a mark in the chain. */
+/* The calls of kpanic_barrier() and kdefer_catch_faults() are empty: only their flags matter. */
 DEFINE_KDEFER(__kpanic_barrier) { }
 DEFINE_KDEFER(__kdefer_catch_faults) { }
 

@@ -3,7 +3,7 @@
 #ifndef _LINUX_KDEFER_IMPL_PANIC_H
 #define _LINUX_KDEFER_IMPL_PANIC_H
 
-#include <linux/kdefer/impl/record.h>
+#include <linux/kdefer/impl/task.h>
 #include <linux/kdefer/types.h>
 
 /*
@@ -19,13 +19,15 @@ void __kpanic_sized(const char *file, int line, enum kpanic_kind kind, long err,
 void __kpanic_throw(const char *file, int line, const char *type, const void *value);
 void __kpanic_again(const char *file, int line, const struct kpanic *panic);
 void __kpanic_exit(const char *file, int line, long code);
-void __kpanic_no_record(const struct kdefer_site *site);
 void __kpanic_address(const char *file, int line, unsigned long addr, bool write);
 void __kpanic_bounds(const char *file, int line, u64 index, bool index_signed,
 		     u64 length, bool length_signed);
 void __kpanic_stack(const char *file, int line, size_t need);
 
-/* The compiler knows the length of a literal. */
+/* This one does return, if the function is to report -ENOMEM itself. */
+void __kpanic_no_record(const struct kdefer_site *site);
+
+/* The text is a literal, so its length costs nothing at run time. */
 #define __kpanic_text(file, line, kind, err, text) \
 	__kpanic_sized(file, line, kind, err, text, __builtin_strlen(text))
 
@@ -34,13 +36,15 @@ void __kpanic_stack(const char *file, int line, size_t need);
 
 #define __kpanic_explicit(err, text) __kpanic_here(__kpanic_text, KPANIC_EXPLICIT, err, text)
 
-/* True if the compiler can see that @fmt needs no formatting. */
+/* This is true if the compiler can see that @fmt needs no formatting. */
 #ifdef __CHECKER__
 #define __kpanic_is_text(fmt) false
 #else
 #define __kpanic_is_text(fmt) \
 	(__builtin_constant_p(!__builtin_strchr(fmt, '%')) && !__builtin_strchr(fmt, '%'))
 #endif
+
+int __kpanic_try_tracked(int (*fn)(void *), void *arg, struct kpanic *caught);
 
 const struct kpanic *__kpanic_recover(struct kpanic *panic);
 void __kpanic_recover_errno(struct kpanic *panic, void *result);
@@ -49,7 +53,8 @@ void *__kpanic_value(const struct kpanic *panic, const char *type);
 
 /*
  * A deferred body has a parameter of this name: a pointer to const unless the
- * body may recover.  Elsewhere the macros find this, which does not exist.
+ * body may recover.  Elsewhere the macros find this declaration, and can say
+ * what is wrong.  No such object exists.
  */
 extern void *__kdefer_panic;
 

@@ -1,33 +1,40 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The layouts that clients and kdefer.ko share.  See version.h. */
+/*
+ * Records, which stand for pending calls, and the chains that they form.
+ * Clients and kdefer.ko share these layouts; see version.h before changing one.
+ */
 #ifndef _LINUX_KDEFER_IMPL_RECORD_H
 #define _LINUX_KDEFER_IMPL_RECORD_H
 
-#include <linux/bits.h>
-#include <linux/preempt.h>
-#include <linux/sched.h>
-#include <linux/sched/task_stack.h>
-
-#ifdef CONFIG_ARM64
-#include <linux/kdefer/impl/arch-arm64.h>
-#else
-#include <linux/kdefer/impl/arch-x86.h>
-#endif
+#include <linux/compiler.h>
+#include <linux/types.h>
 
 struct kdefer_record;
 struct kpanic;
 
-#define __KDEFER_RECOVERS	BIT(0) /* the record has a kdefer_resume */
-#define __KDEFER_ON_ERROR	BIT(1)
-#define __KDEFER_NAMED		BIT(2)
-#define __KDEFER_SCOPED		BIT(3)
-#define __KDEFER_BARRIER	BIT(4)
-#define __KDEFER_CATCH_FAULTS	BIT(5)
-#define __KDEFER_TRIAL		BIT(6) /* a KUnit macro is running */
+/* The flags of a site. */
+#define __KDEFER_RECOVERS	0x01 /* A struct kdefer_resume follows the record. */
+#define __KDEFER_ON_ERROR	0x02 /* It comes from kdefer_on_error(). */
+#define __KDEFER_BARRIER	0x04 /* It comes from kpanic_barrier(). */
+#define __KDEFER_CATCH_FAULTS	0x08 /* It comes from kdefer_catch_faults(). */
+#define __KDEFER_TEST		0x10 /* It comes from a macro of <kunit/kdefer.h>. */
+#define __KDEFER_TRACKED	0x20 /* Its file was built with KDEFER_TRACK. */
+#define __KDEFER_FREE		0x40 /* It has no call, and only shows that a __free() is due. */
+#define __KDEFER_SITE_FLAGS	0xff
+
+#ifdef KDEFER_TRACK
+#define __KDEFER_IF_TRACKED	__KDEFER_TRACKED
+#else
+#define __KDEFER_IF_TRACKED	0
+#endif
+
+/* Only inline code needs these flags, so a site does not keep them. */
+#define __KDEFER_NAMED		0x100 /* The call has a handle. */
+#define __KDEFER_SCOPED		0x200 /* The call is made when its block ends. */
 
 #define __KDEFER_SITE_MAGIC	0xdefe77ed
 
-/* The constant description of one kdefer() in the source. */
+/* A site is the constant description of one kdefer() in the source. */
 struct kdefer_site {
 	void (*call)(struct kdefer_record *rec, struct kpanic *panic);
 	const char *name;
@@ -39,113 +46,36 @@ struct kdefer_site {
 	u32 magic;
 };
 
-/* Tags in the low bits of kdefer_record.site. */
-#define __KDEFER_IDLE		BIT(0) /* cancelled, running or done */
-#define __KDEFER_POOLED		BIT(1)
+/* The initialiser of a site at this line of this function. */
+#define __KDEFER_SITE(call, name, flags)					\
+	{ call, name, __func__, __FILE__, __LINE__, __kdefer_result_kind,	\
+	  ((flags) & __KDEFER_SITE_FLAGS) | __KDEFER_IF_TRACKED, __KDEFER_SITE_MAGIC }
+
+/* The low bits of kdefer_record.site hold these tags. */
+#define __KDEFER_IDLE		1UL /* The call is cancelled, running or done. */
+#define __KDEFER_POOLED		2UL /* The record's memory belongs to the pool. */
 #define __KDEFER_TAGS		(__KDEFER_IDLE | __KDEFER_POOLED)
 
 /*
- * A pending call.  It is followed by a struct kdefer_resume if it can recover,
- * and then by its arguments.
+ * A record is one pending call.  It is followed by a struct kdefer_resume if the
+ * call can recover, and then by the call's arguments.
  */
 struct kdefer_record {
 	struct kdefer_record *next;
 	unsigned long site;
 };
 
-/* Where a jump lands, and what the tracers knew there. */
-struct kdefer_landing {
-	struct kdefer_regs regs;
-#ifdef CONFIG_FUNCTION_GRAPH_TRACER
-	int graph_index;
-	int graph_depth;
-#endif
-#if defined(CONFIG_RETHOOK) || defined(CONFIG_KRETPROBES)
-	struct llist_node *probes;
-#endif
-};
-
-/* What a skipped frame may have left open. */
-struct kdefer_balance {
-	u32 preempt_count;
-	u16 softirq_count;
-	u8 locks;
-	bool fpu;
-	struct blk_plug *plug;
-	unsigned long irq_flags;
-	u32 task_flags;
-	u16 rcu_depth;
-	u16 pagefault_disabled;
-	u16 migration_disabled;
-};
-
-struct kdefer_resume {
-	struct kdefer_landing landing;
-	struct kdefer_context *ctx;
-	struct kdefer_balance balance;
-};
-
-static __always_inline struct kdefer_resume *kdefer_resume_of(struct kdefer_record *rec)
-{
-	return (struct kdefer_resume *)(rec + 1);
-}
-
 /*
- * Only the task itself writes these, in the context that they belong to, so
- * there is no lock and no atomic operation.
+ * A task has one context for itself, and one for each kind of interrupt.  Only
+ * code that runs in a context writes to it, so it needs no lock and no atomics.
  */
 struct kdefer_context {
-	struct kdefer_record *head;
-	struct kdefer_unwind *panic;
-	void *pool;
+	struct kdefer_record *head;	/* the newest record */
+	struct kdefer_unwind *panic;	/* the newest active panic */
+	void *pool;			/* the first free byte of the pool */
 };
 
-enum { __KDEFER_TASK, __KDEFER_SOFTIRQ, __KDEFER_HARDIRQ, __KDEFER_NMI, __KDEFER_LEVELS };
-
-struct kdefer_task {
-	struct kdefer_context context[__KDEFER_LEVELS];
-	struct kdefer_segment *segment;
-};
-
-/*
- * A module cannot add to task_struct, so this lies at the far end of the
- * task's stack, above STACK_END_MAGIC.  fork() clears those words.
- */
-static __always_inline struct kdefer_task *__kdefer_task(struct task_struct *task)
-{
-	return (struct kdefer_task *)(end_of_stack(task) + 1);
-}
-
-/* The context of code that runs with this preempt count. */
-static __always_inline int __kdefer_level(u32 count)
-{
-	if (count & NMI_MASK)
-		return __KDEFER_NMI;
-	if (count & HARDIRQ_MASK)
-		return __KDEFER_HARDIRQ;
-	if (IS_ENABLED(CONFIG_PREEMPT_RT))
-		count = softirq_count();
-	return count & SOFTIRQ_OFFSET ? __KDEFER_SOFTIRQ : __KDEFER_TASK;
-}
-
-/* The usual case, and the cheapest to test: a task, with a preempt count of 0. */
-static __always_inline bool __kdefer_in_plain_task(void)
-{
-	return likely(!__kdefer_arch_preempt_count() && __kdefer_level(0) == __KDEFER_TASK);
-}
-
-/* The constant part of the address comes last, so that it folds into each access. */
-static __always_inline struct kdefer_context *__kdefer_context(void)
-{
-	void *end = end_of_stack(current);
-
-	if (!__kdefer_in_plain_task())
-		end += __kdefer_level(__kdefer_arch_preempt_count()) *
-		       sizeof(struct kdefer_context);
-	return end + sizeof(long);
-}
-
-/* Any instruction may fault, so the barriers keep the chain true at each. */
+/* Any instruction may fault, so the barriers keep the chain in step with the code. */
 static __always_inline void __kdefer_set_head(struct kdefer_context *ctx,
 					      struct kdefer_record *rec)
 {

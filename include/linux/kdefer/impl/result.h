@@ -7,16 +7,16 @@
 #include <linux/errno.h>
 #include <linux/types.h>
 
-/* Kinds of result.  That of a signed integer is its size. */
+/* The kind of a result is one of these.  For a signed integer, it is the size in bytes. */
 #define __KDEFER_POINTER	9
 #define __KDEFER_VOID		10
-#define __KDEFER_OPAQUE		11 /* cannot hold an errno */
-#define __KDEFER_RETRY		12 /* none yet: a goto is undoing an attempt */
-#define __KDEFER_NO_FRAME	13
+#define __KDEFER_OPAQUE		11 /* The type cannot hold an errno. */
+#define __KDEFER_RETRY		12 /* There is no result yet: a goto is undoing an attempt. */
+#define __KDEFER_NO_FRAME	13 /* The function has no KDEFER_FRAME(). */
 
 #define __kdefer_holds_errno(kind) ((int)(kind) <= __KDEFER_POINTER)
 
-#ifdef __CHECKER__ /* sparse cannot classify types; the compiler will */
+#ifdef __CHECKER__ /* sparse cannot classify types, so it leaves this test to the compiler. */
 #define __kdefer_is_pointer(value) 1
 #else
 #define __kdefer_is_pointer(value) \
@@ -51,7 +51,10 @@ static __always_inline bool __kdefer_failed(const void *value, int kind)
 	return __kdefer_as_long(value, kind) < 0;
 }
 
-/* The errno in a value that has failed, or 0.  The mask shows the compiler its range. */
+/*
+ * Returns the errno in a value that has failed, or 0 for NULL.  The mask changes
+ * nothing, but lets the compiler see that the errno is small.
+ */
 static __always_inline long __kdefer_errno_in(const void *value, int kind)
 {
 	if (kind == __KDEFER_POINTER)
@@ -59,7 +62,7 @@ static __always_inline long __kdefer_errno_in(const void *value, int kind)
 	return __kdefer_as_long(value, kind);
 }
 
-/* An error that would not read back as itself becomes -EINVAL. */
+/* Stores @err in a result, or -EINVAL if the result's type cannot represent @err. */
 static __always_inline void __kdefer_set_errno(void *result, int kind, long err)
 {
 	if (err >= 0)
@@ -83,30 +86,5 @@ static __always_inline void __kdefer_set_errno(void *result, int kind, long err)
 		break;
 	}
 }
-
-/*
- * The value of @expr, unless it is an error: then @fail(errno, @text), which
- * does not come back.  An injected failure takes the place of @expr.
- */
-#define __kdefer_unless_error(fail, text, expr, null_err)			\
-({										\
-	if (__kdefer_inject())							\
-		fail(-ENOMEM, "injected failure of " text);			\
-	__auto_type __kdefer_value = (expr);					\
-	enum { __kdefer_kind = __kdefer_kind_of(__kdefer_value) };		\
-	static_assert(__kdefer_holds_errno(__kdefer_kind),			\
-		      "kcheck() and kmust() take a signed integer or a pointer; test other values with if"); \
-	if (unlikely(__kdefer_failed(&__kdefer_value, __kdefer_kind)))		\
-		fail(__kdefer_errno_in(&__kdefer_value, __kdefer_kind) ?: (null_err), \
-		     text " failed");						\
-	__kdefer_value;								\
-})
-
-#if IS_ENABLED(CONFIG_KUNIT) || defined(CONFIG_FAULT_INJECTION_DEBUG_FS)
-bool __kdefer_should_fail(const char *file, int line);
-#define __kdefer_inject() unlikely(__kdefer_should_fail(__FILE__, __LINE__))
-#else
-#define __kdefer_inject() false
-#endif
 
 #endif /* _LINUX_KDEFER_IMPL_RESULT_H */

@@ -1,21 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Hearing of tasks that die, and of modules that come and go. */
+/* The notifiers and the tracepoint through which kdefer hears of tasks and modules. */
 #include <linux/kdebug.h>
 #include <linux/tracepoint.h>
 
 #include "kernel/clients.h"
-#include "panic/unwind.h"
-#include "kernel/exits.h"
+#include "kernel/compat.h"
+#include "kernel/watch.h"
 
-/* Before x86 rewinds the stack, and before the task's files are released on a dead chain. */
+static const struct kdefer_watcher *watcher __ro_after_init;
+
+/*
+ * The exit tracepoint would be too late for an oops: by then x86 has rewound the
+ * stack, over the records and panics that lie on it.
+ */
 static int on_oops(struct notifier_block *block, unsigned long event, void *data)
 {
+	const struct die_args *args = data;
+
 	if (event == DIE_OOPS)
-		kdefer_abandon_task();
+		watcher->task_oopses(args->regs);
 	return NOTIFY_DONE;
 }
 
-/* Last, in case a debugger lets the task go on. */
+/* This one comes last, in case a debugger's notifier lets the task go on. */
 static struct notifier_block oops_notifier = { .notifier_call = on_oops, .priority = INT_MIN };
 
 static int on_module(struct notifier_block *block, unsigned long state, void *mod)
@@ -23,14 +30,13 @@ static int on_module(struct notifier_block *block, unsigned long state, void *mo
 	if (state == MODULE_STATE_COMING)
 		return notifier_from_errno(kdefer_client_add(mod));
 
-	/* Its init text, or all of it, is about to be freed. */
-	kdefer_history_harvest();
+	watcher->module_shrinks();
 	if (state == MODULE_STATE_GOING)
 		kdefer_client_remove(mod);
 	return NOTIFY_OK;
 }
 
-/* Ahead of KUnit's, which on some kernels runs a module's tests from there. */
+/* This one comes before KUnit's notifier, which on some kernels runs a module's tests. */
 static struct notifier_block module_notifier = { .notifier_call = on_module, .priority = 1 };
 
 #ifdef CONFIG_TRACEPOINTS
@@ -38,11 +44,7 @@ static struct tracepoint *exit_tracepoint;
 
 static void on_exit(void *data, KDEFER_EXIT_PROTO(task))
 {
-	const struct kdefer_task *state = __kdefer_task(task);
-
-	if (kdefer_unpoisoned(state->context->head) || kdefer_unpoisoned(state->context->panic) ||
-	    kdefer_unpoisoned(state->segment))
-		kdefer_abandon_task();
+	watcher->task_exits();
 }
 
 static void find_exit_tracepoint(struct tracepoint *tracepoint, void *unused)
@@ -74,10 +76,12 @@ static void unwatch_exits(void)
 }
 #endif
 
-int kdefer_watch_init(void)
+int __init kdefer_watch_init(const struct kdefer_watcher *callbacks)
 {
-	int err = watch_exits();
+	int err;
 
+	watcher = callbacks;
+	err = watch_exits();
 	if (err)
 		return err;
 	register_die_notifier(&oops_notifier);

@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The frame of a function that defers calls, and what happens to the chain when
+ * one of that function's blocks ends.
+ *
+ * A call that is due when its own block ends has a local variable for a record,
+ * and a cleanup function makes the call.  A kdefer() in a nested block outlives
+ * that block, so it has no cleanup function: that of the next older record, or
+ * of the frame, makes its call.
+ */
+#ifndef _LINUX_KDEFER_IMPL_BLOCK_H
+#define _LINUX_KDEFER_IMPL_BLOCK_H
+
+#include <linux/kdefer/impl/attributes.h>
+#include <linux/kdefer/impl/record.h>
+#include <linux/kdefer/impl/result.h>
+
+#define __KDEFER_SLOTS 4
+
+/* A slot is room in the frame for one record of a nested block. */
+struct kdefer_slot {
+	struct kdefer_record head;
+	unsigned long args[4];
+};
+
+/*
+ * Usually only inline code sees a frame.  The compiler then folds most of its
+ * fields into constants, and drops the slots if nothing uses them.
+ */
+struct kdefer_frame {
+	struct kdefer_context *ctx;
+	struct kdefer_record *base;	/* the newest record of the function's callers */
+	struct kdefer_slot *slots;
+	unsigned int slots_used;
+	unsigned int open_blocks;	/* see __kdefer_may_have_strays() */
+	void *result;
+	int kind;			/* of the result; see result.h */
+	bool used;			/* The function has linked a record. */
+	bool nested;			/* A nested block has deferred a call. */
+	bool has_marker;		/* A tracked __free() has begun; see marker.h. */
+	bool returning;			/* kreturn() is leaving, and not a goto. */
+	bool resumed;			/* A recovery has made the function's calls. */
+};
+
+/*
+ * KDEFER_FRAME() hides these names with local ones.  In a function without a
+ * frame the macros find these, and can say what is wrong.  No such objects exist.
+ */
+enum { __kdefer_result_kind = __KDEFER_NO_FRAME };
+extern struct kdefer_frame __kdefer_frame;
+extern struct __kdefer_block *__kdefer_frame_block;
+
+#define __kdefer_has_frame() (__kdefer_result_kind != __KDEFER_NO_FRAME)
+#define __kdefer_frame_or_null() (__kdefer_has_frame() ? &__kdefer_frame : NULL)
+
+/*
+ * "struct tag;" declares the same type again in the same block, but a new type in
+ * a nested block.  So after __kdefer_enter_block(), __kdefer_outermost() tells at
+ * compile time whether this is the block that holds KDEFER_FRAME().
+ */
+#define __kdefer_enter_block() struct __kdefer_block
+#define __kdefer_outermost() __same_type(__kdefer_frame_block, struct __kdefer_block *)
+
+/* Makes the calls that are newer than @until.  The result decides on kdefer_on_error(). */
+void __kdefer_run_to(struct kdefer_context *ctx, struct kdefer_record *until,
+		     const void *result, int kind);
+void __kdefer_unlink(struct kdefer_context *ctx, struct kdefer_record *rec);
+
+/* Returns the kind of result by which kdefer_on_error() is to be judged now. */
+static __always_inline int __kdefer_outcome(const struct kdefer_frame *frame)
+{
+	if (frame->kind == __KDEFER_VOID || frame->returning)
+		return frame->kind;
+	return __KDEFER_RETRY;
+}
+
+/*
+ * Whether the function may have records that no cleanup function will unlink.
+ * Besides those of nested blocks, that is any whose block an "asm goto" has left:
+ * gcc skips the cleanup function then, so @open_blocks is not counted down.
+ */
+static __always_inline bool __kdefer_may_have_strays(const struct kdefer_frame *frame)
+{
+	return frame->nested || frame->open_blocks;
+}
+
+static __always_inline void __kdefer_run_strays(const struct kdefer_frame *frame,
+						struct kdefer_record *until)
+{
+	if (__kdefer_may_have_strays(frame) && frame->ctx->head != until)
+		__kdefer_run_to(frame->ctx, until, frame->result, __kdefer_outcome(frame));
+}
+
+/* Tell @frame of a record that is a local variable. */
+static __always_inline void __kdefer_begin_local(struct kdefer_frame *frame, bool outermost)
+{
+	frame->used = true;
+	frame->open_blocks += !outermost;
+}
+
+/* Unlink such a record as its block ends.  @frame is NULL if the function has none. */
+static __always_inline void __kdefer_end_local(struct kdefer_frame *frame, bool outermost,
+					       struct kdefer_context *ctx,
+					       struct kdefer_record *rec)
+{
+	if (frame) {
+		frame->open_blocks -= !outermost;
+		/* When a tracked function leaves, even the calls of nested blocks keep their order. */
+		if (outermost || (__KDEFER_IF_TRACKED && frame->returning)) {
+			__kdefer_run_strays(frame, rec);
+		} else if (__kdefer_may_have_strays(frame) && ctx->head != rec) {
+			/* The function goes on, so the newer calls stay pending. */
+			__kdefer_unlink(ctx, rec);
+			return;
+		}
+	}
+	__kdefer_set_head(ctx, rec->next);
+}
+
+#endif /* _LINUX_KDEFER_IMPL_BLOCK_H */

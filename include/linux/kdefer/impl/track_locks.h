@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Sends a tracked module's calls of the kernel's lock functions to kdefer, which
+ * notes each lock in the task's ledger.  Renaming the symbol, and not the name in the
+ * source, also catches the calls that inline helpers such as inode_lock() make.
+ *
+ * No one kernel has all of these.  Where a name is a macro, or is missing, its line
+ * does nothing.  kmod/track/locks.c has the other end.
+ */
+#ifndef _LINUX_KDEFER_IMPL_TRACK_LOCKS_H
+#define _LINUX_KDEFER_IMPL_TRACK_LOCKS_H
+
+/* clang would remark on every local variable that is called "up" or "down". */
+#ifdef __clang__
+#pragma GCC diagnostic ignored "-Wpragmas"
+#endif
+
+/* Mutexes */
+#pragma redefine_extname mutex_lock __kdefer_track__mutex_lock
+#pragma redefine_extname mutex_lock_interruptible __kdefer_track__mutex_lock_interruptible
+#pragma redefine_extname mutex_lock_killable __kdefer_track__mutex_lock_killable
+#pragma redefine_extname mutex_lock_io __kdefer_track__mutex_lock_io
+#pragma redefine_extname mutex_trylock __kdefer_track__mutex_trylock
+#pragma redefine_extname mutex_unlock __kdefer_track__mutex_unlock
+#pragma redefine_extname mutex_lock_nested __kdefer_track__mutex_lock_nested
+#pragma redefine_extname mutex_lock_interruptible_nested __kdefer_track__mutex_lock_interruptible_nested
+#pragma redefine_extname mutex_lock_killable_nested __kdefer_track__mutex_lock_killable_nested
+#pragma redefine_extname mutex_lock_io_nested __kdefer_track__mutex_lock_io_nested
+#pragma redefine_extname _mutex_lock_nest_lock __kdefer_track___mutex_lock_nest_lock
+#pragma redefine_extname _mutex_lock_killable __kdefer_track___mutex_lock_killable
+#pragma redefine_extname _mutex_trylock_nest_lock __kdefer_track___mutex_trylock_nest_lock
+#pragma redefine_extname atomic_dec_and_mutex_lock __kdefer_track__atomic_dec_and_mutex_lock
+#pragma redefine_extname refcount_dec_and_mutex_lock __kdefer_track__refcount_dec_and_mutex_lock
+#pragma redefine_extname ww_mutex_lock __kdefer_track__ww_mutex_lock
+#pragma redefine_extname ww_mutex_lock_interruptible __kdefer_track__ww_mutex_lock_interruptible
+#pragma redefine_extname ww_mutex_trylock __kdefer_track__ww_mutex_trylock
+#pragma redefine_extname ww_mutex_unlock __kdefer_track__ww_mutex_unlock
+
+/* Read-write semaphores */
+#pragma redefine_extname down_read __kdefer_track__down_read
+#pragma redefine_extname down_read_interruptible __kdefer_track__down_read_interruptible
+#pragma redefine_extname down_read_killable __kdefer_track__down_read_killable
+#pragma redefine_extname down_read_trylock __kdefer_track__down_read_trylock
+#pragma redefine_extname up_read __kdefer_track__up_read
+#pragma redefine_extname down_write __kdefer_track__down_write
+#pragma redefine_extname down_write_killable __kdefer_track__down_write_killable
+#pragma redefine_extname down_write_trylock __kdefer_track__down_write_trylock
+#pragma redefine_extname up_write __kdefer_track__up_write
+#pragma redefine_extname downgrade_write __kdefer_track__downgrade_write
+#pragma redefine_extname down_read_nested __kdefer_track__down_read_nested
+#pragma redefine_extname down_read_killable_nested __kdefer_track__down_read_killable_nested
+#pragma redefine_extname down_write_nested __kdefer_track__down_write_nested
+#pragma redefine_extname down_write_killable_nested __kdefer_track__down_write_killable_nested
+#pragma redefine_extname _down_write_nest_lock __kdefer_track___down_write_nest_lock
+#pragma redefine_extname down_read_non_owner __kdefer_track__down_read_non_owner
+#pragma redefine_extname up_read_non_owner __kdefer_track__up_read_non_owner
+#pragma redefine_extname lock_two_nondirectories __kdefer_track__lock_two_nondirectories
+#pragma redefine_extname unlock_two_nondirectories __kdefer_track__unlock_two_nondirectories
+#pragma redefine_extname filemap_invalidate_lock_two __kdefer_track__filemap_invalidate_lock_two
+#pragma redefine_extname filemap_invalidate_unlock_two __kdefer_track__filemap_invalidate_unlock_two
+#pragma redefine_extname percpu_down_write __kdefer_track__percpu_down_write
+#pragma redefine_extname percpu_up_write __kdefer_track__percpu_up_write
+
+/* Semaphores */
+#pragma redefine_extname down __kdefer_track__down
+#pragma redefine_extname down_interruptible __kdefer_track__down_interruptible
+#pragma redefine_extname down_killable __kdefer_track__down_killable
+#pragma redefine_extname down_timeout __kdefer_track__down_timeout
+#pragma redefine_extname down_trylock __kdefer_track__down_trylock
+#pragma redefine_extname up __kdefer_track__up
+
+/* Sockets and RTNL */
+#pragma redefine_extname lock_sock_nested __kdefer_track__lock_sock_nested
+#pragma redefine_extname __lock_sock_fast __kdefer_track____lock_sock_fast
+#pragma redefine_extname release_sock __kdefer_track__release_sock
+#pragma redefine_extname sockopt_lock_sock __kdefer_track__sockopt_lock_sock
+#pragma redefine_extname sockopt_release_sock __kdefer_track__sockopt_release_sock
+#pragma redefine_extname rtnl_lock __kdefer_track__rtnl_lock
+#pragma redefine_extname rtnl_lock_killable __kdefer_track__rtnl_lock_killable
+#pragma redefine_extname rtnl_trylock __kdefer_track__rtnl_trylock
+#pragma redefine_extname refcount_dec_and_rtnl_lock __kdefer_track__refcount_dec_and_rtnl_lock
+#pragma redefine_extname rtnl_unlock __kdefer_track__rtnl_unlock
+
+/* The other kind of SRCU takes its lock inline. */
+#ifdef CONFIG_TREE_SRCU
+#pragma redefine_extname __srcu_read_lock __kdefer_track____srcu_read_lock
+#pragma redefine_extname __srcu_read_unlock __kdefer_track____srcu_read_unlock
+#endif
+
+#endif /* _LINUX_KDEFER_IMPL_TRACK_LOCKS_H */

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Kprobes can be disarmed, and ftrace turned off, without a word to those who
+ * use them.  A probe on a harmless function shows whether the hook's would fire.
+ * This file alone is built for ftrace, so that both probes work in the same way.
+ */
+#include <linux/kprobes.h>
+
+#include "fault/probe_check.h"
+
+static noinline __noclone void probed_function(bool *fired)
+{
+	asm volatile("" : : "r"(fired) : "memory");
+}
+
+static int note_firing(struct kprobe *probe, struct pt_regs *call)
+{
+	*(bool *)regs_get_kernel_argument(call, 0) = true;
+	return 0;
+}
+
+static struct kprobe check_probe = {
+	.addr = (kprobe_opcode_t *)probed_function,
+	.pre_handler = note_firing,
+};
+
+enum kdefer_probe_state kdefer_probe_check(void)
+{
+	unsigned long missed = READ_ONCE(check_probe.nmissed);
+	bool fired = false;
+
+	probed_function(&fired);
+	if (fired)
+		return KDEFER_PROBES_FIRE;
+	return READ_ONCE(check_probe.nmissed) != missed ? KDEFER_PROBES_NESTED :
+							  KDEFER_PROBES_DISARMED;
+}
+
+int __init kdefer_probe_check_init(void)
+{
+	return register_kprobe(&check_probe);
+}
+
+void kdefer_probe_check_exit(void)
+{
+	unregister_kprobe(&check_probe);
+}

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A kprobe runs a copy of the instructions that it has replaced.  Where it
+ * single-steps that copy, the kernel reports a fault at the original address.  But
+ * usually it lets the copy run freely and end in a jump back, and then a fault is
+ * reported at the copy, which has no symbol and no unwind data.
+ */
+#include <asm/insn.h>
+#include <asm/text-patching.h>
+
+#include "fault/probed_x86.h"
+#include "kernel/code.h"
+#include "kernel/nofault.h"
+
+/* An optimised probe copies every instruction that its jump overlaps. */
+#define MAX_COPIED	(JMP32_INSN_SIZE - 1 + MAX_INSN_SIZE)
+
+/* Before that copy, it saves the registers and calls the handler in fewer bytes than this. */
+#define MAX_PREAMBLE	256
+
+/* Returns where the instruction at @ip jumps to, or 0 if it is no jump. */
+static unsigned long jump_target(unsigned long ip)
+{
+	struct { u8 opcode; s32 distance; } __packed jump;
+
+	if (!kdefer_copy(&jump, (void *)ip, sizeof(jump)) || jump.opcode != JMP32_INSN_OPCODE)
+		return 0;
+	return ip + sizeof(jump) + jump.distance;
+}
+
+/* Whether there is a probe at @original, or just before it, that could have led to @copy. */
+static bool is_probed(unsigned long original, unsigned long copy)
+{
+	u8 opcode;
+
+	if (kdefer_code_at(original) == KDEFER_CODE_NONE)
+		return false;
+	if (kdefer_copy(&opcode, (void *)original, 1) && opcode == INT3_INSN_OPCODE)
+		return true;
+	for (int back = 0; back < JMP32_INSN_SIZE; back++)
+		if (copy - jump_target(original - back) < MAX_PREAMBLE)
+			return true;
+	return false;
+}
+
+/*
+ * The kernel's instruction decoder is not exported.  So any byte that looks like
+ * the jump back is tried, and believed only if it leads to a probe.
+ */
+unsigned long kdefer_x86_unprobed_ip(unsigned long ip)
+{
+	if (kdefer_code_at(ip) != KDEFER_CODE_NONE)
+		return ip;
+
+	for (int length = 1; length <= MAX_COPIED; length++) {
+		unsigned long target = jump_target(ip + length);
+
+		if (target && is_probed(target - length, ip))
+			return target - length;
+	}
+	return ip;
+}
