@@ -77,6 +77,16 @@ static void all_memory_comes_back(struct kunit *test)
 	EXPECT_POOL_EMPTY(test);
 }
 
+/* EXPECT_POOL_EMPTY() would be worthless if it could overlook a single chunk. */
+static void one_chunk_in_use_is_counted(struct kunit *test)
+{
+	KDEFER_FRAME();
+	for (int i = 0; i < 5; i++) {
+		kdefer(four_words, 1, 2, 3, 4);
+	}
+	KUNIT_EXPECT_EQ(test, kt_pool_chunks_in_use(test), 1);
+}
+
 static int try_loop(void *loop)
 {
 	struct kpanic p;
@@ -133,6 +143,7 @@ static void an_nmi_has_only_its_spare(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(only_the_fifth_nested_record_is_pooled),
 	KUNIT_CASE(all_memory_comes_back),
+	KUNIT_CASE(one_chunk_in_use_is_counted),
 	KUNIT_CASE(a_failed_allocation_loses_no_call),
 	KUNIT_CASE(an_nmi_has_only_its_spare),
 	{}

@@ -37,7 +37,7 @@ static void null_is_caught_by_default_with_a_warning(struct kunit *test)
 	const char *log;
 
 	NEED_HOOK(test);
-	kt_trouble_begin();
+	kt_trouble_begin("a bug was survived: NULL pointer dereference at write_to+");
 	for (int i = 0; i < 10; i++)
 		KUNIT_EXPECT_EQ(test, by_default(&attempt), -EFAULT);
 	log = kt_trouble_end(test);
@@ -56,7 +56,7 @@ static noinline int divide_by(void *divisor)
 static void division_by_zero_traps_on_x86_alone(struct kunit *test)
 {
 	NEED_HOOK(test);
-	kt_trouble_begin();
+	kt_trouble_begin("a bug was survived: division by zero");
 	KUNIT_EXPECT_EQ(test, by_default(ATTEMPT(divide_by, NULL)),
 			IS_ENABLED(CONFIG_X86) ? -EDOM : 0);
 	kt_trouble_end(test);
@@ -95,10 +95,10 @@ static void opting_in_catches_more_and_warns_of_none(struct kunit *test)
 	expect_caught(test, read_from, read_only + PAGE_SIZE, KPANIC_BAD_ADDRESS);
 	expect_caught(test, write_to, read_only, KPANIC_BAD_ADDRESS);
 	/* A control-flow check reaches just below the function first. */
-	expect_caught(test, call_to, NULL, KDEFER_CFI ? KPANIC_BAD_ADDRESS : KPANIC_NULL_DEREF);
+	expect_caught(test, call_to, NULL, KT_CFI ? KPANIC_BAD_ADDRESS : KPANIC_NULL_DEREF);
 	expect_caught(test, hit_bug, NULL, KPANIC_TRAP);
 	KUNIT_EXPECT_EQ(test, kt_stat(test, "faults"), faults + 6);
-	if (!KDEFER_CFI || IS_ENABLED(CONFIG_ARM64)) {
+	if (!KT_CFI || IS_ENABLED(CONFIG_ARM64)) {
 		expect_caught(test, run_invalid, NULL, KPANIC_TRAP);
 		KUNIT_EXPECT_EQ(test, kt_as_user(test, run_invalid_as_user, NULL),
 				-ENOTRECOVERABLE);

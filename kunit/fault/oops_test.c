@@ -129,9 +129,14 @@ static long wrong_type(long value)
 
 static void a_failed_control_flow_check(struct kunit *test)
 {
-	if (!KDEFER_CFI)
+	const char *log;
+
+	if (!KT_CFI)
 		kunit_skip(test, "needs kCFI");
-	EXPECT_HAS(test, expect_oops(test, opted_in, ATTEMPT(call_to, wrong_type)), "CFI failure");
+	log = kt_oops_after(test, opted_in, ATTEMPT(call_to, wrong_type), "CFI failure");
+	EXPECT_HAS(test, log, "CFI failure");
+	EXPECT_LACKS(test, log, "kdefer: panic");
+	EXPECT_TRAIL(test, "");
 }
 
 static void when_the_parameters_say_so(struct kunit *test)
@@ -166,7 +171,7 @@ static void kfence_still_reports(struct kunit *test)
 		kfree(opaque(object));
 	}
 	KUNIT_ASSERT_TRUE(test, is_kfence_address(object));
-	kt_trouble_begin();
+	kt_trouble_begin("KFENCE: use-after-free read in read_from");
 	KUNIT_EXPECT_NO_KPANIC(test, read_from, object);
 	EXPECT_HAS(test, kt_trouble_end(test), "KFENCE: use-after-free read in read_from");
 }
@@ -205,11 +210,11 @@ static int overflow_on_segment(void *unused)
 static void kasan_still_reports(struct kunit *test)
 {
 	NEED_CONFIG(test, CONFIG_KASAN_STACK);
-	kt_trouble_begin();
+	kt_trouble_begin("KASAN: stack-out-of-bounds in overflow");
 	kt_in_thread(test, overflow_after_recovery, NULL);
 	KUNIT_EXPECT_EQ(test, kt_count(kt_trouble_end(test), "KASAN: stack-out-of-bounds"), 2);
 
-	kt_trouble_begin();
+	kt_trouble_begin("KASAN: stack-out-of-bounds in overflow");
 	kt_in_thread(test, overflow_on_segment, NULL);
 	KUNIT_EXPECT_EQ(test, kt_count(kt_trouble_end(test), "KASAN: stack-out-of-bounds"), 2);
 }

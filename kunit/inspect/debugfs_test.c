@@ -7,6 +7,9 @@
 #define NASTY		"a\"b\nc %s\033[2J\\"
 #define NASTY_ESCAPED	"\"a\\\"b\\nc %s\\e[2J\\\\\""
 
+/* The lines of this file that debugfs and the tracepoints must name. */
+static int raise_line, recover_line, kfree_line, hang_line;
+
 static DECLARE_COMPLETION(go_on);
 static DECLARE_COMPLETION(stuck);
 
@@ -18,8 +21,9 @@ DEFINE_KDEFER(hang)
 
 static noinline int raise(void *text)
 {
-	if (opaque(1))
-		kpanic(-EIO, "%s", (char *)text);
+	if (opaque(1)) {
+		SAVE_LINE(raise_line, kpanic(-EIO, "%s", (char *)text));
+	}
 	return 0;
 }
 
@@ -31,11 +35,11 @@ DEFINE_KDEFER(raise_later, char *, text)
 static int hang_in_cleanup(void *text)
 {
 	KDEFER_FRAME(int);
-	kdefer_recover_errno();
+	SAVE_LINE(recover_line, kdefer_recover_errno());
 	for (int i = 0; i < 1000; i++) {
-		kdefer_on_error(kfree, NULL);
+		SAVE_LINE(kfree_line, kdefer_on_error(kfree, NULL));
 	}
-	kdefer(hang);
+	SAVE_LINE(hang_line, kdefer(hang));
 	kdefer(raise_later, text);
 	kreturn(raise("first"));
 }
@@ -89,10 +93,13 @@ static void panics_shows_which_cleanup_is_stuck(struct kunit *test)
 
 	EXPECT_HAS(test, text, " comm=" NASTY_ESCAPED " cpu=");
 	EXPECT_HAS(test, text, " ctx=task time=");
-	EXPECT_HAS(test, text, " kind=explicit err=-5 state=unwinding origin=debugfs_test.c:22 msg="
-		   NASTY_ESCAPED "\n  running: hang from hang_in_cleanup() at debugfs_test.c:38\n");
-	EXPECT_HAS(test, text, "state=aborted origin=debugfs_test.c:22 msg=\"first\"\n");
-	if (KDEFER_TRACES_TASKS)
+	EXPECT_HAS(test, text, kt_format(test,
+		   " kind=explicit err=-5 state=unwinding origin=debugfs_test.c:%d msg=%s\n"
+		   "  running: hang from hang_in_cleanup() at debugfs_test.c:%d\n",
+		   raise_line, NASTY_ESCAPED, hang_line));
+	EXPECT_HAS(test, text, kt_format(test,
+		   "state=aborted origin=debugfs_test.c:%d msg=\"first\"\n", raise_line));
+	if (KT_TRACES_TASKS)
 		EXPECT_HAS(test, text, "    hang_in_cleanup+");
 	KUNIT_EXPECT_STREQ(test, kt_sh(test, "dd bs=1 status=none <" DEBUGFS "panics"), text);
 	release(test, &thread, 1);
@@ -106,10 +113,11 @@ static void defers_lists_pending_calls(struct kunit *test)
 	start_stuck(test, &thread, 1, hang_in_cleanup);
 	text = kt_sh(test, "cat " DEBUGFS "defers");
 	EXPECT_HAS(test, text, " comm=" NASTY_ESCAPED " cpu=");
-	EXPECT_HAS(test, text, " ctx=task\n"
-		   "  hang from hang_in_cleanup() at debugfs_test.c:38 idle\n"
-		   "  kfree from hang_in_cleanup() at debugfs_test.c:36 on_error count=1000\n"
-		   "  kdefer_recover_errno from hang_in_cleanup() at debugfs_test.c:34 recovers\n");
+	EXPECT_HAS(test, text, kt_format(test, " ctx=task\n"
+		   "  hang from hang_in_cleanup() at debugfs_test.c:%d idle\n"
+		   "  kfree from hang_in_cleanup() at debugfs_test.c:%d on_error count=1000\n"
+		   "  kdefer_recover_errno from hang_in_cleanup() at debugfs_test.c:%d recovers\n",
+		   hang_line, kfree_line, recover_line));
 	release(test, &thread, 1);
 }
 
@@ -224,7 +232,8 @@ static void tracepoints_can_be_filtered(struct kunit *test)
 	text = kt_sh(test, "cd " TRACEFS "; echo 0 >events/enable; cat trace");
 	KUNIT_EXPECT_EQ(test, kt_count(text, "kdefer_panic: id="), 1);
 	KUNIT_EXPECT_EQ(test, kt_count(text, "kdefer_recover: id="), 1);
-	EXPECT_HAS(test, text, "kind=explicit err=-5 origin=debugfs_test.c:22 msg=" NASTY_ESCAPED "\n");
+	EXPECT_HAS(test, text, kt_format(test, "kind=explicit err=-5 origin=debugfs_test.c:%d msg=%s\n",
+					 raise_line, NASTY_ESCAPED));
 	EXPECT_HAS(test, text, "kind=bad_address err=-14");
 }
 

@@ -15,8 +15,7 @@ static void expect_in_order(struct kunit *test, const char *log, const char *con
 	}
 }
 
-#define EXPECT_IN_ORDER(test, log, ...) \
-	expect_in_order(test, log, (const char *const []){ __VA_ARGS__, NULL })
+#define EXPECT_IN_ORDER(test, log, ...) expect_in_order(test, log, KT_TEXTS(__VA_ARGS__))
 
 static noinline int raise(void *text)
 {
@@ -262,7 +261,7 @@ static int sleep_a_little(void *unused)
 
 static void debugobjects_warns_of_timers_on_a_segment(struct kunit *test)
 {
-	kt_trouble_begin();
+	kt_trouble_begin("is NOT on stack");
 	KUNIT_EXPECT_EQ(test, kt_on_segment(sleep_a_little, NULL), 1);
 	KUNIT_EXPECT_EQ(test, !!strstr(kt_trouble_end(test), "is NOT on stack"),
 			IS_ENABLED(CONFIG_DEBUG_OBJECTS_TIMERS));

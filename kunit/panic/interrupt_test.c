@@ -54,7 +54,7 @@ static void sweep(struct kunit *test, int level)
 	atomic_set(&errors, 0);
 	atomic_set(&in_mid_round, 0);
 	set_cpus_allowed_ptr(current, cpumask_of(0));
-	kdefer_hrtimer_setup(&timer, on_timer, HRTIMER_MODE_REL_PINNED_HARD);
+	kt_hrtimer_setup(&timer, on_timer, HRTIMER_MODE_REL_PINNED_HARD);
 
 	for (long i = 0; i < INTERRUPTS; i++) {
 		kt_at_level(level, play_until_interrupted, (void *)(200 * NSEC_PER_USEC + 3 * i));

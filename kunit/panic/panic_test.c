@@ -5,10 +5,13 @@
 
 #include "support.h"
 
+static int raise_line;
+
 static noinline int raise(void *err)
 {
-	if (opaque(1))
-		kpanic((long)err, "raised %ld\n", (long)err);
+	if (opaque(1)) {
+		SAVE_LINE(raise_line, kpanic((long)err, "raised %ld\n", (long)err));
+	}
 	return 0;
 }
 
@@ -33,7 +36,7 @@ static void a_panic_runs_the_calls_before_it(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, p.kind, KPANIC_EXPLICIT);
 	KUNIT_EXPECT_STREQ(test, p.msg, "raised -5");
 	KUNIT_EXPECT_STREQ(test, p.file, __FILE__);
-	KUNIT_EXPECT_EQ(test, p.line, 11);
+	KUNIT_EXPECT_EQ(test, p.line, raise_line);
 	KUNIT_EXPECT_TRUE(test, within_module(p.ip, THIS_MODULE));
 }
 

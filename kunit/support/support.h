@@ -1,17 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the suites share. */
+/*
+ * The helpers that all suites share; kdefer_test_support.ko implements them.
+ * Functions that fault on purpose are in faults.h.
+ */
 #ifndef _KDEFER_TEST_SUPPORT_H
 #define _KDEFER_TEST_SUPPORT_H
 
 #include <kunit/kdefer.h>
 #include <linux/completion.h>
 #include <linux/module.h>
+#include <linux/sizes.h>
+
+#include "compat.h"
 
 #define DEBUGFS	"/sys/kernel/debug/kdefer/"
 #define TRACEFS	"/sys/kernel/tracing/"
 #define PARAMS	"/sys/module/kdefer/parameters/"
 
-/* One trail of events, which each case starts empty. */
+/*
+ * The trail is a string that shows what ran, and in which order.  Each case
+ * starts with it empty; kt_note() and the deferred call "note" append a letter.
+ */
 void kt_note(char event);
 const char *kt_trail(void);
 int kt_init(struct kunit *test);
@@ -23,13 +32,13 @@ DEFINE_KDEFER(note, char, event)
 	kt_note(event);
 }
 
-/* Leaves 'R' if it recovered, and 'r' if there was nothing to recover. */
+/* Recovers from any panic.  Appends 'R' to the trail if there was one, and 'r' if not. */
 DEFINE_KDEFER_RECOVER(swallow)
 {
 	kt_note(krecover() ? 'R' : 'r');
 }
 
-/* A value that the compiler cannot see through. */
+/* Hides a value from the optimiser, which could otherwise remove the code under test. */
 #define opaque(value)						\
 ({								\
 	__auto_type __hidden = (value);				\
@@ -38,26 +47,44 @@ DEFINE_KDEFER_RECOVER(swallow)
 	__hidden;						\
 })
 
-/* For a function that faults on purpose, which KASAN would report first. */
+/* Marks a function that faults on purpose.  KASAN would report the access before it faults. */
 #define __faults noinline __no_sanitize_address
+
+/*
+ * Runs @statement and stores the number of its line in @line, for a test that
+ * expects that number in a report.  It opens no block, because a block would
+ * change when a deferred call runs.
+ */
+#define SAVE_LINE(line, statement) (line) = __LINE__; statement
+
+/* The most that is kept of a command's output, or of the log. */
+#define KT_TEXT_SIZE SZ_64K
+
+/* A zeroed buffer, and a formatted string.  Both are freed when the test ends. */
+char *kt_new_text(struct kunit *test, size_t size);
+__printf(2, 3) const char *kt_format(struct kunit *test, const char *fmt, ...);
 
 /* Open a file of the guest, which must exist. */
 struct file *kt_open(struct kunit *test, const char *path, int flags);
 
 /* The output of a shell command, which must succeed.  It lasts as long as the test. */
 __printf(2, 3) const char *kt_sh(struct kunit *test, const char *fmt, ...);
+
+/* One counter of kdefer's "stats" file.  The test is skipped if there is no debugfs. */
 long kt_stat(struct kunit *test, const char *name);
 
-/* Nothing is left but each context's spare. */
-#define EXPECT_POOL_EMPTY(test) \
-	KUNIT_EXPECT_LE(test, kt_stat(test, "pool_chunks"), __KDEFER_LEVELS * nr_cpu_ids)
+/* How many chunks the pool of records has, apart from the spares that it always keeps. */
+long kt_pool_chunks_in_use(struct kunit *test);
 
-/* Once the reaper has had time, nothing is left but each CPU's cache. */
+#define EXPECT_POOL_EMPTY(test) KUNIT_EXPECT_EQ(test, kt_pool_chunks_in_use(test), 0)
+
+/* Segments are freed in the background.  Wait until only each CPU's cached ones are left. */
 void kt_expect_segments_freed(struct kunit *test);
 
+/* How often @part occurs in @text. */
 int kt_count(const char *text, const char *part);
 
-/* What a write to /proc/self/fail-nth does. */
+/* Fail this task's @nth injection point from now, as a write to /proc/self/fail-nth would. */
 static inline void kt_fail_nth(unsigned int nth)
 {
 #ifdef CONFIG_FAULT_INJECTION
@@ -91,11 +118,21 @@ do {										\
 		kunit_skip(test, "the fault hook needs CONFIG_KPROBES");	\
 } while (0)
 
-/* The log between these two.  Reports of trouble there do not fail the run. */
-void kt_trouble_begin(void);
+/* An array of strings that ends with NULL.  The first NULL lets the list be empty. */
+#define KT_TEXTS(...) ((const char *const []){ NULL, ##__VA_ARGS__, NULL } + 1)
+
+/*
+ * Put these two around code that provokes kernel reports, and give a text from
+ * the first lines of each report: its headline, or the message of a WARN().
+ * Any other report fails the run, and so does any oops.  A declared report may
+ * come any number of times, or not at all; kt_trouble_end() returns the log
+ * between the two calls, so that the test can check that.
+ */
+#define kt_trouble_begin(...) __kt_trouble_begin(KT_TEXTS(__VA_ARGS__))
+void __kt_trouble_begin(const char *const *texts);
 const char *kt_trouble_end(struct kunit *test);
 
-/* A kernel thread of a client's own. */
+/* A kernel thread that runs @fn.  kt_in_thread() is kt_start() and then kt_join(). */
 struct kt_thread {
 	int (*fn)(void *arg);
 	void *arg;
@@ -109,13 +146,23 @@ void kt_start(struct kunit *test, struct kt_thread *thread, const char *name,
 int kt_join(struct kt_thread *thread);
 int kt_in_thread(struct kunit *test, int (*fn)(void *), void *arg);
 
-/* Run @fn in a thread that must die of an oops, and return the log of that. */
-const char *kt_oops_of(struct kunit *test, int (*fn)(void *), void *arg);
+/*
+ * Run @fn in a thread that must die of exactly one oops, and return the log.
+ * The oops must come from a fault, or from a BUG() in kdefer or in a test.
+ * kt_oops_after() also declares further reports, as kt_trouble_begin() does.
+ */
+#define kt_oops_of(test, fn, arg) __kt_oops_after(test, fn, arg, KT_TEXTS())
+#define kt_oops_after(test, fn, arg, ...) __kt_oops_after(test, fn, arg, KT_TEXTS(__VA_ARGS__))
+const char *__kt_oops_after(struct kunit *test, int (*fn)(void *), void *arg,
+			    const char *const *texts);
 
-/* Levels are __KDEFER_TASK to __KDEFER_NMI; arm64 has no NMI that a module can raise. */
+/*
+ * A level is a kind of context: task, softirq, hard interrupt or NMI.  This is
+ * how many a test can reach; arm64 has no NMI that a module can raise.
+ */
 #define KT_LEVELS (IS_ENABLED(CONFIG_X86) ? __KDEFER_LEVELS : __KDEFER_NMI)
 
-/* Interrupt the caller with @fn, at a level above its own. */
+/* Run @fn at a level above the caller's own, or in an NMI on @cpu, and return its result. */
 int kt_at_level(int level, int (*fn)(void *), void *arg);
 int kt_nmi_on(int cpu, int (*fn)(void *), void *arg);
 
@@ -125,6 +172,7 @@ int kt_as_user(struct kunit *test, int (*fn)(void __user *page, void *arg), void
 /* Run @fn on a new stack segment. */
 int kt_on_segment(int (*fn)(void *), void *arg);
 
+/* Ends the file of each suite: registers its cases and describes the module. */
 #define KT_SUITE(suite_name, cases)						\
 	static struct kunit_suite suite = {					\
 		.name = "kdefer_" suite_name, .init = kt_init, .test_cases = cases, \

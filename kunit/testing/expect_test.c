@@ -49,7 +49,7 @@ static void a_report_shows_what_happened(struct kunit *test)
 	KUNIT_EXPECT_STREQ(test, REPORT(test, expect, five, .number = KPANIC_BOUNDS),
 			   "expected a panic of kind bounds, but five returned 5");
 	EXPECT_HAS(test, REPORT(test, expect, raise, .number = KPANIC_NONE),
-		   "expected no panic, but raise panicked at trial_test.c:");
+		   "expected no panic, but raise panicked at expect_test.c:");
 	EXPECT_HAS(test, REPORT(test, expect, raise, .by = __KPANIC_BY_ERRNO, .number = -EBUSY),
 		   "with kind explicit, errno -5 and message \"a \\\"quoted\\\"\\nline\"");
 	EXPECT_HAS(test, REPORT(test, expect, five, .by = __KPANIC_BY_MESSAGE, .text = ""),
@@ -156,7 +156,8 @@ static noinline int get_object(struct subject *s)
 	return ++s->objects;
 }
 
-static const int first_place = __LINE__ + 11;
+static int kcheck_line, kmust_line;
+
 static noinline int five_places(void *arg)
 {
 	struct subject *s = arg;
@@ -167,11 +168,11 @@ static noinline int five_places(void *arg)
 	kdefer_named(unlock, mutex_unlock, &s->mutex);
 	if (s->forget_unlock)
 		kdefer_cancel(unlock);
-	kcheck(get_object(s));
+	SAVE_LINE(kcheck_line, kcheck(get_object(s)));
 	kdefer_named(put, put_object, s);
 	if (s->forget_free)
 		kdefer_cancel(put);
-	kmust(1);
+	SAVE_LINE(kmust_line, kmust(1));
 	kpanic_store(&s->runs, kpanic_load(&s->runs));
 	kpanic_inject_point();
 	kdefer_rearm(put);
@@ -195,10 +196,8 @@ static struct subject *new_subject(struct kunit *test)
 
 static void expect_place(struct kunit *test, const char *report, int line)
 {
-	char place[64];
-
-	snprintf(place, sizeof(place), "after a failure at trial_test.c:%d ", line);
-	EXPECT_HAS(test, report, place);
+	EXPECT_HAS(test, report,
+		   kt_format(test, "after a failure at %s:%d ", kbasename(__FILE__), line));
 }
 
 static void a_sweep_visits_every_place(struct kunit *test)
@@ -218,7 +217,7 @@ static void a_sweep_finds_a_forgotten_mutex(struct kunit *test)
 	NEED_CONFIG(test, CONFIG_LOCKDEP);
 	s->forget_unlock = true;
 	report = REPORT(test, sweep, five_places, s);
-	expect_place(test, report, first_place);
+	expect_place(test, report, kcheck_line);
 	EXPECT_HAS(test, report, "returned -12, and left unbalanced: locks held");
 
 	mutex_acquire(&s->mutex.dep_map, 0, 0, _THIS_IP_); /* lockdep was told to forget it */
@@ -232,7 +231,7 @@ static void a_check_finds_a_forgotten_object(struct kunit *test)
 
 	s->forget_free = true;
 	report = REPORT(test, sweep, five_places, s, .check = no_object_is_left);
-	expect_place(test, report, first_place + 4);
+	expect_place(test, report, kmust_line);
 	EXPECT_HAS(test, report, "the check failed");
 }
 

@@ -33,7 +33,7 @@ grep '^[a-z]' cbor-vectors.txt | while read -r verdict items; do
 	check "$verdict: $items${wrong:+; but not$wrong}" [ -z "$wrong" ]
 done
 
-gives 'Bad address' trouble send d9dead00
+gives 'Bad address' trouble 'a bug was survived' -- send d9dead00
 gives accepted send_nested 1000
 gives 'Value too large for defined data type' send_nested 1000000
 gives 'Message too long' send_nested 2097152

@@ -17,11 +17,17 @@ check() {
 	if "$@"; then say "pass $name"; else say "FAIL $name"; fi
 }
 
-# trouble COMMAND...: the command is meant to provoke a kernel report
+# trouble TEXT... -- COMMAND...: run a command that is meant to provoke kernel
+# reports.  A report fails the run unless its first lines have one of the texts.
 trouble() {
 	local status=0
 
 	echo "kdefer-test: trouble begins" >/dev/kmsg
+	while [ "${1?trouble needs -- before its command}" != -- ]; do
+		echo "kdefer-test: expect text: $1" >/dev/kmsg
+		shift
+	done
+	shift
 	"$@" || status=$?
 	echo "kdefer-test: trouble ends" >/dev/kmsg
 	return $status

@@ -2,9 +2,9 @@
 # shellcheck shell=dash
 # Runs kunit/compile/plain_return.c both ways.
 
-# logged COUNT TEXT
+# logged COUNT TEXT: the log has TEXT so often, apart from where "trouble" declares it
 logged() {
-	[ "$(dmesg | grep -cF "$2")" = "$1" ]
+	[ "$(dmesg | grep -v kdefer-test: | grep -cF "$2")" = "$1" ]
 }
 
 insmod kdefer.ko
@@ -12,7 +12,7 @@ insmod plain_return.ko
 check 'a kreturn draws no warning' logged 0 'with kreturn(), not return'
 rmmod plain_return
 
-trouble insmod plain_return.ko plain=1
+trouble 'with kreturn(), not return' -- insmod plain_return.ko plain=1
 check 'a plain return draws one' logged 1 'with kreturn(), not return'
 check 'both make the call' logged 2 'the deferred call ran'
 rmmod plain_return

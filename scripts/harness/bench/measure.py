@@ -26,7 +26,7 @@ sleep 2
 insmod kdefer.ko fault_limit=0 max_stack=16M
 ./bystander loaded
 ./bench
-trouble insmod kdefer_bench.ko only=null_ faults=1
+trouble 'a bug was survived' -- insmod kdefer_bench.ko only=null_ faults=1
 rmmod kdefer_bench
 insmod kdefer_bench.ko
 rmmod kdefer_bench

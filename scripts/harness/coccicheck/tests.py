@@ -55,8 +55,10 @@ def folders() -> Tally:
     expect("nowhere", False, "is not a folder; a relative M starts at")
     with tempfile.TemporaryDirectory(suffix=" b") as folder:
         expect(folder, False, "there is no C source")
-        Path(folder, "bad.c").write_text("void f(void)\n{\n\tif while;\n}\n")
-        expect(folder, True, "bad.c:3: note: Coccinelle cannot parse")
+        lines = ["void f(void)", "{", "if while;", "}", ""]
+        Path(folder, "bad.c").write_text("\n".join(lines))
+        expect(folder, True, f"bad.c:{lines.index('if while;') + 1}: "
+               "note: Coccinelle cannot parse")
     return tally
 
 

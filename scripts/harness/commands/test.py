@@ -5,12 +5,13 @@ from .. import coccicheck
 from ..fuzz import compare
 from ..packaging import installs
 from ..stages import (client_style, edu, example, failing_guests, misuse,
-                      stress, suites)
+                      planted_logs, stress, suites)
 from ..base.jobs import chosen, chosen_arches, run_all
 from ..machines.kernels import DEBUG
 
 # SUITE selects these by name, as it does the KUnit suites.
 STAGES = {
+    "judge": planted_logs.jobs,
     "example": example.jobs,
     "misuse": misuse.jobs,
     "fuzz": compare.jobs,

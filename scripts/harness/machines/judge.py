@@ -10,24 +10,20 @@ from pathlib import Path
 from typing import Any
 
 from ..base.tally import Tally
+from . import reports
 from .guest import Guest
 from .kernels import source
 
-# The first lines of the kernel's reports of trouble, kmemleak's among them.
-TROUBLE = re.compile(r"WARNING:|\bBUG:|\bOops\b|Internal error:|Call [Tt]race:"
-                     r"|Kernel panic|INFO: (task|rcu)|unreferenced object"
-                     r"|kdefer: fatal")
-# A test that provokes a report puts these around it, and checks it itself.
-EXPECTED = re.compile(r"kdefer-test: trouble begins.*?"
-                      r"kdefer-test: trouble ends", re.DOTALL)
+# The time that printk puts at the start of each line.
 STAMP = re.compile(r"^\[ *\d+\.\d+\] ?", re.MULTILINE)
+# Later reports mostly follow from the first, so only a few are shown.
+REPORTS_SHOWN = 3
 
 
 def troubles(log: str) -> list[str]:
     """What went wrong in a guest, apart from failed tests."""
-    lines = EXPECTED.sub("", log).splitlines()
-    found = ["\n".join(lines[n:n + 25]) for n, line in enumerate(lines)
-             if TROUBLE.search(line)][:1]
+    lines = STAMP.sub("", log).splitlines()
+    found = list(reports.problems(lines))[:REPORTS_SHOWN]
     status = re.search(r"guest: exit (\d+)", log)
     if not status or status[1] != "0":
         what = ("the script failed" if status

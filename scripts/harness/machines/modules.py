@@ -13,9 +13,10 @@ from .kernels import Kernel
 # Each checkout builds in a place of its own.
 WORK = CACHE / "work" / hashlib.sha256(bytes(ROOT)).hexdigest()[:8]
 SOURCE_NAMES = ("*.[chS]", "Kbuild", "*.mk")
-# The other folders of kunit/ are clients, each built as a tree of its own.
-SUITE_FOLDERS = ("support", "defer", "stack", "panic", "fault", "inspect",
-                 "testing", "examples")
+SUITE_FILES = sorted(ROOT.glob("kunit/*/*_test.c"))
+# These folders of kunit/ are built with kdefer. The others hold clients, and
+# each of those is built as a tree of its own.
+SUITE_FOLDERS = sorted({"support", *(f.parent.name for f in SUITE_FILES)})
 
 
 def sources(folder: Path, patterns: Iterable[str]) -> dict[str, bytes]:
@@ -27,9 +28,9 @@ def sources(folder: Path, patterns: Iterable[str]) -> dict[str, bytes]:
 
 
 def kdefer_sources() -> dict[str, bytes]:
-    return sources(ROOT, ["Kbuild", "kmod/**/*", "include/**/*", "kunit/Kbuild",
-                          *(f"kunit/{name}/*" for name in SUITE_FOLDERS),
-                          "scripts/kdefer.mk"])
+    return sources(ROOT, ["Kbuild", "kmod/**/*", "include/**/*",
+                          "scripts/kdefer.mk", "kunit/Kbuild",
+                          *(f"kunit/{name}/*" for name in SUITE_FOLDERS)])
 
 
 def build(kernel: Kernel, name: str, files: Mapping[str, bytes],

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The differences between kernel versions that only the tests care about. */
+#ifndef _KDEFER_TEST_COMPAT_H
+#define _KDEFER_TEST_COMPAT_H
+
+#include <linux/fs_struct.h>
+#include <linux/hrtimer.h>
+#include <linux/version.h>
+
+/* Whether the kernel checks the type of each indirect call.  The option has had two names. */
+#define KT_CFI (IS_ENABLED(CONFIG_CFI) || IS_ENABLED(CONFIG_CFI_CLANG))
+
+/* Whether kdefer can take the backtrace of another task, to show it in debugfs. */
+#define KT_TRACES_TASKS \
+	(IS_ENABLED(CONFIG_STACKTRACE) && LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0))
+
+/* On kernels that have this macro, a kernel thread can open files only inside it. */
+#ifndef scoped_with_init_fs
+#define scoped_with_init_fs()
+#endif
+
+static inline void kt_hrtimer_setup(struct hrtimer *timer,
+				    enum hrtimer_restart (*fn)(struct hrtimer *),
+				    enum hrtimer_mode mode)
+{
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0)
+	hrtimer_setup(timer, fn, CLOCK_MONOTONIC, mode);
+#else
+	hrtimer_init(timer, CLOCK_MONOTONIC, mode);
+	timer->function = fn;
+#endif
+}
+
+#endif /* _KDEFER_TEST_COMPAT_H */
