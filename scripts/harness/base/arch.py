@@ -17,6 +17,7 @@ class Arch:
     console: str
     qemu_package: str
     qemu_args: tuple[str, ...]
+    boot_args: str = ""
 
     @property
     def cross_compile(self) -> str:
@@ -28,9 +29,11 @@ class Arch:
         return f"gcc-{self.cross_compile}".replace("_", "-").rstrip("-")
 
 
+# An x86 kernel panics as it boots unless a few timer ticks arrive in time. On
+# a busy host they do not, so no_timer_check skips that test.
 X86_64 = Arch("x86_64", ("x86", "x86-64", "amd64"), "amd64", "x86_64",
               "arch/x86/boot/bzImage", "ttyS0", "qemu-system-x86",
-              ("-machine", "pc", "-cpu", "max,la57=off"))
+              ("-machine", "pc", "-cpu", "max,la57=off"), "no_timer_check")
 ARM64 = Arch("arm64", ("aarch64",), "arm64", "aarch64",
              "arch/arm64/boot/Image", "ttyAMA0", "qemu-system-arm",
              ("-machine", "virt", "-cpu", "max,pauth-impdef=on,sve=off"))

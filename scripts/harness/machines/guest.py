@@ -68,7 +68,7 @@ class Guest:
                    "-initrd", str(self.pack(Path(folder))),
                    "-append", f"console={arch.console} quiet panic=-1 "
                    "printk.devkmsg=on printk.time=1 pty.legacy_count=0 "
-                   f"{self.append}"]
+                   f"{arch.boot_args} {self.append}"]
 
     def run(self) -> str:
         """Return what the console showed, however the guest ended.
