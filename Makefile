@@ -29,7 +29,7 @@ test-matrix: ## run the suites on every kernel of the matrix (ARCH, ROW, SUITE)
 fuzz: ## compare random programs with Go (ARCH, SEED, COUNT, LLVM=1)
 stress: ## raise a million panics under KASAN and lockdep (ARCH, COUNT)
 bench: ## count instructions beside Go and the kernel's own means (ARCH, KERNEL, CLOCK)
-check: ## run checkpatch, sparse, W=1 and the script linters
+check: ## run checkpatch, sparse, W=1, the check of layers and the script linters
 htmldocs: ## build the manual in build/html
 coccicheck: ## check a client's source for misuse (M=its folder)
 deb: ## build a DKMS package in build/

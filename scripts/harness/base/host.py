@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -80,6 +81,16 @@ def need(*packages: str) -> None:
              ["dpkg", "--configure", "-a"], env=quiet)
         step("updating the package lists", ["apt-get", "update"])
         step(f"installing {' '.join(missing)}", install, env=quiet)
+
+
+@contextmanager
+def folder_of(files: Mapping[str, str]) -> Iterator[Path]:
+    """Yield a temporary folder that holds these texts under these paths."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in files.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_text(text)
+        yield Path(folder)
 
 
 @contextmanager

@@ -4,7 +4,7 @@
 import fnmatch
 import os
 import textwrap
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -24,15 +24,23 @@ def chosen_arches() -> Sequence[Arch]:
     return [arch_named(name)] if name else ARCHES
 
 
-def chosen(variable: str, names: Iterable[str]) -> list[str]:
-    """The names that a variable's globs select; all if it is not set."""
+def chosen(variable: str, names: Iterable[str],
+           aliases: Mapping[str, str] | None = None) -> list[str]:
+    """The names that a variable's globs select, or all if it is not set.
+
+    An alias selects the name that it maps to.
+    """
     names = list(names)
+    meanings = {**(aliases or {}), **{name: name for name in names}}
+    selected: set[str] = set()
     globs = os.environ.get(variable, "").replace(",", " ").split() or ["*"]
     for glob in globs:
-        if not fnmatch.filter(names, glob):
+        matches = fnmatch.filter(meanings, glob)
+        if not matches:
             raise Failure(f"{variable}={glob} matches none of: "
                           + " ".join(names))
-    return [n for n in names if any(fnmatch.fnmatch(n, g) for g in globs)]
+        selected.update(meanings[match] for match in matches)
+    return [name for name in names if name in selected]
 
 
 def number(variable: str, default: int) -> int:

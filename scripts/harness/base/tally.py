@@ -1,7 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """Counts the tests that passed, failed or were skipped."""
 
+import subprocess
 from dataclasses import dataclass, field
+from pathlib import Path
+
+from .host import Command
 
 
 @dataclass
@@ -24,3 +28,11 @@ class Tally:
 
     def __str__(self) -> str:
         return f"{self.passed} passed, {len(self.failures)} failed"
+
+
+def tally_of_command(command: Command, cwd: Path) -> Tally:
+    """Run a command as one test, which passes if the command succeeds."""
+    done = subprocess.run(command, cwd=cwd, text=True, capture_output=True)
+    tally = Tally()
+    tally.check(not done.returncode, done.stdout + done.stderr)
+    return tally

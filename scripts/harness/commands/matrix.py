@@ -44,7 +44,7 @@ def resume(job: Job, key: str) -> Tally:
 def main() -> int:
     rows = {recipe.name.removeprefix("kunit-"): recipe for recipe in MATRIX
             if recipe.arch in chosen_arches()}
-    names = chosen("SUITE", suites.NAMES)
+    names = chosen("SUITE", suites.NAMES, suites.ALIASES)
     key = fingerprint(*names)
     return run_all([Job(job.name, partial(resume, job, key))
                     for row in chosen("ROW", rows)

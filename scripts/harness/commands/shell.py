@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-"""make shell"""
+"""make shell: gives a prompt in the demo's guest."""
 
-from .demo import cbor_guest, chosen_kernel
+from ..machines.cbor import cbor_guest
+from .demo import chosen_kernel
 
 SCRIPT = """
 insmod kdefer.ko

@@ -22,11 +22,14 @@ STAGES = {
     "failing_guests": failing_guests.jobs,
     "stress": stress.jobs,
 }
+# Names that SUITE took in an earlier release, and what they are called now.
+ALIASES = {"habits": "client_style", "disasters": "failing_guests",
+           **suites.ALIASES}
 
 
 def main() -> int:
     arches = chosen_arches()
-    names = chosen("SUITE", [*suites.NAMES, *STAGES])
+    names = chosen("SUITE", [*suites.NAMES, *STAGES], ALIASES)
     by_arch = [suites.jobs(DEBUG[arch], names) for arch in arches]
     jobs = [job for group in zip(*by_arch) for job in group]
     for name, stage in STAGES.items():

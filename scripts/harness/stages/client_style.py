@@ -2,14 +2,11 @@
 """What sparse, checkpatch and the compiler say of ordinary client code."""
 
 import re
-import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 
 from ..base.arch import Arch
-from ..base.host import ROOT, need, step
+from ..base.host import ROOT, folder_of, need, step
 from ..base.jobs import Job
 from ..machines.kernels import Kernel, source, stock, stock_for
 from ..base.tally import Tally
@@ -43,14 +40,6 @@ DEFINE_KDEFER(wide, __int128, n) { }
 def clients() -> dict[str, str]:
     return {path.name: path.read_text()
             for path in [*sorted(FOLDER.glob("*.c")), EDU]}
-
-
-@contextmanager
-def folder_of(files: Mapping[str, str]) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as folder:
-        for name, text in files.items():
-            Path(folder, name).write_text(text)
-        yield Path(folder)
 
 
 def compile_only(kernel: Kernel, files: Mapping[str, str],

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from ..base.arch import Arch
-from ..commands.demo import cbor_guest, narrate
+from ..machines.cbor import cbor_guest, run_demo
 from ..base.jobs import Job
 from ..machines.kernels import STOCK_SERIES, stock
 from ..base.tally import Tally
@@ -21,7 +21,7 @@ def example(series: str, arch: Arch) -> Tally:
 
 
 def demo(arch: Arch) -> Tally:
-    tally, text = Tally(), narrate(stock("6.12", arch))
+    tally, text = Tally(), run_demo(stock("6.12", arch))
     missing = [part for part in DEMO_SHOWS if part not in text]
     tally.check(not missing, f"the demo lacks {missing}:\n{text}")
     return tally

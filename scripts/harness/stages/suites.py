@@ -1,36 +1,37 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The KUnit suites of kunit/, and the guests that they share."""
+"""Runs the KUnit suites of kunit/, each in a guest that suits it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from ..machines import modules
-from ..commands.demo import EXAMPLE
-from ..machines.guest import Guest, strict
-from ..base.host import ROOT
 from ..base.jobs import Job
-from ..machines.kernels import Recipe
 from ..base.tally import Tally
+from ..machines import modules
+from ..machines.cbor import EXAMPLE
+from ..machines.guest import Guest, strict
 from ..machines.judge import judge
+from ..machines.kernels import Recipe
 
-NAMES = sorted(path.name.removesuffix("_test.c")
-               for path in ROOT.glob("kunit/*/*_test.c")
-               if path.name != "stress_test.c")  # see stress.py
-# These provoke warnings, or oopses, which also turn lockdep off: hence the
-# order.
-NOISY = ("fault", "fatal", "oops")
+# stress.py runs the stress suite, which needs a script of its own.
+FILES = {path.name.removesuffix("_test.c"): path
+         for path in modules.SUITE_FILES if path.name != "stress_test.c"}
+NAMES = sorted(FILES)
+# Names that SUITE took in an earlier release, and what they are called now.
+ALIASES = {"trial": "expect"}
 
 
-def noisy(guest: Guest) -> Guest:
+def tolerant(guest: Guest) -> Guest:
+    """The guest goes on after a report, and KASAN reports more than once."""
     return replace(guest, append="kasan_multi_shot")
 
 
-def precise(guest: Guest) -> Guest:
-    """An interrupt can land on any instruction.
+def interruptible(guest: Guest) -> Guest:
+    """Let an interrupt land on any instruction.
 
-    Under -icount a timer's does; under -singlestep, which is too slow for
-    KASAN, so does another CPU's NMI.
+    QEMU normally delivers one only between blocks of instructions. With
+    -icount a timer can fire anywhere. With -singlestep another CPU's NMI can
+    too, but that is too slow for a kernel with KASAN or lockdep.
     """
     if guest.kernel.has("KASAN") or guest.kernel.has("LOCKDEP"):
         return replace(strict(guest), cpus=1,
@@ -38,7 +39,21 @@ def precise(guest: Guest) -> Guest:
     return replace(strict(guest), qemu_args=("-singlestep",))
 
 
-def run(recipe: Recipe, adapt: Callable[[Guest], Guest],
+def guest_for(suite: str) -> tuple[str, Callable[[Guest], Guest]]:
+    """The name and the kind of a suite's guest. Equal names share one."""
+    source = FILES[suite].read_text()
+    if suite == "interrupt":
+        return suite, interruptible
+    # An oops turns lockdep off and taints the kernel, which would weaken any
+    # suite that ran after it.
+    if "kt_oops_" in source:
+        return suite, tolerant
+    if "kt_trouble_begin" in source:
+        return "warning", tolerant
+    return "strict", strict
+
+
+def run(recipe: Recipe, title: str, adapt: Callable[[Guest], Guest],
         names: Sequence[str]) -> Tally:
     kernel = recipe.build()
     tree = modules.kdefer(kernel)
@@ -50,14 +65,12 @@ def run(recipe: Recipe, adapt: Callable[[Guest], Guest],
     script = [*(f"insmod {name}.ko" for name in ("kdefer", *support)),
               *(f"suite {name}" for name in names),
               *(f"rmmod {name}" for name in support), "unload_kdefer"]
-    guest = Guest(adapt.__name__, kernel, files, "\n".join(script))
-    return judge(adapt(guest))
+    return judge(adapt(Guest(title, kernel, files, "\n".join(script))))
 
 
 def jobs(recipe: Recipe, names: Sequence[str]) -> list[Job]:
-    guests = {strict: [n for n in NAMES if n not in (*NOISY, "interrupt")],
-              noisy: list(NOISY), precise: ["interrupt"]}
-    return [Job(f"{adapt.__name__} suites on {recipe.name}",
-                partial(run, recipe, adapt, wanted))
-            for adapt, group in guests.items()
-            if (wanted := [n for n in group if n in names])]
+    guests = {name: guest_for(name) for name in NAMES if name in names}
+    return [Job(f"{title} suites on {recipe.name}",
+                partial(run, recipe, title, adapt,
+                        [n for n in guests if guests[n] == (title, adapt)]))
+            for title, adapt in dict.fromkeys(guests.values())]
