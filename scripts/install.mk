@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
-# Installation without DKMS.  Clients find the same /usr/src/kdefer either way.
+# Installs kdefer without DKMS.  Either way, clients build against /usr/src/kdefer.
 
 .PHONY: install uninstall not-under-dkms
 
 home = $(DESTDIR)/usr/src/kdefer
-# Not kernel.release, which differs from "uname -r" in Debian's 6.1.
+# The release comes from this header because, in Debian's 6.1, the file
+# kernel.release differs from "uname -r".
 release = $(shell cut -d'"' -f2 "$(KDIR)/include/generated/utsrelease.h")
-# $(call module,RELEASE) and so on
+# These two take a kernel's release, as in $(call module,RELEASE).
 module = $(DESTDIR)/lib/modules/$(1)/updates/kdefer.ko
 depmod = $(if $(DESTDIR),true,depmod $(1))
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 
-// Bench does the module's work in Go, under the same names, and times it in
-// the same way.
+// Bench does in Go what the benchmark module does in C. It uses the same names
+// and times the work in the same way.
 package main
 
 import (
@@ -172,7 +172,8 @@ func timeBatch(run func(*object) int, obj *object, calls int) time.Duration {
 	return time.Since(start)
 }
 
-// The fastest batch has no garbage collection in it, which favours Go.
+// measure returns the time per call of the fastest batch. That batch has no
+// garbage collection in it, which favours Go.
 func measure(b bench) float64 {
 	obj := &object{size: b.size}
 	if result := b.run(obj); result != b.result || obj.released != b.released {

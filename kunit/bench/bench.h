@@ -1,34 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the benchmarks share.  bench.go has the same work under the same names. */
+/* Declares what the benchmarks share.  bench.go does the same work under the same names. */
 #ifndef _KDEFER_BENCH_H
 #define _KDEFER_BENCH_H
 
 #include <linux/kdefer.h>
 
 struct object {
-	unsigned int size;	/* of the work: frames, defers or levels */
+	unsigned int size;	/* how many frames, defers or levels the work has */
 	unsigned int released;
-	int *nowhere;		/* NULL */
+	int *nowhere;		/* always NULL, which the compiler cannot see */
 	struct device *dev;
 	u64 untimed;		/* nanoseconds that the work asks to leave out */
-	size_t bytes;		/* memory that it asks to have reported */
+	size_t bytes;		/* memory that the work asks to have reported */
 };
 
 struct bench {
 	const char *name;
 	int (*run)(struct object *obj);
 	unsigned int size;
-	/* What one call of @run must come to, or its time is worthless: */
+	/* One call of @run must give these two, which shows that it did its work. */
 	int result;
 	unsigned int released;
-	/* Instead of bench_measure(): sets the scene, and calls that. */
-	int (*stage)(const struct bench *bench);
+	/* If set, this prepares for the benchmark and then calls bench_measure() itself. */
+	int (*wrapper)(const struct bench *bench);
 };
 
 #define BENCH(fn, ...) { .name = #fn, .run = fn, __VA_ARGS__ }
 #define BENCH_OF(n, fn, ...) { .name = #fn "_" #n, .run = fn, .size = n, __VA_ARGS__ }
 
-/* Each ends with an empty entry. */
+/* Each of these lists ends with an empty entry. */
 extern const struct bench defer_benches[], panic_benches[], probe_benches[], stack_benches[];
 
 int bench_measure(const struct bench *bench);

@@ -65,7 +65,10 @@ static long now(void)
 	return time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-/* The scheduler's work varies, so where it takes part a batch is one call. */
+/*
+ * Prints the time per call of the fastest batch.  The scheduler's cost varies from
+ * call to call, so work that involves it should set @calls to 1.
+ */
 static void measure(const char *label, const char *name, void (*run)(void), int calls)
 {
 	long best = LONG_MAX;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The functions that benchmarks call.  A separate file keeps the optimiser from seeing them. */
 #include "bench.h"
 
 noinline int work(struct object *obj)

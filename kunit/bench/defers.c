@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Functions that return normally, each beside the same calls written by hand. */
+/* Times functions that defer and return normally, each beside the same calls written by hand. */
 #include <linux/cleanup.h>
 #include <linux/device.h>
 #include <linux/uaccess.h>

@@ -11,7 +11,7 @@
 
 #include "bench.h"
 
-/* Long beside the clock's resolution, and short beside a timer tick. */
+/* A batch must last much longer than the clock's resolution, yet fit between timer ticks. */
 #define BATCH_NS	(100 * NSEC_PER_USEC)
 #define BATCH_CALLS	4
 #define BENCH_NS	(5 * NSEC_PER_MSEC)
@@ -69,7 +69,7 @@ static int empty(struct object *obj)
 	return 0;
 }
 
-/* Shows what the clock counts. */
+/* The harness checks by this benchmark that the clock really counts instructions. */
 static int thousand_nops(struct object *obj)
 {
 	asm volatile(".rept 1000\n nop\n .endr");
@@ -96,7 +96,7 @@ static int run_chosen(void)
 			if (!strstr(bench->name, only))
 				continue;
 			found = true;
-			err = bench->stage ? bench->stage(bench) : bench_measure(bench);
+			err = bench->wrapper ? bench->wrapper(bench) : bench_measure(bench);
 			if (err)
 				return err;
 		}
@@ -106,7 +106,7 @@ static int run_chosen(void)
 	return found ? 0 : -EINVAL;
 }
 
-/* Nothing is deferred here: the fault hook would walk up to it for every fault. */
+/* This function defers nothing, or each timed fault would also pay for walking up to it. */
 static int __init bench_init(void)
 {
 	int err;

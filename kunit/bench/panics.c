@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Panics, throws and faults, beside errno returns through the same frames. */
+/* Times panics, throws and faults, beside errno returns through the same frames. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/completion.h>
@@ -177,8 +177,8 @@ const struct bench panic_benches[] = {
 	BENCH(builtin_longjmp, .result = -ECANCELED),
 #endif
 	BENCH(null_checked, .result = -EFAULT),
-	BENCH(null_expected, .result = -EFAULT, .stage = if_faults_are_wanted),
-	BENCH(null_plain, .result = -EFAULT, .stage = if_faults_are_wanted),
-	{ "panic_in_a_crowd", panic_constant, .size = 1000, .result = -EIO, .stage = in_a_crowd },
+	BENCH(null_expected, .result = -EFAULT, .wrapper = if_faults_are_wanted),
+	BENCH(null_plain, .result = -EFAULT, .wrapper = if_faults_are_wanted),
+	{ "panic_in_a_crowd", panic_constant, .size = 1000, .result = -EIO, .wrapper = in_a_crowd },
 	{}
 };

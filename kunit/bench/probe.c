@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A driver's probe of nine steps, with a goto ladder and with kdefer. */
+/* Times a driver's probe of nine steps, with a goto ladder and with kdefer. */
 #include "bench.h"
 
 struct chip {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Stack checks, segments and deep recursion, beside a trip through a workqueue. */
+/* Times stack checks, segments and deep recursion, beside a trip through a workqueue. */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
 #include <linux/completion.h>
@@ -45,46 +45,46 @@ static int is_on_segment(void *unused)
 /* Use up stack until stack_switch() has to leave it. */
 static noinline int without_room(const struct bench *bench)
 {
-	char ballast[LEVEL_BYTES];
+	char filler[LEVEL_BYTES];
 
-	barrier_data(ballast);
+	barrier_data(filler);
 	if (kdefer_call_with_stack(KDEFER_STACK_MAX_NEED, is_on_segment, NULL))
 		return bench_measure(bench);
 	return without_room(bench);
 }
 
-struct errand {
+struct queued {
 	struct work_struct work;
 	struct completion done;
 	struct object *obj;
 	int result;
 };
 
-static void run_errand(struct work_struct *work)
+static void run_queued(struct work_struct *work)
 {
-	struct errand *errand = container_of(work, struct errand, work);
+	struct queued *queued = container_of(work, struct queued, work);
 
-	errand->result = work_on(errand->obj);
-	complete(&errand->done);
+	queued->result = work_on(queued->obj);
+	complete(&queued->done);
 }
 
 static int stack_workqueue(struct object *obj)
 {
-	struct errand errand = { .obj = obj };
+	struct queued queued = { .obj = obj };
 
-	init_completion(&errand.done);
-	INIT_WORK_ONSTACK(&errand.work, run_errand);
-	schedule_work(&errand.work);
-	wait_for_completion(&errand.done);
-	destroy_work_on_stack(&errand.work);
-	return errand.result;
+	init_completion(&queued.done);
+	INIT_WORK_ONSTACK(&queued.work, run_queued);
+	schedule_work(&queued.work);
+	wait_for_completion(&queued.done);
+	destroy_work_on_stack(&queued.work);
+	return queued.result;
 }
 
 DEFINE_KDEFER_STACK_FN(int, descend, LEVEL_NEED, struct object *, obj, unsigned int, levels)
 {
-	char ballast[LEVEL_BYTES] __kdefer_uninitialized;
+	char filler[LEVEL_BYTES] __kdefer_uninitialized;
 
-	barrier_data(ballast);
+	barrier_data(filler);
 	if (levels > 1)
 		return descend(obj, levels - 1) + 1;
 	obj->bytes = kdefer_stack_used();
@@ -124,7 +124,7 @@ DEFINE_KDEFER_STACK_FN(void, panic_below, LEVEL_NEED, struct object *, obj, unsi
 	}
 }
 
-/* The way down is left out: its cost depends on how many segments are cached. */
+/* Only the unwinding is timed, because the recursion's cost depends on the cached segments. */
 static int unwinding(struct object *obj)
 {
 	KDEFER_FRAME(int);
@@ -139,12 +139,12 @@ const struct bench stack_benches[] = {
 	BENCH(stack_check),
 	BENCH(stack_direct),
 	BENCH(stack_in_place),
-	BENCH(stack_switch, .stage = without_room),
+	BENCH(stack_switch, .wrapper = without_room),
 	BENCH(stack_workqueue),
 	BENCH_OF(10, unwinding, .result = -EIO, .released = 10),
 	BENCH_OF(100, unwinding, .result = -EIO, .released = 100),
 	BENCH_OF(1000, unwinding, .result = -EIO, .released = 1000),
-	BENCH_OF(1000, recursion, .result = 1000, .stage = if_max_stack_allows),
-	BENCH_OF(10000, recursion, .result = 10000, .stage = if_max_stack_allows),
+	BENCH_OF(1000, recursion, .result = 1000, .wrapper = if_max_stack_allows),
+	BENCH_OF(10000, recursion, .result = 10000, .wrapper = if_max_stack_allows),
 	{}
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Every form of <kunit/kdefer.h>, as a client writes it. */
+/* Uses every macro of <kunit/kdefer.h> as a client would, for sparse and checkpatch to read. */
 #include <kunit/kdefer.h>
 
 static int first_byte(void *text)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Every form of <linux/kdefer.h>, as a client writes it. */
+/* Uses every macro of <linux/kdefer.h> as a client would, for sparse and checkpatch to read. */
 #include <linux/kdefer/driver.h>
 
 struct image {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Every form of <linux/kdefer/cleanup.h>, as a client writes it. */
+/* Uses every macro of <linux/kdefer/cleanup.h>, for sparse and checkpatch to read. */
 #include <linux/file.h>
 #include <linux/kdefer/cleanup.h>
 

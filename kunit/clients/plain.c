@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The kernel's own means, alone and beside kcheck(), where nothing panics. */
+/* Examples for the manual: guard() and devres, alone and beside kcheck(), with no panics. */
 #include <linux/kdefer/driver.h>
 
 struct sensor {

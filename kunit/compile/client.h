@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the compiled cases call.  They are never linked. */
+/* Declares functions for the files here to call.  Nothing is linked, so none is defined. */
 #ifndef _KDEFER_COMPILE_CLIENT_H
 #define _KDEFER_COMPILE_CLIENT_H
 

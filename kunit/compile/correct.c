@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Correct code that macros could easily refuse.  It must compile without a word. */
+/* Correct code that macros could easily refuse.  It must compile with no warning. */
 #include <linux/cleanup.h>
 #include <linux/init.h>
 
@@ -18,7 +18,7 @@ enum colour { RED, GREEN };
 
 typedef int (*handler_t)(void);
 
-/* Endings */
+/* Ways for a function to end */
 
 static __used int ends_in_a_panic(void)
 {
@@ -109,7 +109,7 @@ static __used int ends_in_a_wrapper(struct pair *pair)
 	wraps_a_throw(pair);
 }
 
-/* clang cannot tell the ways out of these apart. */
+/* With this many scopes clang merges the ways out, and could take one for a plain return. */
 #define LEAVES_MANY_SCOPES(name, ending)			\
 	static __used int name(struct mutex *a, struct mutex *b) \
 	{							\
@@ -219,7 +219,7 @@ static __used int __init at_load(void)
 	kreturn(work());
 }
 
-/* Arguments, some with the names that the macros would like for themselves */
+/* Arguments, some with names that could clash with the macros' own variables */
 
 DEFINE_KDEFER(awkward, int, panic, const int, rec, struct pair, args, struct pair *, pair)
 {

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Each #ifdef is a mistake, and with none defined this file is their cure.  The
- * comment is a pattern for the first error, perhaps of one compiler only.
+ * Mistakes that must not compile.  scripts/harness/stages/misuse.py defines the name
+ * of one #ifdef at a time, and the first error must match the pattern in its comment.
+ * A pattern that starts with "gcc:" or "clang:" applies to that compiler alone.  With
+ * no name defined, the file is correct and must compile.
  */
 #include "client.h"
 
@@ -28,7 +30,7 @@ static __used int a_plain_return_among_others(void)
 {
 	KDEFER_FRAME(int);
 	kdefer(release, 1);
-	if (ready()) { /* for clang, see plain_return.c */
+	if (ready()) { /* clang finds this one only at run time; see plain_return.c. */
 #ifdef EARLY_RETURN /* gcc: with kreturn\(\), not return */
 		return -EBUSY;
 #endif
@@ -320,7 +322,7 @@ static __used void wide_access(struct block *to, const struct block *from)
 #endif
 }
 
-/* What the compilers themselves forbid. */
+/* The compilers refuse the remaining cases by their own rules, with no help from kdefer. */
 
 static __used void computed_goto(void)
 {

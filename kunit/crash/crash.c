@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Loading this module does something that a guest does not get over. */
+/* Harms its guest on purpose as it loads, for scripts/harness/stages/failing_guests.py. */
 #include <linux/irq_work.h>
 #include <linux/kdefer.h>
 #include <linux/module.h>
@@ -40,7 +40,7 @@ static void panic_in_interrupt(void)
 	preempt_enable();
 }
 
-/* Several, as a stale pointer to the last may linger in a register or on a stack. */
+/* Leak several objects: a stale pointer on a stack could hide the last one from kmemleak. */
 static void leak(void)
 {
 	for (int i = 0; i < 10; i++)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The kernel's classes and free functions, made safe against a panic. */
+/* Tests <linux/kdefer/cleanup.h>, which makes the kernel's guards and __free() panic-safe. */
 #include <linux/kdefer/cleanup.h>
 #include <linux/sched/signal.h>
 
@@ -17,7 +17,7 @@ DEFINE_KDEFER_CLASS(preempt);
 DEFINE_KDEFER_CLASS(irqsave);
 DEFINE_KDEFER_FREE(kfree);
 
-/* These leave the event that they hold when they end. */
+/* A variable of either kind adds its letter to the trail when it is cleaned up. */
 DEFINE_CLASS(event, char, kt_note(_T), first + offset, char first, int offset)
 DEFINE_KDEFER_CLASS(event);
 DEFINE_FREE(event, const char *, _T ? kt_note(*_T) : (void)0)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Code that an optimiser has got wrong, or could, because it cannot see a panic coming. */
+/* Tests code that an optimiser could get wrong, because it cannot see a panic coming. */
 #include "support.h"
 
 static int seen;
@@ -41,7 +41,7 @@ static noinline void step(void *fail)
 		kpanic(-EIO, "bad input");
 }
 
-/* Only the deferred call reads the 2, and only after a panic. */
+/* Only a deferred call reads "status = 2", and only on a panic, so the store looks dead. */
 #define CHANGES_A_LOCAL(name, ...)			\
 	static noinline int name(void *fail)		\
 	{						\
@@ -86,7 +86,7 @@ DEFINE_KDEFER_RECOVER(zero_on_panic, int *, x)
 		*x = 0;
 }
 
-/* gcc 12 tries to merge the stores of these two kreturn()s. */
+/* gcc 12 can crash when it merges the stores of two kreturn()s that follow two recoveries. */
 static noinline int recovers_twice(int x)
 {
 	kt_note('.');

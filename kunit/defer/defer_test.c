@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* When deferred calls run, in what order, and with what. */
+/* Tests when deferred calls run, in what order, and with which arguments. */
 #include "support.h"
 
 static void arguments_are_fixed_at_the_defer(struct kunit *test)
@@ -167,7 +167,7 @@ DEFINE_KDEFER(set_result, int *, ret, int, value)
 	*ret = value;
 }
 
-static noinline int late_verdict(int first, int last)
+static noinline int changed_result(int first, int last)
 {
 	KDEFER_FRAME(int, ret);
 	kdefer_on_error(note, 'o');
@@ -176,7 +176,7 @@ static noinline int late_verdict(int first, int last)
 	kreturn(first);
 }
 
-static noinline void *pointer_verdict(void *result)
+static noinline void *pointer_result(void *result)
 {
 	KDEFER_FRAME(void *);
 	kdefer_on_error(note, 'p');
@@ -185,11 +185,11 @@ static noinline void *pointer_verdict(void *result)
 
 static void on_error_looks_at_the_result_in_its_turn(struct kunit *test)
 {
-	late_verdict(0, -EIO);
-	late_verdict(-EIO, 1);
-	pointer_verdict(test);
-	pointer_verdict(NULL);
-	pointer_verdict(ERR_PTR(-EIO));
+	changed_result(0, -EIO);
+	changed_result(-EIO, 1);
+	pointer_result(test);
+	pointer_result(NULL);
+	pointer_result(ERR_PTR(-EIO));
 	EXPECT_TRAIL(test, "onpp");
 }
 

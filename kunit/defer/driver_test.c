@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The names for drivers, and calls that are kept for a teardown. */
+/* Tests <linux/kdefer/driver.h>: its ready-made names, and calls kept for a teardown. */
 #include <linux/kdefer/driver.h>
 
 #include "support.h"
@@ -127,7 +127,7 @@ static void a_panic_drops_references(struct kunit *test)
 	KUNIT_EXPECT_TRUE(test, ida_is_empty(&ida));
 }
 
-/* Leaves its event in capitals if a panic is running it. */
+/* Adds its letter to the trail, as a capital if a panic is running the call. */
 DEFINE_KDEFER(note_how, char, event)
 {
 	kt_note(kpanic_current() ? event - 'a' + 'A' : event);
@@ -185,7 +185,7 @@ static void a_call_that_cannot_be_kept_runs_at_once(struct kunit *test)
 	EXPECT_TRAIL(test, "a!ba!cba!.cba");
 }
 
-DEFINE_KDEFER(explode, int, err)
+DEFINE_KDEFER(raise_later, int, err)
 {
 	kpanic(err, "on purpose");
 }
@@ -195,9 +195,9 @@ static int tear_down_badly(void *teardown)
 	KDEFER_FRAME(int);
 	kdefer(kdefer_teardown, teardown);
 	kdefer_keep(teardown, note_how, 'a');
-	kdefer_keep(teardown, explode, -EBUSY);
+	kdefer_keep(teardown, raise_later, -EBUSY);
 	kdefer_keep(teardown, note_how, 'b');
-	kdefer_keep(teardown, explode, -EIO);
+	kdefer_keep(teardown, raise_later, -EIO);
 	kdefer_keep(teardown, note_how, 'c');
 	kreturn(0);
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The three kinds of record, and running out of the third. */
+/*
+ * Tests the pool, which holds the records of deferred calls once their frame has no
+ * room left, and what happens when the pool cannot grow.
+ */
 #include "support.h"
 
 struct loop {
@@ -105,7 +108,7 @@ static void expect_no_call_lost(struct kunit *test, int level)
 	KUNIT_EXPECT_EQ(test, loop.misordered, 0);
 }
 
-DEFINE_KDEFER_RECOVER(look, struct loop *, loop)
+DEFINE_KDEFER_RECOVER(recover_on_first_run, struct loop *, loop)
 {
 	if (!loop->run++)
 		loop->recovered_early = krecover();
@@ -115,7 +118,7 @@ static noinline int recoveries_in_loop(void *loop)
 {
 	KDEFER_FRAME(int);
 	for (int i = 0; i < 1000; i++) {
-		kdefer(look, loop);
+		kdefer(recover_on_first_run, loop);
 	}
 	kreturn(0);
 }

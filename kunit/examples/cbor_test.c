@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The CBOR example under KASAN and lockdep, through its device. */
+/* Tests the CBOR example through its device, on the kernels that have KASAN and lockdep too. */
 #include <linux/fs.h>
 
 #include "support.h"
@@ -34,7 +34,8 @@ static void every_error_path_cleans_up(struct kunit *test)
 
 	kdefer_scoped(filp_close, m.device, NULL);
 	KUNIT_EXPECT_KPANIC_SAFE_CHECK(test, send, &m, nothing_is_held);
-	KUNIT_EXPECT_EQ(test, m.runs, 3 + 4 + 1); /* three kcheck(), four items, none */
+	/* The sweep fails at three kcheck()s and at four items, and then runs with no failure. */
+	KUNIT_EXPECT_EQ(test, m.runs, 3 + 4 + 1);
 }
 
 static int send_nested(struct kunit *test, size_t depth)

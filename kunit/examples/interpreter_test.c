@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The recipe of Documentation/interpreters.rst, which includes it from here. */
+/*
+ * Tests a small interpreter that throws its errors.  Documentation/interpreters.rst
+ * includes the code, and finds each part by the short heading above it.
+ */
 #include <linux/ctype.h>
 
 #include "support.h"
@@ -13,7 +16,7 @@ struct calc {
 	struct calc_error error;	/* outlives the frames that a throw leaves */
 	int stack[4];
 	int depth;
-	int calls;			/* in progress */
+	int calls;			/* how many eval()s are in progress */
 };
 
 /* Throwing */

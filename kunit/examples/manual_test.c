@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The code that the README and the manual show. */
+/* Tests the code that the README and the manual show.  "end of" comments end their excerpts. */
 #include "support.h"
 
 struct image {

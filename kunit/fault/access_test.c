@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The checked forms. */
+/* Tests the checked operations: kpanic_load(), kpanic_store(), copies, division and indices. */
 #include <linux/uaccess.h>
 
 #include "support.h"
@@ -99,7 +99,10 @@ static void bad_addresses_panic_in_every_context(struct kunit *test)
 	vfree(page);
 }
 
-/* With an mm, a fault takes other paths; with interrupts off, others again. */
+/*
+ * The kernel's fault handler takes different paths in a user process than in a kernel
+ * thread, and different ones again with interrupts off, so try both.
+ */
 static int user_misses(void __user *page, void *read_only)
 {
 	unsigned long addr = (unsigned long)page;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Faults in plain C that become panics, and those that the kernel handles. */
+/* Tests the faults in plain C that become panics, and those that the kernel handles itself. */
 #include <linux/delay.h>
 #include <linux/sched/signal.h>
 #include <linux/sort.h>
@@ -94,7 +94,7 @@ static void opting_in_catches_more_and_warns_of_none(struct kunit *test)
 	expect_caught(test, read_from, WILD, KPANIC_BAD_ADDRESS);
 	expect_caught(test, read_from, read_only + PAGE_SIZE, KPANIC_BAD_ADDRESS);
 	expect_caught(test, write_to, read_only, KPANIC_BAD_ADDRESS);
-	/* A control-flow check reaches just below the function first. */
+	/* kCFI first reads the type that is stored before the function, which is below NULL. */
 	expect_caught(test, call_to, NULL, KT_CFI ? KPANIC_BAD_ADDRESS : KPANIC_NULL_DEREF);
 	expect_caught(test, hit_bug, NULL, KPANIC_TRAP);
 	KUNIT_EXPECT_EQ(test, kt_stat(test, "faults"), faults + 6);
@@ -156,7 +156,10 @@ static noinline int instrumented_read(void *addr)
 	return *(int *)opaque(addr);
 }
 
-/* The check faults first, on the shadow; for that x86 gives no address. */
+/*
+ * KASAN's inline check reads the shadow of NULL before the access itself, and that
+ * read is what faults.  Its address is not near NULL, and x86 does not report it.
+ */
 static void inline_kasan_changes_a_null_fault(struct kunit *test)
 {
 	NEED_CONFIG(test, CONFIG_KASAN_INLINE);
@@ -246,7 +249,8 @@ static void faults_are_caught_on_the_idle_task(struct kunit *test)
 	work_on_cpu(0, interrupt_cpu_1, &caught);
 	KUNIT_EXPECT_EQ(test, caught.kind, KPANIC_NULL_DEREF);
 	KUNIT_EXPECT_EQ(test, caught.addr, 8);
-	synchronize_rcu(); /* which hangs if that CPU's idleness is miscounted */
+	/* This hangs if the fault has made RCU lose track of whether CPU 1 is idle. */
+	synchronize_rcu();
 }
 
 static int handled_faults(void *unused)

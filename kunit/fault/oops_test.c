@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Faults that stay what they were without kdefer, and reports that must still come. */
+/* Tests the faults that kdefer must leave to oops, and the reports that it must not hide. */
 #include <linux/bsearch.h>
 #include <linux/delay.h>
 #include <linux/kfence.h>
@@ -7,7 +7,7 @@
 
 #include "faults.h"
 
-/* An ordinary oops runs no deferred call, and kdefer has nothing to say of it. */
+/* Expects an ordinary oops, which raises no panic and runs no deferred call. */
 static const char *expect_oops(struct kunit *test, int (*fn)(void *), void *arg)
 {
 	const char *log = kt_oops_of(test, fn, arg);
@@ -78,7 +78,7 @@ static int compare_and_decline(const void *a, const void *b)
 	kreturn(read_from(NULL));
 }
 
-/* The records here lie in slots and in the pool, and none may run. */
+/* Six calls fill the frame's slots and reach the pool.  A fault below sort() may run none. */
 static int sort_with(void *compare)
 {
 	int pair[2] = {};
@@ -152,14 +152,14 @@ static void when_the_parameters_say_so(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, opted_in(ATTEMPT(read_from, NULL)), -EFAULT);
 }
 
-/* The guest's shell is a user process like any other. */
+/* The shell overflows its own stack, and must get SIGSEGV as it would without kdefer. */
 static void a_user_mode_fault_is_a_signal(struct kunit *test)
 {
 	EXPECT_HAS(test, kt_sh(test, "sh -c 'ulimit -s 64; f() { f; }; f' || echo status $?"),
 		   "status 139");
 }
 
-/* KFENCE samples one allocation now and then. */
+/* KFENCE guards only an occasional allocation, so allocate until it picks one. */
 static void kfence_still_reports(struct kunit *test)
 {
 	void *object = NULL;
@@ -204,8 +204,8 @@ static int overflow_on_segment(void *unused)
 }
 
 /*
- * Both in a frame that the jump came back to, and in one made afterwards.
- * In the test's own thread, a report would fail it.
+ * KASAN must report an overflow both in the frame that recovered and in a newer one.
+ * They run in another thread, because KUnit fails a test whose own thread has a report.
  */
 static void kasan_still_reports(struct kunit *test)
 {

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The files of debugfs, and the tracepoints. */
+/* Tests what kdefer shows of itself: its files in debugfs, and its tracepoints. */
 #include <linux/delay.h>
 
 #include "faults.h"
 
+/* This text would garble a terminal or a parser unless it were escaped. */
 #define NASTY		"a\"b\nc %s\033[2J\\"
 #define NASTY_ESCAPED	"\"a\\\"b\\nc %s\\e[2J\\\\\""
 
@@ -64,7 +65,7 @@ static void start_stuck(struct kunit *test, struct kt_thread *threads, int count
 		kt_start(test, &threads[i], NASTY, fn, NASTY);
 		wait_for_completion(&stuck);
 	}
-	msleep(50); /* to fall asleep in */
+	msleep(50); /* Only a sleeping task has a backtrace, so let them fall asleep. */
 }
 
 static void release(struct kunit *test, struct kt_thread *threads, int count)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Panics that end their task, and tasks that end with records pending. */
+/* Tests panics that end their task, and tasks that end with calls still deferred. */
 #include <linux/debug_locks.h>
 #include <linux/delay.h>
 #include <linux/kthread.h>
@@ -32,7 +32,7 @@ static int leak_mutex(void *unused)
 	return raise("under a mutex");
 }
 
-/* First of all, as the first oops turns lockdep off. */
+/* This case must run first, because it needs lockdep and any oops turns that off. */
 static void a_held_mutex_refuses_the_recovery(struct kunit *test)
 {
 	NEED_CONFIG(test, CONFIG_LOCKDEP);
@@ -100,8 +100,9 @@ static void a_fatal_panic_is_counted_and_traced(struct kunit *test)
 {
 	long fatal = kt_stat(test, "fatal");
 
+	/* The oopses of earlier cases have turned tracing off. */
 	kt_sh(test, "cd " TRACEFS "; : >trace; %s; echo 1 >events/kdefer/kdefer_fatal/enable",
-	      "echo 1 >tracing_on"); /* an oops turns it off */
+	      "echo 1 >tracing_on");
 	kt_oops_of(test, raise, "the end");
 	EXPECT_IN_ORDER(test, kt_sh(test, "cd " TRACEFS "; echo 0 >events/enable; cat trace"),
 			"kdefer_fatal: id=", "msg=\"the end\"");
@@ -135,7 +136,7 @@ static void an_uncaught_throw_names_its_type(struct kunit *test)
 		   "panic: kthrow(struct kunit)");
 }
 
-/* The larger each step, the less is left when the last one is refused. */
+/* A large frame leaves the least stack for reporting, once kdefer refuses to nest further. */
 DEFINE_KDEFER(raise_from_large_frame)
 {
 	char filler[512];
@@ -212,8 +213,8 @@ DEFINE_KDEFER(die_later, struct attempt *, how)
 	kt_on_segment(how->fn, how->arg);
 }
 
-/* With pooled records pending, in mid-panic, and on a segment. */
-static int die_busy(void *how)
+/* Makes the task die while it has pooled records, an active panic and a segment. */
+static int die_in_mid_panic(void *how)
 {
 	KDEFER_FRAME(int);
 	for (int i = 0; i < 500; i++) {
@@ -241,10 +242,10 @@ static int fail_assertion(void *unused)
 
 static void a_dying_task_leaves_nothing(struct kunit *test)
 {
-	kt_oops_of(test, die_busy, ATTEMPT(read_from, WILD));
-	kt_in_thread(test, die_busy, ATTEMPT(fail_assertion, NULL));
+	kt_oops_of(test, die_in_mid_panic, ATTEMPT(read_from, WILD));
+	kt_in_thread(test, die_in_mid_panic, ATTEMPT(fail_assertion, NULL));
 	for (int i = 0; i < 20; i++)
-		kt_in_thread(test, die_busy, ATTEMPT(end_thread, NULL));
+		kt_in_thread(test, die_in_mid_panic, ATTEMPT(end_thread, NULL));
 
 	EXPECT_TRAIL(test, "");
 	KUNIT_EXPECT_STREQ(test, kt_sh(test, "cat " DEBUGFS "panics " DEBUGFS "defers"), "");

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What Go's test/recover*.go and test/defer*.go demand, where C can ask the
- * same.  What they demand of the compiler is in compile/misuse.c.
+ * Tests the rules that Go's own test/recover*.go and test/defer*.go check, wherever
+ * C can express them.  Each heading below names the Go files that its cases follow.
+ * The rules that a compiler enforces are tested in kunit/compile/misuse.c.
  */
 #include <linux/vmalloc.h>
 
 #include "support.h"
 
-/* Panics are numbered 1 to 9.  A recovery leaves the number, or '-' for none. */
+/* Panics are numbered 1 to 9.  A recovery adds the number to the trail, or '-' for none. */
 static noinline void raise(int number)
 {
 	if (opaque(1))
@@ -33,7 +34,7 @@ static noinline void raise_and_rescue(int number)
 	raise(number);
 }
 
-/* A case whose body is a function of its own, with a frame, that leaves @trail. */
+/* Defines a case that runs the body which follows, and then expects @trail. */
 #define TRAIL_CASE(name, trail)			\
 	static noinline void name##_body(void);	\
 	static void name(struct kunit *test)	\
@@ -183,7 +184,7 @@ TRAIL_CASE(arguments_of_any_size_leave_a_recovery_alone, "cd1ab23")
 	raise(1);
 }
 
-/* Goes down until it is on a segment, and there raises @number unless that is 0. */
+/* Recurses until it is on a segment, and there raises @number unless that is 0. */
 DEFINE_KDEFER_STACK_FN(int, descend, KDEFER_STACK_MAX_NEED, int, number)
 {
 	if (!kdefer_stack_used())
@@ -265,7 +266,7 @@ TRAIL_CASE(an_inner_recovery_takes_only_the_inner_panic, "2-1")
 	raise(1);
 }
 
-/* fixedbugs/issue43942.go and issue48898.go: Go once lost calls after this. */
+/* fixedbugs/issue43942.go and issue48898.go: no call may be lost after an aborted panic. */
 
 DEFINE_KDEFER(abort_and_rescue)
 {
@@ -360,7 +361,7 @@ static noinline size_t fill(char *to, size_t size, unsigned long *bad)
 
 static void a_fault_finds_the_result_up_to_date(struct kunit *test)
 {
-	char *page = vzalloc(PAGE_SIZE); /* a guard page follows */
+	char *page = vzalloc(PAGE_SIZE); /* vmalloc leaves the next page unmapped. */
 	unsigned long bad;
 
 	KUNIT_ASSERT_NOT_NULL(test, page);
@@ -386,7 +387,7 @@ TRAIL_CASE(each_pass_keeps_its_own_argument, ".zhgfedcbay")
 	kt_note('.');
 }
 
-/* In braces, a loop made of goto piles its calls up as Go's does. */
+/* A backward goto does not run a kdefer() that is in braces, so the calls pile up as in Go. */
 TRAIL_CASE(a_goto_loop_defers_each_time, "...o210")
 {
 	int pass = 0;

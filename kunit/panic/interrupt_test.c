@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each context interrupts those below it, in the middle of whatever they do. */
+/* Tests that an interrupt can defer and panic at any instruction of code that does the same. */
 #include <linux/hrtimer.h>
 #include <linux/interrupt.h>
 #include <linux/kthread.h>
@@ -11,9 +11,9 @@
 
 static struct hrtimer timer;
 static atomic_t errors, interrupts, in_mid_round;
-static bool playing;
+static bool in_round;
 
-static int play(void *unused)
+static int one_round(void *unused)
 {
 	atomic_add(check_round(false), &errors);
 	return 0;
@@ -21,31 +21,34 @@ static int play(void *unused)
 
 static void on_tasklet(struct tasklet_struct *unused)
 {
-	play(NULL);
+	one_round(NULL);
 }
 
 static DECLARE_TASKLET(tasklet, on_tasklet);
 
 static enum hrtimer_restart on_timer(struct hrtimer *timer)
 {
-	atomic_add(READ_ONCE(playing), &in_mid_round);
+	atomic_add(READ_ONCE(in_round), &in_mid_round);
 	atomic_inc(&interrupts);
-	play(NULL);
-	kt_at_level(IS_ENABLED(CONFIG_X86) ? __KDEFER_NMI : __KDEFER_TASK, play, NULL);
+	one_round(NULL);
+	kt_at_level(IS_ENABLED(CONFIG_X86) ? __KDEFER_NMI : __KDEFER_TASK, one_round, NULL);
 	tasklet_schedule(&tasklet);
 	return HRTIMER_NORESTART;
 }
 
-/* Under -icount a nanosecond is an instruction, so the delays sweep the round. */
-static int play_until_interrupted(void *delay)
+/*
+ * Under QEMU's -icount a nanosecond is one instruction.  So as the caller lengthens
+ * @delay, the timer interrupts each part of a round in turn.
+ */
+static int run_until_interrupted(void *delay)
 {
 	int seen = atomic_read(&interrupts);
 
 	hrtimer_start(&timer, (long)delay, HRTIMER_MODE_REL_PINNED_HARD);
-	WRITE_ONCE(playing, true);
+	WRITE_ONCE(in_round, true);
 	while (atomic_read(&interrupts) == seen)
-		play(NULL);
-	WRITE_ONCE(playing, false);
+		one_round(NULL);
+	WRITE_ONCE(in_round, false);
 	return 0;
 }
 
@@ -57,7 +60,7 @@ static void sweep(struct kunit *test, int level)
 	kt_hrtimer_setup(&timer, on_timer, HRTIMER_MODE_REL_PINNED_HARD);
 
 	for (long i = 0; i < INTERRUPTS; i++) {
-		kt_at_level(level, play_until_interrupted, (void *)(200 * NSEC_PER_USEC + 3 * i));
+		kt_at_level(level, run_until_interrupted, (void *)(200 * NSEC_PER_USEC + 3 * i));
 		cond_resched();
 	}
 	hrtimer_cancel(&timer);
@@ -76,29 +79,29 @@ static void a_softirq_is_interrupted_anywhere(struct kunit *test)
 	sweep(test, __KDEFER_SOFTIRQ);
 }
 
-static int play_in_nmi(void *unused)
+static int round_in_nmi(void *unused)
 {
-	atomic_add(READ_ONCE(playing), &in_mid_round);
-	return play(NULL);
+	atomic_add(READ_ONCE(in_round), &in_mid_round);
+	return one_round(NULL);
 }
 
 static int send_nmis(void *done)
 {
 	set_cpus_allowed_ptr(current, cpumask_of(1));
 	for (int i = 0; i < 100000 && atomic_read(&in_mid_round) < 100; i++) {
-		kt_nmi_on(0, play_in_nmi, NULL);
+		kt_nmi_on(0, round_in_nmi, NULL);
 		cond_resched();
 	}
 	WRITE_ONCE(*(bool *)done, true);
 	return 0;
 }
 
-static int play_a_while(void *unused)
+static int run_many_rounds(void *unused)
 {
-	WRITE_ONCE(playing, true);
+	WRITE_ONCE(in_round, true);
 	for (int i = 0; i < 50; i++)
-		play(NULL);
-	WRITE_ONCE(playing, false);
+		one_round(NULL);
+	WRITE_ONCE(in_round, false);
 	return 0;
 }
 
@@ -114,7 +117,7 @@ static void a_hard_interrupt_takes_nmis(struct kunit *test)
 	set_cpus_allowed_ptr(current, cpumask_of(0));
 	kt_start(test, &sender, "sender", send_nmis, &done);
 	while (!READ_ONCE(done)) {
-		kt_at_level(__KDEFER_HARDIRQ, play_a_while, NULL);
+		kt_at_level(__KDEFER_HARDIRQ, run_many_rounds, NULL);
 		cond_resched();
 	}
 	kt_join(&sender);

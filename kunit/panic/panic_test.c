@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Raising, nesting and stopping panics, throws and exits. */
+/* Tests how panics, throws and thread exits are raised, nested and stopped. */
 #include <linux/delay.h>
 #include <linux/workqueue.h>
 
@@ -163,7 +163,7 @@ static noinline void recover_from_clobber(void)
 	clobber_and_panic();
 }
 
-/* More live values than either architecture has callee-saved registers. */
+/* Eleven live values are enough to occupy every callee-saved register of either architecture. */
 static void registers_survive_a_recovery(struct kunit *test)
 {
 	long a = opaque(1L), b = opaque(2L), c = opaque(3L), d = opaque(4L), e = opaque(5L),
@@ -358,7 +358,7 @@ DEFINE_KDEFER_RECOVER(catch_pear)
 	kt_note(kcatch(struct kt_pear) ? 'P' : 'p');
 }
 
-static noinline int throw_past_bystanders(void *apple)
+static noinline int throw_past_recoveries(void *apple)
 {
 	KDEFER_FRAME(int);
 	kdefer_recover_errno();
@@ -372,7 +372,7 @@ static noinline int catch_around(void *fn_is_throw)
 	KDEFER_FRAME(int);
 	kdefer(catch_apple);
 	if (fn_is_throw)
-		kreturn(kpanic_try(throw_past_bystanders, &(struct kt_apple){ 'A' }, NULL) + 1);
+		kreturn(kpanic_try(throw_past_recoveries, &(struct kt_apple){ 'A' }, NULL) + 1);
 	kpanic_with(struct kt_apple, &(struct kt_apple){ 'W' }, -EIO, "no throw");
 }
 
@@ -380,8 +380,9 @@ static void only_its_own_catch_stops_a_throw(struct kunit *test)
 {
 	KUNIT_EXPECT_EQ(test, catch_around(test), 0);
 	KUNIT_EXPECT_KPANIC(test, catch_around, NULL, KPANIC_EXPLICIT);
-	KUNIT_EXPECT_KPANIC(test, throw_past_bystanders, test, KPANIC_THROW);
-	KUNIT_EXPECT_EQ(test, throw_past_bystanders(NULL), 0); /* an ordinary panic */
+	KUNIT_EXPECT_KPANIC(test, throw_past_recoveries, test, KPANIC_THROW);
+	/* Throwing NULL raises an ordinary panic, which any recovery can stop. */
+	KUNIT_EXPECT_EQ(test, throw_past_recoveries(NULL), 0);
 	EXPECT_TRAIL(test, "prAaprpR");
 }
 
@@ -478,29 +479,29 @@ static void an_exit_elsewhere_is_refused(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, kt_in_thread(test, try_exit_in_interrupt, NULL), -EPERM);
 }
 
-DEFINE_KDEFER(wander, struct task_struct *, owner, int *, count)
+DEFINE_KDEFER(migrate_and_count, struct task_struct *, owner, int *, count)
 {
 	set_cpus_allowed_ptr(current, cpumask_of(*count % num_online_cpus()));
 	usleep_range(10, 20);
 	*count += owner == current;
 }
 
-static noinline int wander_and_panic(void *count)
+static noinline int migrate_and_panic(void *count)
 {
 	KDEFER_FRAME(int);
 	for (int i = 0; i < 10; i++) {
-		kdefer(wander, current, count);
+		kdefer(migrate_and_count, current, count);
 		usleep_range(10, 20);
 	}
 	kreturn(raise((void *)-(long)(current->pid % 100 + 1)));
 }
 
-static int wanderer(void *unused)
+static int migrating_thread(void *unused)
 {
 	int count = 0;
 
 	for (int i = 0; i < 5; i++)
-		if (kpanic_try(wander_and_panic, &count, NULL) != -(current->pid % 100 + 1))
+		if (kpanic_try(migrate_and_panic, &count, NULL) != -(current->pid % 100 + 1))
 			return -1;
 	return count;
 }
@@ -510,7 +511,7 @@ static void tasks_keep_their_own_chains(struct kunit *test)
 	static struct kt_thread threads[6];
 
 	for (int i = 0; i < ARRAY_SIZE(threads); i++)
-		kt_start(test, &threads[i], "wanderer", wanderer, NULL);
+		kt_start(test, &threads[i], "migrating_thread", migrating_thread, NULL);
 	for (int i = 0; i < ARRAY_SIZE(threads); i++)
 		KUNIT_EXPECT_EQ(test, kt_join(&threads[i]), 50);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Panics and faults on every CPU at once, while a script disturbs them. */
+/* Raises panics and faults on every CPU at once, while scripts/guest/stress.sh interferes. */
 #include "support.h"
 #include "workload.h"
 
@@ -7,26 +7,26 @@
 
 static unsigned int rounds = 1000;
 module_param(rounds, uint, 0);
-MODULE_PARM_DESC(rounds, "Rounds to play; each raises two panics, and every other one a fault");
+MODULE_PARM_DESC(rounds, "Rounds to run; each raises two panics, and every other one a fault");
 
-static atomic_t played;
+static atomic_t rounds_started;
 
-static int play(void *fault)
+static int one_round(void *fault)
 {
 	return check_round(fault);
 }
 
-static int play_all(void *unused)
+static int run_rounds(void *unused)
 {
 	unsigned int round;
 	int errors = 0;
 
-	while ((round = atomic_fetch_inc(&played)) < rounds) {
+	while ((round = atomic_fetch_inc(&rounds_started)) < rounds) {
 		void *fault = (void *)(round % 2L);
 		int place = round / 2 % 4;
 
-		errors += place < __KDEFER_NMI ? kt_at_level(place, play, fault) :
-						 kt_on_segment(play, fault);
+		errors += place < __KDEFER_NMI ? kt_at_level(place, one_round, fault) :
+						 kt_on_segment(one_round, fault);
 		cond_resched();
 	}
 	return errors;
@@ -38,7 +38,7 @@ static void every_call_runs_exactly_once(struct kunit *test)
 	char counts[128];
 
 	for (int i = 0; i < THREADS; i++)
-		kt_start(test, &threads[i], "stress", play_all, NULL);
+		kt_start(test, &threads[i], "stress", run_rounds, NULL);
 	for (int i = 0; i < THREADS; i++)
 		KUNIT_EXPECT_EQ(test, kt_join(&threads[i]), 0);
 

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a jump must not break: function_graph, return probes, KASAN and STACKLEAK. */
+/*
+ * A recovery jumps over frames that never return.  This suite tests the tools that
+ * keep state about such frames: function_graph, return probes, KASAN and STACKLEAK.
+ */
 #include <linux/kprobes.h>
 
 #include "faults.h"
 
 enum way { BY_RETURN, BY_PANIC, BY_FAULT };
 
-/* Traced by name. */
+/* Probes find these two by name, so they are global to keep the compiler from renaming them. */
 noinline int kt_traced_inner(void *way);
 noinline int kt_traced_outer(void *way);
 
@@ -28,7 +31,7 @@ static int outer_on_segment(void *way)
 	return kt_on_segment(kt_traced_outer, way);
 }
 
-/* Skips more frames than any tracer has room for. */
+/* If each skipped frame leaked a tracer's entry, this many would use them all up. */
 static void jump_often(struct kunit *test)
 {
 	for (int i = 0; i < 50; i++) {
@@ -138,7 +141,7 @@ static noinline int unprobe_in_mid_panic(void)
 	kreturn(kt_traced_outer((void *)BY_PANIC));
 }
 
-/* kmemleak would find the nodes afterwards. */
+/* If the removed probes' instances leaked, kmemleak's scan would fail the run at its end. */
 static void a_probe_may_go_in_mid_panic(struct kunit *test)
 {
 	NEED_CONFIG(test, CONFIG_KRETPROBES);
@@ -157,7 +160,10 @@ static noinline int with_red_zones(void *depth)
 	return opaque(1) ? opaque(with_red_zones(depth - 1)) : 0;
 }
 
-/* Uninstrumented frames leave the shadow as they find it. */
+/*
+ * KASAN does not reset its shadow for an uninstrumented frame.  So this memset() is
+ * reported if a skipped frame has left its red zones behind.
+ */
 static noinline __no_sanitize_address int touch_stack(void *unused)
 {
 	char area[1024];
@@ -176,7 +182,7 @@ static int leave_segment(void *unused)
 	return kt_on_segment(with_red_zones, (void *)6);
 }
 
-/* A false report stops the guest. */
+/* This case declares no report, so a false one from KASAN fails the run. */
 static void kasan_forgets_skipped_frames(struct kunit *test)
 {
 	NEED_CONFIG(test, CONFIG_KASAN_STACK);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Stack checks and segments. */
+/* Tests stack checks, and the extra stacks, called segments, on which recursion goes on. */
 #include <linux/delay.h>
 #include <linux/kthread.h>
 #include <linux/sched/task.h>
@@ -8,7 +8,7 @@
 
 #include "support.h"
 
-/* A shadow call stack holds 512 frames, however many segments there are. */
+/* A shadow call stack does not grow with the segments, so it allows far less depth. */
 #define DEEP (IS_ENABLED(CONFIG_SHADOW_CALL_STACK) ? 100 : 1000)
 
 DEFINE_KDEFER(note_room, size_t *, left)
@@ -28,7 +28,7 @@ static noinline int exhaust(void *left)
 	return 0;
 }
 
-/* If the measure were wrong, this would meet a guard page. */
+/* If kdefer overestimated the stack that is left, exhaust() would hit a guard page. */
 static int room_after_exhaustion(void *unused)
 {
 	size_t left = kdefer_stack_left();
@@ -171,7 +171,8 @@ static void endless_recursion_panics(struct kunit *test)
 	KUNIT_EXPECT_KPANIC(test, run_endless, NULL, KPANIC_STACK);
 	kt_sh(test, "echo 64k >" PARAMS "max_stack");
 	KUNIT_EXPECT_KPANIC_ERRNO(test, run_endless, &calls, -EOVERFLOW);
-	KUNIT_EXPECT_GT(test, calls, 30); /* more than could nest */
+	/* Each of these calls panicked again, and so many panics could not have nested. */
+	KUNIT_EXPECT_GT(test, calls, 30);
 	kt_sh(test, "echo 1M >" PARAMS "max_stack");
 	KUNIT_EXPECT_EQ(test, kdefer_stack_used(), 0);
 }
@@ -221,7 +222,7 @@ static void a_boundary_is_not_hot(struct kunit *test)
 	kt_expect_segments_freed(test);
 }
 
-/* Swaps a word that lies far below any frame. */
+/* Swaps a word near the end of the stack, where no frame will overwrite it. */
 static int swap_secret(void *secret)
 {
 	int *word = (int *)ALIGN_DOWN(current_stack_pointer, THREAD_SIZE) + 64, old = *word;
@@ -263,7 +264,8 @@ static int live_on_segment(void *test)
 	kt_start(test, &waker, "waker", complete_it, &done);
 	wait_for_completion(&done);
 	set_cpus_allowed_ptr(current, cpumask_of(!raw_smp_processor_id()));
-	mutex_lock(&mutex); /* lockdep and KASAN both take a trace */
+	/* Locking and allocating make lockdep and KASAN take backtraces on the segment. */
+	mutex_lock(&mutex);
 	kfree(opaque(kmalloc(8, GFP_KERNEL)));
 	mutex_unlock(&mutex);
 	for (int level = 0; level < KT_LEVELS; level++)
@@ -297,7 +299,7 @@ static void atomic_context_uses_only_the_cache(struct kunit *test)
 	KUNIT_EXPECT_KPANIC(test, panic_in_atomic, NULL, KPANIC_NOMEM);
 }
 
-/* Fail each of the task's next allocations in turn.  Some are kmemleak's, which copes. */
+/* Fails each of the task's next allocations in turn.  Some are kmemleak's, and cause no panic. */
 static void no_memory_for_a_segment_panics(struct kunit *test)
 {
 	int refusals = 0;
@@ -314,7 +316,8 @@ static void no_memory_for_a_segment_panics(struct kunit *test)
 		kt_fail_nth(0);
 		refusals += p.kind == KPANIC_NOMEM && !strcmp(p.msg, "no memory for a stack segment");
 	}
-	KUNIT_EXPECT_GE(test, refusals, 2); /* its descriptor, and a page */
+	/* A segment needs at least two allocations: vmalloc's descriptor, and a page. */
+	KUNIT_EXPECT_GE(test, refusals, 2);
 	KUNIT_EXPECT_EQ(test, kdefer_stack_used(), 0);
 	kt_sh(test, "echo 1 >/sys/kernel/debug/failslab/ignore-gfp-wait");
 }
@@ -358,7 +361,10 @@ static int copy_as_user(void __user *page, void *arg)
 	return 0;
 }
 
-/* The limit that the manual states: a BUG(), if the segment has the higher address. */
+/*
+ * This confirms a limit in the manual.  Hardened usercopy calls BUG() on a copy into an
+ * older stack, but only if the current segment lies at a higher address.
+ */
 static void hardened_usercopy_distrusts_an_older_stack(struct kunit *test)
 {
 	NEED_HOOK(test);

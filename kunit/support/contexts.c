@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Calling a function elsewhere: in an interrupt, in a user process, on a segment. */
+/* Calls a function in another context: in an interrupt, in a user process or on a segment. */
 #include <linux/interrupt.h>
 #include <linux/irq_work.h>
 #include <linux/mm.h>
@@ -21,20 +21,20 @@ struct call {
 	struct irq_work work;
 };
 
-static void make(struct call *call)
+static void make_call(struct call *call)
 {
 	call->result = call->fn(call->arg);
-	smp_store_release(&call->done, true); /* for kt_nmi_on() */
+	smp_store_release(&call->done, true); /* kt_nmi_on() reads the result after this. */
 }
 
 static void on_tasklet(struct tasklet_struct *tasklet)
 {
-	make(container_of(tasklet, struct call, tasklet));
+	make_call(container_of(tasklet, struct call, tasklet));
 }
 
 static void on_irq_work(struct irq_work *work)
 {
-	make(container_of(work, struct call, work));
+	make_call(container_of(work, struct call, work));
 }
 
 #ifdef CONFIG_X86
@@ -46,7 +46,7 @@ static int on_nmi(unsigned int type, struct pt_regs *regs)
 
 	if (!call)
 		return NMI_DONE;
-	make(call);
+	make_call(call);
 	return NMI_HANDLED;
 }
 
@@ -80,7 +80,7 @@ int kt_nmi_on(int cpu, int (*fn)(void *), void *arg)
 	struct call call = { .fn = fn, .arg = arg };
 
 	raise_nmi(cpu, &call);
-	while (!smp_load_acquire(&call.done)) /* see make() */
+	while (!smp_load_acquire(&call.done)) /* This pairs with make_call(). */
 		cpu_relax();
 	return call.result;
 }
@@ -98,7 +98,7 @@ int kt_at_level(int level, int (*fn)(void *), void *arg)
 		local_bh_disable();
 		tasklet_schedule(&call.tasklet);
 		local_bh_enable();
-		tasklet_kill(&call.tasklet); /* waits, in case ksoftirqd took it */
+		tasklet_kill(&call.tasklet); /* This waits, in case ksoftirqd runs it. */
 		break;
 	case __KDEFER_HARDIRQ:
 		preempt_disable();
@@ -146,7 +146,7 @@ int kt_as_user(struct kunit *test, int (*fn)(void __user *page, void *arg), void
 }
 EXPORT_SYMBOL_GPL(kt_as_user);
 
-/* Use up the stack until the largest need no longer fits. */
+/* kdefer takes a segment only when the stack is short, so recurse until it is. */
 noinline int kt_on_segment(int (*fn)(void *), void *arg)
 {
 	char filler[512];

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Functions that fault, and frames to run them in. */
+/* Functions that fault on purpose, and two ways to run them under a recovery. */
 #ifndef _KDEFER_TEST_FAULTS_H
 #define _KDEFER_TEST_FAULTS_H
 
 #include "support.h"
 
+/* This address is far from NULL, and is never mapped on either architecture. */
 #define WILD ((void *)0xdead000000000100)
 
 static __faults __maybe_unused int read_from(void *addr)
@@ -29,7 +30,10 @@ static noinline __maybe_unused int hit_bug(void *unused)
 	return 0;
 }
 
-/* A function and its argument, to be run by one of the two below. */
+/*
+ * A function and its argument.  by_default() runs it under a plain recovery, and
+ * opted_in() adds kdefer_catch_faults().  Both leave any panic in @caught.
+ */
 struct attempt {
 	int (*fn)(void *arg);
 	void *arg;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A round of defers and panics that can tell whether anything disturbed it. */
+/*
+ * The work of the interrupt and stress suites.  One "round" defers calls, panics
+ * twice and recovers, and notices if any call was lost, repeated or misplaced.
+ */
 #ifndef _KDEFER_TEST_WORKLOAD_H
 #define _KDEFER_TEST_WORKLOAD_H
 
@@ -7,9 +10,9 @@
 
 struct round {
 	int level;	/* the context that it runs in */
-	int pending;	/* deferred calls */
+	int pending;	/* how many deferred calls have yet to run */
 	int errors;
-	bool fault;	/* instead of the first kpanic() */
+	bool fault;	/* whether the first panic is a NULL dereference */
 };
 
 static inline int current_level(void)
@@ -17,8 +20,8 @@ static inline int current_level(void)
 	return __kdefer_context() - __kdefer_task(current)->context;
 }
 
-/* Any call that is lost, repeated, reordered or run by another context shows. */
-DEFINE_KDEFER(settle, struct round *, round, int, number)
+/* Counts an error unless this is the newest pending call, and runs in its own context. */
+DEFINE_KDEFER(check_order, struct round *, round, int, number)
 {
 	round->errors += number != round->pending-- || current_level() != round->level;
 }
@@ -38,27 +41,27 @@ static noinline __no_sanitize_address int fail_round(struct round *round)
 	kpanic(-EIO, "first");
 }
 
-/* Raises two panics, through all three kinds of record. */
-static noinline int play_round(struct round *round)
+/* Raises two panics, which unwind records in the frame, in its slots and in the pool. */
+static noinline int run_round(struct round *round)
 {
 	KDEFER_FRAME(int);
-	kdefer(settle, round, ++round->pending);
+	kdefer(check_order, round, ++round->pending);
 	kdefer_recover_errno();
 	kdefer_catch_faults();
 	for (int i = 0; i < 6; i++) {
-		kdefer(settle, round, ++round->pending);
+		kdefer(check_order, round, ++round->pending);
 	}
 	kdefer(panic_again);
-	kdefer_scoped(settle, round, ++round->pending);
+	kdefer_scoped(check_order, round, ++round->pending);
 	kreturn(fail_round(round));
 }
 
-/* Returns the number of errors. */
+/* Runs one round, and returns the number of errors in it. */
 static inline int check_round(bool fault)
 {
 	struct round round = { .level = current_level(), .fault = fault };
 
-	return (play_round(&round) != -EBUSY) + round.errors + !!round.pending;
+	return (run_round(&round) != -EBUSY) + round.errors + !!round.pending;
 }
 
 #endif /* _KDEFER_TEST_WORKLOAD_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The KUnit macros themselves, the balance check behind them, and injection. */
+/* Tests what <kunit/kdefer.h> offers: death tests, their check for leaks, and injection. */
 #include <linux/blkdev.h>
 #include <linux/sched/mm.h>
 #ifdef CONFIG_X86
@@ -11,7 +11,7 @@
 
 #include "faults.h"
 
-/* What a macro would have reported, or "" if it passes. */
+/* Runs an expectation without failing the test.  Gives its complaint, or "" if it has none. */
 #define REPORT(test, how, function, ...)						\
 	(__kunit_kpanic_run(test, __kpanic_##how,					\
 			    &(struct __kpanic_expected){ #function, function, __VA_ARGS__ }) ?: "")
@@ -81,7 +81,7 @@ static struct blk_plug plug;
 LEAKER(leak_preempt, preempt_disable())
 LEAKER(leak_bh, local_bh_disable())
 LEAKER(leak_irqs, local_irq_disable())
-LEAKER(leak_rcu, rcu_read_lock(); __release(RCU)) /* sparse sees this one */
+LEAKER(leak_rcu, rcu_read_lock(); __release(RCU)) /* __release() hides the leak from sparse. */
 LEAKER(leak_migration, migrate_disable())
 LEAKER(leak_pagefaults, pagefault_disable())
 LEAKER(leak_nofs, memalloc_nofs_save())
@@ -101,7 +101,7 @@ static int recover_inside(void *fn)
 	return kpanic_try(fn, fn, NULL);
 }
 
-/* After a panic, after a return, and after a recovery of the function's own. */
+/* The leak must be named whether @fn panics, returns, or panics under a nested recovery. */
 #define EXPECT_LEAK(test, fn, name)							\
 do {											\
 	EXPECT_HAS(test, REPORT(test, expect, fn, test, .number = KPANIC_EXPLICIT), name); \
@@ -220,7 +220,8 @@ static void a_sweep_finds_a_forgotten_mutex(struct kunit *test)
 	expect_place(test, report, kcheck_line);
 	EXPECT_HAS(test, report, "returned -12, and left unbalanced: locks held");
 
-	mutex_acquire(&s->mutex.dep_map, 0, 0, _THIS_IP_); /* lockdep was told to forget it */
+	/* The sweep made lockdep forget the mutex, which is still locked.  Remind it first. */
+	mutex_acquire(&s->mutex.dep_map, 0, 0, _THIS_IP_);
 	mutex_unlock(&s->mutex);
 }
 

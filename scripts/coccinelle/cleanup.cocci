@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-// The forms of cleanup.h, which the compiler runs and a panic does not.
+// Finds the variables of cleanup.h, whose clean-up a panic would skip.  A "class"
+// fact is a declaration, an "iterator" a scoped loop, and an "owning" fact a call
+// that is made while a __free() variable holds an object.
 
 @instance@
 identifier form =~ "^(guard|CLASS|ACQUIRE)$";
@@ -32,7 +34,8 @@ all << scoped.all;
 @@
 fact("iterator", p, each, to=end(all))
 
-// These come from macros.def, so only the class has a place in the source.
+// macros.def expands scoped_guard() to a loop.  Expanded text has no position, so
+// this rule takes the position of the class's name.
 
 @guarded exists@
 identifier each =~ "^__scoped_(cond_)?guard$";

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-// Each call that is reached with a lock held, on a path with no plain unlock.
+// Prints a "held" fact for each call that can be reached from a lock without passing
+// a plain unlock.  The fact runs from the lock to that call.
 
 @held exists@
 identifier lock =~ "^((rt_|ww_)?mutex_lock(_io)?|(raw_spin|spin|read|write|write_seq)_?lock(_bh|_irq|_irqsave)?|down(_read|_write)?|srcu_read_lock|local_irq_save)(_nested)?$";
@@ -71,7 +72,8 @@ c << tried.c;
 @@
 fact("held", p, detail=object, to=start(c))
 
-// With no object to go by, the name says which call ends the section.
+// Calls such as rcu_read_lock() take no object, so the name of the call that ends
+// the section is derived from the name of the one that begins it.
 
 @section@
 identifier enter =~ "^(rcu_read_lock(_bh|_sched)?|(preempt|migrate|local_bh|local_irq)_disable)$";
@@ -101,7 +103,7 @@ c << inside.c;
 @@
 fact("held", p, leave, to=start(c))
 
-// Any other function is a lock if its name has an "unlock" that comes later.
+// Any other foo_lock() counts as a lock if the function later calls foo_unlock().
 
 @candidate@
 identifier enter =~ "_lock$|^lock_";
@@ -109,14 +111,14 @@ position p;
 @@
 enter@p(...)
 
-@script:python twin@
+@script:python matching_unlock@
 enter << candidate.enter;
 leave;
 @@
 coccinelle.leave = cocci.make_ident("unlock".join(enter.rsplit("lock", 1)))
 
 @between exists@
-identifier candidate.enter, twin.leave, f;
+identifier candidate.enter, matching_unlock.leave, f;
 position candidate.p, c;
 @@
 enter@p(...);
@@ -127,7 +129,7 @@ f@c(...)
 leave(...);
 
 @script:python@
-leave << twin.leave;
+leave << matching_unlock.leave;
 p << candidate.p;
 c << between.c;
 @@

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-// The variables on a function's stack, and what kdefer() is given.
+// Finds what is needed to spot a dangling pointer: each "local" variable, each use
+// of an "array", and each "argument" of a kdefer().
 
 @automatic@
 identifier x;

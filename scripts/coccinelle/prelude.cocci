@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-// Whether a call can panic depends on other functions and other files, and a
-// rule sees one function.  So the rules print facts, which lab/coccicheck joins.
+// Defines fact(), which the other rules call.  Whether a call can panic depends on
+// other functions and files, but a rule sees one function.  So the rules only print
+// facts, and scripts/harness/coccicheck joins them.
 
 @initialize:python@
 @@

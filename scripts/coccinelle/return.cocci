@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// A plain return that is reached from a frame with a result.
+// Prints a "return" fact for each plain return after a KDEFER_FRAME() with a type.
 
 @void_frame@
 position p;

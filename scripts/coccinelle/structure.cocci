@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-// Blocks, calls and deferred calls: what the other facts are read against.
+// Describes the shape of each function: its blocks, its calls, the calls that it
+// defers, and whether it is static.
 
 @block@
 statement list body;

@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash
-# Talking to the CBOR example.
+# Functions that send input to the device of the CBOR example.
 
 CBOR_PARAMS=/sys/module/cbor/parameters
 
-# send_file FILE: write it at once; print "accepted" or the error
+# send_file FILE: send the file in one write, and print "accepted" or the error
 send_file() {
 	if dd if="$1" of=/dev/cbor bs=4M 2>/tmp/error; then
 		echo accepted
@@ -13,13 +13,13 @@ send_file() {
 	fi
 }
 
-# send HEX
+# send HEX: send these bytes
 send() {
 	echo "$1" | xxd -r -p >/tmp/item
 	send_file /tmp/item
 }
 
-# send_nested DEPTH: [[[...0...]]]
+# send_nested DEPTH: send a 0 inside this many nested arrays
 send_nested() {
 	{ head -c "$1" /dev/zero | tr '\0' '\201'; printf '\0'; } >/tmp/item
 	send_file /tmp/item

@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash
-# What "make demo" shows.
+# The script of "make demo": feeds the CBOR example good and bad input.
 
 . ./cbor.sh
 dmesg -n 1
 
-# show WHAT COMMAND...: the command's answer, and what the modules logged meanwhile
+# show WHAT COMMAND...: print the command's answer, and what the modules logged
 show() {
 	local what="$1"
 

@@ -14,7 +14,7 @@ bind_edu() { echo $SLOT >$DRIVER/bind; }
 unbind_edu() { echo $SLOT >$DRIVER/unbind; }
 put() { echo "$1" >"$2"; }
 
-# fails_with MESSAGE COMMAND...
+# fails_with MESSAGE COMMAND...: true if the command fails and prints the message
 fails_with() {
 	local message="$1"
 
@@ -22,7 +22,8 @@ fails_with() {
 	! "$@" >/dev/null 2>/tmp/error && grep -q "$message" /tmp/error
 }
 
-# What the driver holds.  kmemleak sees none of these but the misc device.
+# Prints how many of each resource the driver holds.  They are counted here
+# because kmemleak would notice only a leaked misc device.
 held() {
 	awk -v master="$(od -An -tu1 -j4 -N1 $DEVICE/config)" '
 		FILENAME ~ /enable$/ { enabled = $1 }
@@ -62,7 +63,8 @@ interrupts() {
 	awk '/edu-/ { for (i = 2; $i ~ /^[0-9]+$/; i++) n += $i } END { print n }' /proc/interrupts
 }
 
-# The second write leaves other bytes in the driver's buffer than the read must bring.
+# Writing in two halves leaves the second half in the driver's buffer, so the
+# read can get the first half right only from the device.
 round_trip() {
 	seq 1000 | head -c 2048 >/tmp/sent
 	dd if=/tmp/sent of=$NODE bs=1024 2>/dev/null && cmp /tmp/sent $NODE
@@ -97,7 +99,8 @@ test_open_file() {
 	exec 3>&-
 }
 
-# Each of these reads takes the device a tenth of a second.
+# The device takes a tenth of a second for each read, so the unbind comes while
+# a transfer is in progress.
 test_unbind_in_transfer() {
 	local before reader
 
@@ -131,7 +134,7 @@ test_each_step() {
 bind_failing() {
 	local left
 
-	# shellcheck disable=SC2094 # it counts down between the write and the read
+	# shellcheck disable=SC2094 # the kernel counts the file down between the write and the read
 	{
 		echo "$1" >&4
 		echo $SLOT || :
@@ -141,7 +144,8 @@ bind_failing() {
 	[ "$left" = 0 ]
 }
 
-# Here the kernel's own functions fail, part of the way through their work.
+# Failing each allocation makes the kernel's own functions fail part of the way
+# through their work, which a failure injected at a kcheck() does not.
 test_each_allocation() {
 	local nth=1 refused=0
 
@@ -159,7 +163,7 @@ test_each_allocation() {
 	check "the device binds after them" binds_again
 }
 
-# in_use PARAMETERS: for a stock kernel
+# in_use PARAMETERS: load the driver with these, and use it; for a stock kernel
 in_use() {
 	insmod kdefer.ko
 	insmod edu.ko "$@"

@@ -4,7 +4,7 @@
 
 . ./cbor.sh
 
-# gives ANSWER COMMAND...
+# gives ANSWER COMMAND...: one test, which passes if the command prints the answer
 gives() {
 	local want="$1"
 
@@ -12,7 +12,8 @@ gives() {
 	check "$* gives $want" [ "$("$@")" = "$want" ]
 }
 
-# Nearly all of max_stack; the rest of what the sender has in the kernel is far less.
+# The sender has used nearly all of max_stack, which is 1 MiB.  Its other kernel
+# memory is far less, so only its segments can explain a charge this large.
 segments_are_charged() {
 	[ "$(sed -n 's/^kernel //p' /sys/fs/cgroup/sender/memory.stat)" -gt 800000 ]
 }

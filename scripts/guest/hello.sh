@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash
-# The tutorial's session, with the installed modules that modules.tar holds.
+# Follows the tutorial, with the installed modules that modules.tar holds.
 
-# add TEXT ERROR LOG: what the writer is told, if anything, and the last message
+# add TEXT ERROR LOG: true if writing TEXT gives ERROR, which may be empty, and logs LOG
 add() {
 	local error
 

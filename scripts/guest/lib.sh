@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash
-# What the scripts of guests share.  They speak through the kernel's log, so
-# that their lines keep their place among its own.
+# Functions for the script of every guest.  Results go to the kernel's log, so
+# that they stay in order with the kernel's own messages.
 
 DEBUGFS=/sys/kernel/debug
 
@@ -33,7 +33,7 @@ trouble() {
 	return $status
 }
 
-# suite NAME [PARAMETER...]
+# suite NAME [PARAMETER...]: run a KUnit suite by loading its module
 suite() {
 	local name="$1"
 
@@ -43,7 +43,7 @@ suite() {
 	unload "kdefer_${name}_test"
 }
 
-# unload MODULE: as soon as no reader or tracer holds it
+# unload MODULE: remove the module as soon as no reader or tracer holds it
 unload() {
 	until rmmod "$1" 2>/dev/null; do
 		[ -e "/sys/module/$1" ]
@@ -51,12 +51,13 @@ unload() {
 	done
 }
 
-# stat_of NAME: a counter of kdefer's
+# stat_of NAME: print one of kdefer's counters
 stat_of() {
 	sed -n "s/^$1: //p" $DEBUGFS/kdefer/stats
 }
 
-# kmemleak reports an object that is five seconds old and has been lost twice.
+# kmemleak reports an object only once it is five seconds old and two scans have
+# found no pointer to it.
 report_leaks() {
 	[ -e $DEBUGFS/kmemleak ] || return 0
 	sleep 5

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash
-# Runs kunit/compile/plain_return.c both ways.
+# Loads kunit/compile/plain_return.c twice, and checks that only its plain return warns.
 
 # logged COUNT TEXT: the log has TEXT so often, apart from where "trouble" declares it
 logged() {

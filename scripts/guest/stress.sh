@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash
-# Runs the stress suite again and again, and disturbs it in every way.  The
-# disturbances do not wait for the modules, so they meet loads and unloads too.
+# Runs the stress suite again and again while other processes read debugfs, switch
+# tracers and unplug CPUs.  Those go on as the modules load and unload.
 
 TRACING=/sys/kernel/tracing
 SUITE=kdefer_stress_test
@@ -25,7 +25,7 @@ replug_cpu() {
 	echo 0 >$online && echo 1 >$online
 }
 
-# repeat FUNCTION: in the background, until the end, and until it has worked once
+# repeat FUNCTION: call it in the background until the run ends and it has worked once
 repeat() {
 	local turn=0
 
@@ -39,11 +39,12 @@ was_traced() {
 	awk '$1 == "round" { exit !$2 }' $TRACING/kprobe_profile
 }
 
-# stress CYCLES ROUNDS: and more cycles, if no round has met the tracers yet
+# stress CYCLES ROUNDS: load the suite CYCLES times, for ROUNDS rounds each.  More
+# cycles follow until at least one round has run with the tracers on.
 stress() {
 	local cycle=0
 
-	echo "r:round $SUITE:play_round" >$TRACING/kprobe_events
+	echo "r:round $SUITE:run_round" >$TRACING/kprobe_events
 	echo "r:failure $SUITE:fail_round" >>$TRACING/kprobe_events
 	touch /tmp/running
 	while [ -e /tmp/running ]; do

@@ -27,7 +27,7 @@ TARGETS = {
     "test-matrix": matrix.main,
 }
 
-# What the calling make passes on is not meant for the kernel's.
+# The kernel's make would otherwise inherit the flags of the make that ran us.
 for variable in ("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES"):
     os.environ.pop(variable, None)
 

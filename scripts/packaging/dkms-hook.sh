@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# The steps that dkms.conf adds, so that clients can be built against kdefer.
+# Runs the extra steps of dkms.conf, so that clients can be built against kdefer.
 
 set -eu
 
@@ -25,11 +25,12 @@ link() {
 
 case $1 in
 drop-tests)
-	# This runs in a copy of the source, made for one build.
+	# Deleting is safe, because DKMS runs this in a copy made for one build.
 	rm -rf kunit
 	;;
 keep-symvers)
-	# DKMS 3.0.10 discards the file.  Beside kdefer.ko, it goes when that does.
+	# Clients need Module.symvers, which DKMS 3.0.10 discards.  A copy beside
+	# kdefer.ko is removed together with the module.
 	if [ -d "$2" ]; then cp Module.symvers "$2"; fi
 	;;
 link)

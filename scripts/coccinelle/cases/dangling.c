@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Pointers that a kdefer() in a nested block keeps for too long. */
+/* Cases for make coccicheck: pointers that a kdefer() in a nested block keeps too long. */
 #include "parser.h"
 
 static void block_variables(struct chip *chip)

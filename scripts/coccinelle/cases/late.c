@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Recoveries that are deferred after a lock was taken. */
+/* Cases for make coccicheck: recoveries that are deferred after a lock was taken. */
 #include "parser.h"
 
 static int after_lock(struct chip *chip)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Bare locks that a panic could leave held. */
+/* Cases for make coccicheck: plain locks that a panic could leave held. */
 #include "parser.h"
 
 static void bare(struct chip *chip)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the cases share.  They are only parsed, never compiled. */
+/* Declarations for the cases, which Coccinelle parses and nothing compiles. */
 
 struct chip {
 	char label[8];

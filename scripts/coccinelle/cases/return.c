@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A plain return after a typed frame. */
+/* Cases for make coccicheck: a plain return after a typed frame. */
 #include "parser.h"
 
 static int after_frame(struct chip *chip)

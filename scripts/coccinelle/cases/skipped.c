@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a panic could skip.  Each line that must be reported says so. */
+/* Cases for make coccicheck: guards and __free() variables that a panic could skip. */
 #include "parser.h"
 
 static int guard_then_panic(struct chip *chip)

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What everything else uses: the host, the architectures and jobs."""
+"""The lowest layer: host commands, the cache, architectures and jobs."""

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The two architectures, as Debian, Kbuild and QEMU know them."""
+"""Describes the two architectures in the terms of Debian, Kbuild and QEMU."""
 
 import platform
 from dataclasses import dataclass
@@ -9,11 +9,11 @@ from .host import Failure
 
 @dataclass(frozen=True)
 class Arch:
-    name: str
+    name: str  # Kbuild's name
     aliases: tuple[str, ...]
-    debian: str
-    machine: str
-    image: str
+    debian: str  # dpkg's name
+    machine: str  # the name that uname, gcc and QEMU use
+    image: str  # where a kernel build leaves the file to boot
     console: str
     qemu_package: str
     qemu_args: tuple[str, ...]

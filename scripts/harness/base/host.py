@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The host: its packages, its commands and the cache."""
+"""Runs commands on the host, installs its packages and guards the cache."""
 
 import fcntl
 import os
@@ -29,7 +29,8 @@ class Failure(Exception):
 
 
 def say(text: str) -> None:
-    sys.stderr.write(f"{text}\n")  # in one piece, as jobs run side by side
+    # A single write keeps the lines of parallel jobs from mixing.
+    sys.stderr.write(f"{text}\n")
 
 
 def output(command: Command, cwd: Path | None = None) -> str:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Runs named jobs side by side, and ends with one line for them all."""
+"""Reads which jobs the user chose, runs them in parallel and sums them up."""
 
 import fnmatch
 import os
@@ -51,7 +51,7 @@ def number(variable: str, default: int) -> int:
     return int(digits)
 
 
-def attempt(job: Job) -> Tally:
+def run_one(job: Job) -> Tally:
     try:
         tally = job.run()
     except Failure as failure:
@@ -64,11 +64,11 @@ def attempt(job: Job) -> Tally:
 
 
 def run_all(jobs: Sequence[Job]) -> int:
-    """Returns the exit status."""
+    """Run the jobs, print their total and return the exit status."""
     total = Tally()
     with ThreadPoolExecutor(CPUS) as pool:
         try:
-            tallies = list(pool.map(attempt, jobs))
+            tallies = list(pool.map(run_one, jobs))
         finally:
             pool.shutdown(cancel_futures=True)
     for job, tally in zip(jobs, tallies):

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0
-"""make bench"""
+"""make bench: measures what kdefer costs, and holds that to budgets."""

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What the benchmarks' figures are compared with, and what they may be."""
+"""Defines the tables that "make bench" prints, and the budget of each row."""
 
 import math
 from collections.abc import Sequence
@@ -10,13 +10,13 @@ from ..base.tally import Tally
 
 
 class Figures(dict[str, float]):
-    """By benchmark; others than the module's are named "source:name"."""
+    """Measurements by name. Those not from the module are "source:name"."""
 
     def __missing__(self, name: str) -> float:
         raise Failure(f"nothing was measured for {name}")
 
     def cost(self, work: str) -> float:
-        """Of "a", of "a - b", or of either followed by " / count"."""
+        """Evaluate "a" or "a - b", optionally followed by " / count"."""
         difference, _, count = work.partition(" / ")
         name, _, base = difference.partition(" - ")
         return (self[name] - (self[base] if base else 0)) / int(count or 1)
@@ -24,7 +24,10 @@ class Figures(dict[str, float]):
 
 @dataclass(frozen=True)
 class Row:
-    """The budget limits the ratio, or the cost if the table has no ratios."""
+    """Compares kdefer's work with a peer's; Figures.cost() evaluates both.
+
+    The budget limits their ratio, or kdefer's cost in a table with no ratios.
+    """
 
     title: str
     work: str
@@ -51,13 +54,14 @@ def against(title: str, name: str, peer: str, base: str = "empty",
 
 
 def growth(title: str, name: str, size: int, smaller: int) -> Row:
-    """Linear growth keeps the cost of each the same."""
+    """Compare the cost per item at two sizes; linear growth gives 1."""
     return Row(f"{title}: {size:,}, against {smaller:,}",
                f"{name.format(size)} / {size}",
                f"{name.format(smaller)} / {smaller}", 1.5)
 
 
-def bystanding(title: str, name: str, budget: float | None = None) -> Row:
+def unrelated(title: str, name: str, budget: float | None = None) -> Row:
+    """Compare work that does not use kdefer, with it loaded and without."""
     return Row(title, f"loaded:{name}", f"unloaded:{name}", budget)
 
 
@@ -124,10 +128,10 @@ TABLES = (
                 "panic_constant", budget=1.01),
     )),
     Table(("The rest of the system", "loaded", "unloaded"), (
-        bystanding("a system call", "system_call", 1.01),
-        bystanding("a page fault and madvise()", "page_fault", 1.01),
-        bystanding("two context switches, by pipes", "context_switch", 1.01),
-        bystanding("vfork(), exit and wait", "task_exit"),
+        unrelated("a system call", "system_call", 1.01),
+        unrelated("a page fault and madvise()", "page_fault", 1.01),
+        unrelated("two context switches, by pipes", "context_switch", 1.01),
+        unrelated("vfork(), exit and wait", "task_exit"),
     )),
     Table(("Bytes of stack", "kdefer", "by hand"), [
         Row(title, f"stack:{name}", f"stack:{peer}", FRAME_BUDGETS.get(name))
@@ -145,7 +149,7 @@ def show(title: str, *cells: str) -> None:
 
 
 def report(figures: Figures, judged: bool) -> Tally:
-    """Print every table. Timed ones are held to their budgets if judged."""
+    """Print the tables and check the budgets; timed ones only if "judged"."""
     tally = Tally()
     for table in TABLES:
         print()
@@ -157,7 +161,7 @@ def report(figures: Figures, judged: bool) -> Tally:
                 peer = figures.cost(row.peer)
                 cells[1] = f"{peer:,.0f}"
                 if table.ratios:
-                    # By the wall clock, noise can swallow a small cost.
+                    # On a real clock, noise can make a small cost negative.
                     result = cost / peer if peer > 0 else math.inf
                     cells[2] = f"{result:.2f}"
             if row.budget is not None and (judged or not table.timed):

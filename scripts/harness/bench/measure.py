@@ -6,20 +6,20 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from ..machines import golang, modules
 from ..base.arch import Arch
-from .budgets import Figures, report
-from ..machines.guest import Guest
 from ..base.host import ROOT, Failure, need, output, say, step
 from ..base.jobs import chosen_arches
-from ..machines.kernels import Kernel, stock
 from ..base.tally import Tally
+from ..machines import golang, modules
+from ..machines.guest import Guest
 from ..machines.judge import STAMP, troubles
+from ..machines.kernels import Kernel, stock
+from .budgets import Figures, report
 
 FOLDER = "kunit/bench"
 CLOCKS = ("instructions", "nanoseconds")
 
-# The kernel's late work would be counted too, so it gets time to end.
+# The first sleep lets the kernel finish booting, or that work would count.
 SCRIPT = """
 sleep 2
 ./bystander unloaded
@@ -77,7 +77,7 @@ def measure(kernel: Kernel, clock: str) -> Figures:
         raise Failure("\n".join([*found, f"the console is in {guest.log}"]))
     figures = sizes(kernel.arch, tree)
     for source, name, value in FIGURE.findall(log):
-        # A fraction of an instruction is only the cost of reading the clock.
+        # Round instructions, as any fraction is the cost of reading the clock.
         figures[f"{source}:{name}" if source else name] = round(
             float(value), 0 if clock == "instructions" else 2)
 

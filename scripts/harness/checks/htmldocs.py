@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""make htmldocs"""
+"""make htmldocs: builds the manual, and fails on any warning."""
 
 import re
 
@@ -11,7 +11,7 @@ TESTED = "kunit/examples/manual_test.c"
 
 
 def check_readme() -> None:
-    """Markdown cannot include a file, as the manual does."""
+    """Markdown cannot include a file, so compare its C with tested code."""
     tested = (ROOT / TESTED).read_text()
     for code in re.findall(r"```c\n(.*?)```", (ROOT / "README.md").read_text(),
                            re.DOTALL):
@@ -22,7 +22,7 @@ def check_readme() -> None:
 def main() -> int:
     check_readme()
     need("python3-sphinx", "perl")
-    # kernel-doc's own warnings go past Sphinx, so any output counts as one.
+    # Sphinx does not count kernel-doc's warnings, so any output is a failure.
     said = step("building the manual",
                 ["/usr/bin/python3", "-B", "-m", "sphinx", "-qE", "-b", "html",
                  ROOT / "Documentation", HTML],

@@ -1,5 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-"""make coccicheck, and its stage of make test"""
+"""make coccicheck: finds misuse of kdefer in the source of a client.
+
+facts.py runs the Coccinelle rules, which describe one function at a time.
+escapes.py works out from those facts which calls can panic, and reports.py
+turns both into warnings. tests.py is this command's stage of "make test".
+"""
 
 from .command import main
 from .tests import jobs

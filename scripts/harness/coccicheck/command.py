@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Checks the folder that M names."""
+"""make coccicheck: checks the folder that M names, and prints the reports."""
 
 import os
 from pathlib import Path

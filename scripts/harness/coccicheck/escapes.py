@@ -19,6 +19,8 @@ STOPS = {"krecover": PANIC, "kcatch": THROW}
 
 
 class Escapes:
+    """Knows which of PANIC and THROW can come out of each function."""
+
     def __init__(self, functions: Sequence[Function]) -> None:
         self.named = defaultdict(list)
         for function in functions:
@@ -29,7 +31,7 @@ class Escapes:
             pass
 
     def spread(self, function: Function) -> bool:
-        """Add what its calls let out. Returns whether that was news."""
+        """Add what a function's calls can raise; return whether it grew."""
         known = self.out_of[function]
         before = len(known)
         for call in function["call"]:
@@ -37,13 +39,14 @@ class Escapes:
         return len(known) > before
 
     def definitions(self, user: Function, name: str) -> list[Function]:
+        """The functions that a name can mean in the file of its user."""
         visible = [f for f in self.named[name] if f.file.endswith(".h")
                    or not (f.facts["static"] or BODY.search(f.name))]
         return [f for f in self.named[name] if f.file == user.file] or visible
 
     def recoveries(self, function: Function
                    ) -> Iterator[tuple[Place, set[str]]]:
-        """Where it defers a recovery, and what that stops for good."""
+        """Yield each recovery's place, and what it stops and never raises."""
         for call in function.calls("kdefer_recover_errno"):
             yield call.at, {PANIC}
         for deferral in function["deferral"]:
@@ -55,7 +58,7 @@ class Escapes:
 
     def leaving(self, function: Function, call: Fact,
                 after: Place = NOWHERE) -> set[str]:
-        """What a call raises that no recovery below a place stops."""
+        """What a call can raise, less what recoveries past "after" stop."""
         raised = {RAISES[call.name]} if call.name in RAISES else set()
         for callee in self.definitions(function, call.name):
             raised |= self.out_of[callee]

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What the rules of scripts/coccinelle find in a module's source."""
+"""Runs the rules of scripts/coccinelle, and collects the facts they print."""
 
 import json
 import os
@@ -15,11 +15,13 @@ from ..base.host import ROOT, need, step
 
 RULES = ROOT / "scripts/coccinelle"
 RULE_FILES = ("prelude", "structure", "cleanup", "locks", "pointers", "return")
-# It gives a folder's name to a shell unquoted, so it is run inside the folder.
+# spatch hands a folder's name to a shell unquoted, so it must run inside the
+# folder and be given ".".
 SPATCH = ("spatch", "--macro-file-builtins", RULES / "macros.def",
           "--macro-file", "/usr/lib/coccinelle/standard.h",
           "--include-headers", "--local-includes", "-I", ".")
-# What macros.def appends to the name of a body.
+# macros.def turns the body after each DEFINE_KDEFER*() into a function whose
+# name ends in one of these.
 BODY = re.compile(r"__(deferred|recovering|growing)$")
 PARSE_ERROR = re.compile(r'^parse error\s+= File "(.*)", line (\d+).*\n.*\n'
                          r" *whole content = (.*)", re.MULTILINE)
@@ -30,6 +32,8 @@ NOWHERE, END = (0, 0), (sys.maxsize, 0)
 
 @dataclass(frozen=True, order=True)
 class Fact:
+    """One match of a rule. Its file in scripts/coccinelle says what it is."""
+
     at: Place
     name: str
     detail: str
@@ -81,7 +85,8 @@ def functions(folder: Path) -> list[Function]:
     found: dict[tuple[str, str], Function] = {}
     for row in re.findall("^fact (.*)", said, re.M):
         kind, path, owner, at, name, detail, to = json.loads(row)
-        if owner == "something_else":  # spatch's word for all but functions
+        # spatch gives this name to any code that is outside a function.
+        if owner == "something_else":
             owner = macro_at(folder / path, at[0])
         key = os.path.normpath(folder / path), owner
         function = found.setdefault(key, Function(*key))
@@ -91,7 +96,7 @@ def functions(folder: Path) -> list[Function]:
 
 
 def unparsed(folder: Path) -> Iterator[str]:
-    """The places where spatch gave up; it says nothing of them otherwise."""
+    """Yield the places that spatch cannot parse, and would skip silently."""
     said = step(f"parsing {folder}", [*SPATCH, "--parse-c", "."], folder)
     for path, line, text in PARSE_ERROR.findall(said):
         if not re.match(r"#define (pr|dev)_fmt\b", text):

@@ -9,13 +9,14 @@ from itertools import groupby
 from .escapes import Escapes
 from .facts import END, NOWHERE, Fact, Function, Place
 
-# What would replace each form of cleanup.h.
+# Each form of cleanup.h maps to the form of kdefer that a panic does not skip.
 SAFE = {"guard": "kdefer_guard()", "scoped_guard": "kdefer_guard()",
         "CLASS": "kdefer_class()", "ACQUIRE": "kdefer_class()",
         "scoped_cond_guard": "kdefer_class()", "__free": "kdefer_free()"}
 UNLOCK = re.compile(r"unlock|^up(_read|_write)?$"
                     r"|^(preempt|migrate|local_bh|local_irq)_(enable|restore)")
-# An argument, with no spaces: casts, "&", a variable, its parts, an offset.
+# This matches an argument once its spaces are removed: any casts, an optional
+# "&", a variable with its members and indices, and an optional offset.
 POINTER = re.compile(r"(?:\(\w+\*+\))*(&?)((\w+)(?:\.\w+|\[[^]]*\])*)"
                      r"(?:[+-]\w+)?")
 
@@ -50,7 +51,7 @@ def cleanups(f: Function) -> Iterator[Hold]:
 
 
 def locks(f: Function, escapes: Escapes) -> Iterator[tuple[Hold, list[Fact]]]:
-    """Each lock that a plain call takes, with the calls that defer its end."""
+    """Yield each lock that a call takes, and the deferrals that release it."""
     def releases(deferral: Fact, lock: Fact) -> bool:
         if lock.name == deferral.name or lock.detail == deferral.detail != "":
             return True
@@ -69,8 +70,8 @@ def frame(f: Function) -> Place:
     return next((call.at for call in f.calls("KDEFER_FRAME")), NOWHERE)
 
 
-def bare(f: Function, lock: Hold, deferrals: list[Fact]) -> Hold:
-    """Keep the calls that are made before the unlock is deferred."""
+def unprotected(f: Function, lock: Hold, deferrals: list[Fact]) -> Hold:
+    """Narrow a hold to the calls made before its unlock is deferred."""
     if any(d.name != "kdefer_named" and f.in_scope(d.at, lock.at)
            for d in deferrals):
         return Hold(lock.at, lock.name, [])
@@ -81,11 +82,13 @@ def bare(f: Function, lock: Hold, deferrals: list[Fact]) -> Hold:
 
 
 def skipped(f: Function, escapes: Escapes) -> Iterator[tuple[Place, str]]:
-    # A recovery resumes at the frame, so it leaves what is above that intact.
+    """Find the locks and cleanup variables that a panic would not release."""
+    # A recovery resumes at KDEFER_FRAME(), so the compiler still cleans up any
+    # variable that is declared above the frame.
     holds = [(hold, hold.at if hold.at > frame(f) else NOWHERE,
               f"use {SAFE.get(hold.name, 'kdefer_scoped()')}")
              for hold in cleanups(f)]
-    holds += [(bare(f, *lock), END, "defer the unlock")
+    holds += [(unprotected(f, *lock), END, "defer the unlock")
               for lock in locks(f, escapes)]
     for hold, after, remedy in holds:
         for call in hold.calls:
@@ -97,6 +100,7 @@ def skipped(f: Function, escapes: Escapes) -> Iterator[tuple[Place, str]]:
 
 
 def late(f: Function, escapes: Escapes) -> Iterator[tuple[Place, str]]:
+    """Find the recoveries that are deferred while a lock is held."""
     def is_over(lock: Hold, deferrals: list[Fact], place: Place) -> bool:
         return any(call.name == "kdefer_run" or call in deferrals
                    and call.name == "kdefer_scoped"
@@ -131,6 +135,7 @@ def pointee(f: Function, argument: str) -> str | None:
 
 
 def dangling(f: Function, _: Escapes) -> Iterator[tuple[Place, str]]:
+    """Find deferred pointers to variables that end before the call runs."""
     for argument in f["argument"]:
         if f.block_end(argument.at) == f.block_end(frame(f)):
             continue

@@ -14,7 +14,7 @@ from ..base.tally import Tally
 from .facts import RULES
 
 CASES = RULES / "cases"
-MARK = re.compile(r"/\* report: (\w+) \*/")
+EXPECTED_REPORT = re.compile(r"/\* report: (\w+) \*/")
 
 
 def make(folder: str | Path) -> subprocess.CompletedProcess[str]:
@@ -23,16 +23,16 @@ def make(folder: str | Path) -> subprocess.CompletedProcess[str]:
 
 
 def cases() -> Tally:
-    """Every marked line is reported, and no other."""
+    """Each line with a "report:" comment must be reported, and no other."""
     tally, done = Tally(), make(CASES)
     found = set(re.findall(r"^(.*:\d+): warning: .*\[(\w+)\]$", done.stdout,
                            re.MULTILINE))
-    marked = {(f"{file}:{n}", mark[1]) for file in CASES.iterdir()
+    wanted = {(f"{file}:{n}", comment[1]) for file in CASES.iterdir()
               for n, line in enumerate(file.read_text().splitlines(), 1)
-              if (mark := MARK.search(line))}
-    for place, kind in sorted(marked):
+              if (comment := EXPECTED_REPORT.search(line))}
+    for place, kind in sorted(wanted):
         tally.check((place, kind) in found, f"{place}: no {kind} report")
-    tally.check(found <= marked, f"false reports: {sorted(found - marked)}")
+    tally.check(found <= wanted, f"false reports: {sorted(found - wanted)}")
     tally.check(done.returncode and "note:" not in done.stderr, done.stderr)
     return tally
 

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Targets of make that only put other modules together."""
+"""The make targets that only combine the other folders' work."""

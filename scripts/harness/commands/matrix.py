@@ -1,23 +1,24 @@
 # SPDX-License-Identifier: GPL-2.0
-"""make test-matrix"""
+"""make test-matrix: runs the KUnit suites on every test kernel."""
 
 import hashlib
 import json
 from dataclasses import asdict
 from functools import partial
 
-from ..machines import modules
-from ..stages import suites
 from ..base.host import ROOT, say
 from ..base.jobs import Job, chosen, chosen_arches, run_all
-from ..machines.kernels import MATRIX
 from ..base.tally import Tally
+from ..machines import modules
+from ..machines.kernels import MATRIX
+from ..stages import suites
 
 INPUTS = ("Kbuild", "kmod", "include", "kunit", "scripts",
           "Documentation/examples")
 
 
 def fingerprint(*choices: str) -> str:
+    """A hash of everything that could change the result of a run."""
     digest = hashlib.sha256(repr(choices).encode())
     for name in INPUTS:
         for path in sorted([ROOT / name, *(ROOT / name).rglob("*")]):
@@ -26,7 +27,7 @@ def fingerprint(*choices: str) -> str:
     return digest.hexdigest()
 
 
-def resume(job: Job, key: str) -> Tally:
+def run_unless_passed(job: Job, key: str) -> Tally:
     """Run a job, unless it has passed with these very sources."""
     record = modules.WORK / "passed" / job.name
     if record.exists() and (kept := json.loads(record.read_text()).get(key)):
@@ -46,6 +47,6 @@ def main() -> int:
             if recipe.arch in chosen_arches()}
     names = chosen("SUITE", suites.NAMES, suites.ALIASES)
     key = fingerprint(*names)
-    return run_all([Job(job.name, partial(resume, job, key))
+    return run_all([Job(job.name, partial(run_unless_passed, job, key))
                     for row in chosen("ROW", rows)
                     for job in suites.jobs(rows[row], names)])

@@ -1,13 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0
-"""make test"""
+"""make test: runs the KUnit suites on the debug kernels, then each stage."""
 
 from .. import coccicheck
+from ..base.jobs import chosen, chosen_arches, run_all
 from ..fuzz import compare
+from ..machines.kernels import DEBUG
 from ..packaging import installs
 from ..stages import (client_style, edu, example, failing_guests, misuse,
                       planted_logs, stress, suites)
-from ..base.jobs import chosen, chosen_arches, run_all
-from ..machines.kernels import DEBUG
 
 # SUITE selects these by name, as it does the KUnit suites.
 STAGES = {

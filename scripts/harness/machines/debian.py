@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Debian packages that are unpacked into the cache and never installed."""
+"""Unpacks Debian packages into the cache, without installing them."""
 
 import functools
 import re
@@ -17,7 +17,7 @@ class Archive:
     """A private apt state for both architectures, on the host's mirrors."""
 
     name: str
-    suite: str | None = None  # None: the suites that the host has
+    suite: str | None = None  # None stands for the host's own suites.
 
     @property
     def state(self) -> Path:

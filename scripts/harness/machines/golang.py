@@ -1,17 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Go itself, to compare with: unpacked into the cache, never installed."""
+"""Fetches and runs Go, which the fuzzer and the benchmarks compare with."""
 
 from pathlib import Path
 
 from ..base.arch import Arch
-from .debian import BACKPORTS
 from ..base.host import CACHE, output, step
+from .debian import BACKPORTS
 
 VERSION = "1.27"
 
 
 def root() -> Path:
-    """GOROOT, with the host's own build of the tools."""
+    """Return a GOROOT in the cache, whose tools run on this host."""
     host = output(["dpkg", "--print-architecture"]).strip()
     entry = BACKPORTS.unpacked(f"go-{VERSION}", f"golang-{VERSION}-go:{host}",
                                f"golang-{VERSION}-src")
@@ -19,7 +19,7 @@ def root() -> Path:
 
 
 def go(title: str, *arguments: str | Path, arch: Arch | None = None) -> str:
-    """Run the go command, offline and blind to the user's own settings."""
+    """Run the go command, offline and ignoring the user's own settings."""
     goroot = root()
     return step(title, [goroot / "bin/go", *arguments], env={
         "GOROOT": str(goroot), "GOCACHE": str(CACHE / "go-build"),

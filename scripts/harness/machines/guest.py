@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .debian import STABLE
 from ..base.host import ROOT, need, say, step
+from .debian import STABLE
 from .kernels import Kernel
 from .modules import WORK
 
@@ -19,7 +19,7 @@ SCRIPTS = ROOT / "scripts/guest"
 
 @dataclass(frozen=True)
 class Guest:
-    """The files are in /work, where the script runs under "sh -e"."""
+    """One boot. The script runs under "sh -e" in /work, beside the files."""
 
     name: str
     kernel: Kernel
@@ -37,7 +37,7 @@ class Guest:
     def log(self) -> Path:
         return WORK / "logs" / f"{self.name}-{self.kernel.name}.log"
 
-    def pack(self, folder: Path) -> Path:
+    def make_initrd(self, folder: Path) -> Path:
         arch = self.kernel.arch
         busybox = STABLE.unpacked(f"busybox-{arch.name}",
                                   f"busybox-static:{arch.debian}")
@@ -57,6 +57,7 @@ class Guest:
 
     @contextmanager
     def qemu(self) -> Iterator[list[str]]:
+        """Yield QEMU's command line, which is valid inside the block."""
         arch = self.kernel.arch
         need(arch.qemu_package, "cpio")
         with tempfile.TemporaryDirectory() as folder:
@@ -65,7 +66,7 @@ class Guest:
                    "-smp", str(self.cpus), "-nic", "none", "-nodefaults",
                    "-display", "none", "-no-reboot", *self.qemu_args,
                    "-kernel", str(self.kernel.image),
-                   "-initrd", str(self.pack(Path(folder))),
+                   "-initrd", str(self.make_initrd(Path(folder))),
                    "-append", f"console={arch.console} quiet panic=-1 "
                    "printk.devkmsg=on printk.time=1 pty.legacy_count=0 "
                    f"{arch.boot_args} {self.append}"]
@@ -74,11 +75,13 @@ class Guest:
         """Return what the console showed, however the guest ended.
 
         On rare occasions QEMU 7.2 garbles EFLAGS while an x86 kernel boots.
-        Nothing of ours has run by then, so such a guest gets a second try.
+        No module has been loaded by then, so such a guest gets a second try.
         """
         log = self.run_once()
         if "Kernel panic" in log and "guest: booted" not in log:
-            say(f"  {self.kernel.name} died as it booted; trying once more")
+            kept = self.log.rename(f"{self.log}.first-try")
+            say(f"  {self.kernel.name} died as it booted (see {kept}); "
+                "trying once more")
             log = self.run_once()
         return log
 
@@ -91,11 +94,11 @@ class Guest:
         return self.log.read_text(errors="replace")
 
     def attach(self) -> None:
-        """Run it on this terminal."""
+        """Run the guest with its console on this terminal."""
         with self.qemu() as command:
             subprocess.run([*command, "-serial", "mon:stdio"], check=True)
 
 
 def strict(guest: Guest) -> Guest:
-    """A warning or an oops stops the machine."""
+    """The same guest, except that a warning or an oops stops it."""
     return replace(guest, append=f"panic_on_warn=1 oops=panic {guest.append}")

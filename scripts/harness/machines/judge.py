@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Judges what a guest printed, and counts results."""
+"""Reads a guest's console, and decides which tests passed and failed."""
 
 import json
 import re
@@ -48,7 +48,7 @@ def count_cases(group: dict[str, Any], log: str, tally: Tally) -> None:
 
 
 def parse_ktap(log: str) -> Tally:
-    """Each module that is loaded prints a KTAP document of its own."""
+    """Count KUnit's results, which each suite prints as a KTAP document."""
     tally = Tally()
     tool = source("6.12") / "tools/testing/kunit/kunit.py"
     for document in log.split("guest: suite ")[1:]:

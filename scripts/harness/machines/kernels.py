@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Kernels to build against and boot: Debian's own, and ones with KUnit."""
+"""Provides the kernels that modules are built for and that guests boot.
+
+A stock kernel is one of Debian's own. Those lack KUnit, so the suites run on
+kernels that are built here from a Recipe.
+"""
 
 import re
 import shutil
@@ -7,14 +11,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..base.arch import ARM64, X86_64, Arch
+from ..base.host import (CACHE, JOBS, ROOT, Failure, filling, locked, need,
+                         output, step)
 from .debian import BACKPORTS, STABLE
-from ..base.host import (CACHE, JOBS, ROOT, Failure, filling, locked, need, output,
-                   step)
 
 LLVM_VERSION = 19
 LLVM_PACKAGES = tuple(f"{p}-{LLVM_VERSION}" for p in ("clang", "lld", "llvm"))
-STOCK_SERIES = {"6.1": "", "6.12": "-6.12"}  # as in Debian's meta packages
-# Debian configures for gcc. On 6.1, that only picks flags which clang lacks.
+# Each series maps to its part of the name of Debian's meta package.
+STOCK_SERIES = {"6.1": "", "6.12": "-6.12"}
+# Debian configures its kernels for gcc. On 6.1 that only selects some flags
+# which clang lacks, so overriding those lets clang build a module.
 CLANG_ON_STOCK = (f"CC=clang-{LLVM_VERSION}", "CONFIG_CC_IS_CLANG=y",
                   "CONFIG_CC_IS_GCC=", "CONFIG_GCC_VERSION=0",
                   "CONFIG_CC_IMPLICIT_FALLTHROUGH=-Wimplicit-fallthrough",
@@ -118,7 +124,7 @@ class Recipe:
                  for name in ("base", self.arch.name, *self.fragments)]
         wanted = [line for f in files for line in f.read_text().splitlines()
                   if re.match("(# )?CONFIG_", line)]
-        # Written last. Until it matches, make resumes where it stopped.
+        # The stamp is written last, so an interrupted build is resumed.
         stamp = out / "built-from"
         with locked(out):
             if stamp.exists() and stamp.read_text().splitlines() == wanted:

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..base.host import CACHE, ROOT, Failure, locked, step
 from .kernels import Kernel
 
-# Each checkout builds in a place of its own.
+# Each checkout builds in its own folder, so that two can run at once.
 WORK = CACHE / "work" / hashlib.sha256(bytes(ROOT)).hexdigest()[:8]
 SOURCE_NAMES = ("*.[chS]", "Kbuild", "*.mk")
 SUITE_FILES = sorted(ROOT.glob("kunit/*/*_test.c"))
@@ -54,7 +54,9 @@ def build(kernel: Kernel, name: str, files: Mapping[str, bytes],
                             "KCFLAGS=-Werror", *arguments, "modules"])
         if said.strip():
             if "C=2" not in arguments:
-                manifest.unlink()  # or objtool's warnings would not come again
+                # objtool warns only as it builds an object, so make the next
+                # run start from nothing.
+                manifest.unlink()
             raise Failure(f"{said}\n{title}: warnings")
     return tree
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""A throwaway copy of this machine, in which to install things."""
+"""Makes a throwaway copy of this machine, in which tests install kdefer."""
 
 import shutil
 import subprocess
@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..base.host import CACHE, ROOT, Failure, need, say
-from ..machines.kernels import Kernel
 from ..base.tally import Tally
+from ..machines.kernels import Kernel
 
 ENVIRONMENT = (
     "HOME=/root", "LC_ALL=C", "DEBIAN_FRONTEND=noninteractive",
-    # Each way to install compiles the same files again.
+    # ccache saves time, as each way to install compiles the same files again.
     "PATH=/usr/lib/ccache:/usr/sbin:/usr/bin",
     f"CCACHE_DIR={CACHE}/ccache", "CCACHE_MAXSIZE=500M",
     "MAKEFLAGS=CONFIG_DEBUG_INFO_BTF_MODULES= KCFLAGS=-g0",
@@ -33,14 +33,14 @@ def release(kernel: Kernel) -> str:
 
 @dataclass
 class Chroot:
-    """Commands are for "sh -e" and start in /root. Each one is a test."""
+    """Runs commands with "sh -e" in /root, and counts each as a test."""
 
     pid: int
     variables: Sequence[str]
     tally: Tally = field(default_factory=Tally)
 
     def path(self, inside: str) -> Path:
-        """How the host reaches a path, if no absolute link is on the way."""
+        """The host's name for a path, which must cross no absolute link."""
         return Path(f"/proc/{self.pid}/root", inside.lstrip("/"))
 
     def attempt(self, command: str) -> tuple[int, str]:
@@ -53,7 +53,7 @@ class Chroot:
         return done.returncode, done.stdout
 
     def run(self, command: str) -> str:
-        """It must succeed, or there is no point in going on."""
+        """Run a command that later ones rely on; a failure ends the job."""
         say(f"  chroot: {command}")
         status, said = self.attempt(command)
         if status:
@@ -69,13 +69,13 @@ class Chroot:
                          f"{command}: expected {wanted!r}, got {said!r}")
 
     def refuses(self, command: str, reason: str) -> None:
-        """It must fail, and give this reason once."""
+        """The command must fail, and give this reason exactly once."""
         status, said = self.attempt(command)
         self.tally.check(status and said.count(reason) == 1,
                          f"{command}: expected {reason!r}, got\n{said}")
 
     def add_kernel(self, kernel: Kernel) -> str:
-        """Give it a kernel's headers, and return the release."""
+        """Give the chroot a kernel's headers, and return their release."""
         folder = self.path(f"/usr/lib/modules/{release(kernel)}")
         folder.mkdir()
         (folder / "build").symlink_to(kernel.kdir)
@@ -84,7 +84,7 @@ class Chroot:
         return release(kernel)
 
     def clone(self, version: str) -> None:
-        """Release this tree, uncommitted work included, and clone that."""
+        """Commit a copy of the checkout under this version, and clone it."""
         shutil.copytree(ROOT, self.path("/root/origin"), symlinks=True,
                         ignore=shutil.ignore_patterns(".git", "build"))
         self.run(f"sed -i '/KDEFER_VERSION /s/\".*\"/\"{version}\"/' "

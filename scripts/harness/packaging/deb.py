@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""make deb"""
+"""make deb: builds a Debian package that installs kdefer through DKMS."""
 
 import email.utils
 import os
@@ -18,7 +18,7 @@ FOR_DKMS = ("dkms.conf", "scripts/packaging/dkms-hook.sh",
 
 
 def fields() -> dict[str, str]:
-    """What the files of debian/ leave open."""
+    """The value of each placeholder in the files of debian/."""
     name = os.environ.get("DEBFULLNAME") or "The kdefer contributors"
     address = os.environ.get("DEBEMAIL") or "kdefer@example.org"
     epoch = os.environ.get("SOURCE_DATE_EPOCH")
@@ -31,7 +31,7 @@ def fields() -> dict[str, str]:
 
 
 def lay_out(tree: Path) -> None:
-    """A source package: what DKMS needs, and debian/."""
+    """Make a source package of the files that DKMS needs, and debian/."""
     for name in (*sources(ROOT, SOURCES), *FOR_DKMS):
         (tree / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, tree / name)

@@ -7,18 +7,19 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from . import deb, refusals
 from ..base.arch import Arch
-from .chroot import Chroot, Unavailable, chroot, release
-from ..machines.debian import STABLE
-from ..machines.guest import Guest
 from ..base.host import CACHE, JOBS, ROOT, filling, need, step
 from ..base.jobs import Job
-from ..machines.kernels import Kernel, stock
 from ..base.tally import Tally
+from ..machines.debian import STABLE
+from ..machines.guest import Guest
 from ..machines.judge import judge
+from ..machines.kernels import Kernel, stock
+from . import deb, refusals
+from .chroot import Chroot, Unavailable, chroot, release
 
-# Not the real one, so that a second place with a version would show.
+# The tests use a made-up version, which exposes any file that spells out the
+# real one.
 VERSION = "9.8.7"
 HOME = "/usr/src/kdefer"
 HELLO = "kdefer/Documentation/examples/hello"
@@ -95,7 +96,8 @@ def with_make(box: Chroot, old: Kernel, new: Kernel) -> None:
     box.run(f"make -C kdefer {JOBS} KDIR=/lib/modules/{second}/build install")
     box.run(f"modinfo -k {second} kdefer")
     box.run(build_hello(second))
-    # If the second kernel's symbols had replaced these, it would not load.
+    # This client would not load if the second install had overwritten the
+    # symbol versions of the first.
     box.run(build_hello(first))
     box.run(f"cp hello/hello.ko /lib/modules/{first}; depmod {first}")
     boot(box, "installed", old)
@@ -106,7 +108,7 @@ def with_make(box: Chroot, old: Kernel, new: Kernel) -> None:
 
 
 def install_dkms(box: Chroot) -> None:
-    """In the chroot alone: on the host it would hook into kernel updates."""
+    """Only the chroot gets DKMS, which would hook into the host's updates."""
     with filling(CACHE / "dkms-package") as folder:
         if folder:
             step("fetching dkms", [*STABLE.apt("apt-get"), "download", "dkms"],
@@ -127,7 +129,8 @@ def from_clone(box: Chroot, first: str, second: str) -> None:
                "1")
     box.run(f"rmdir {HOME}")
 
-    # A new kernel arrives. By name alone, hello would be built first.
+    # When a new kernel arrives, DKMS must build kdefer before hello, although
+    # hello comes first by name.
     box.run(f"dkms add ./{HELLO}; dkms autoinstall -k {first}")
     box.run(f"dkms remove {kdefer} -k {second}")
     box.run(build_hello(first))
@@ -163,7 +166,8 @@ def with_dkms(box: Chroot, old: Kernel, new: Kernel) -> None:
 def run(test: Callable[[Chroot, Kernel, Kernel], None], arch: Arch) -> Tally:
     if test is with_dkms and arch.cross_compile:
         return Tally(skips=[f"DKMS cannot build for {arch.name} on this host"])
-    # The chroot must not see /usr change, so all is installed beforehand.
+    # The host's /usr must not change under the chroot's overlay, so install
+    # every tool first.
     need(*deb.TOOLS, "lintian", "lsb-release", "patch", "gcc",
          arch.qemu_package, "cpio")
     kernels = stock("6.1", arch), stock("6.12", arch)
@@ -178,7 +182,7 @@ def run(test: Callable[[Chroot, Kernel, Kernel], None], arch: Arch) -> Tally:
 
 
 def jobs(arches: Sequence[Arch]) -> list[Job]:
-    """With both architectures, DKMS takes the host's and make the other."""
+    """DKMS cannot cross-compile, so it gets the host's architecture."""
     ordered = sorted(arches, key=lambda arch: arch.cross_compile)
     native, cross = ordered[0], ordered[-1]
     return [Job(f"DKMS on {native.name}", partial(run, with_dkms, native)),

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What must not load, and what must not build."""
+"""Tests that stale clients and unsupported kernels are refused clearly."""
 
 import re
 import shutil
@@ -10,14 +10,14 @@ from functools import partial
 from itertools import cycle
 from pathlib import Path
 
-from ..machines import modules
 from ..base.arch import Arch
-from ..machines.guest import Guest
 from ..base.host import ROOT, output
 from ..base.jobs import Job
-from ..machines.kernels import DEBUG, Kernel, stock
 from ..base.tally import Tally
+from ..machines import modules
+from ..machines.guest import Guest
 from ..machines.judge import judge
+from ..machines.kernels import DEBUG, Kernel, stock
 
 INLINE = ROOT / "scripts/packaging/tests/inline.c"
 STALE_SCRIPT = """
@@ -26,12 +26,13 @@ insmod stale.ko || true
 check "a stale client is refused" test ! -e /sys/module/stale
 dmesg >/tmp/log
 check "the log says why" grep -q "stale: Unknown symbol {symbol}" /tmp/log
-check "its current twin loads" insmod current.ko
+check "the same client loads once rebuilt" insmod current.ko
 rmmod current
 rmmod kdefer
 """
 
-# Lines added to the kernel's <linux/version.h>, and the one error to follow.
+# Each key is added to <linux/version.h> to imitate an unsupported kernel. Its
+# value is the only error that the build may then give.
 UNSUPPORTED = {
     "#undef CONFIG_X86_64\n#undef CONFIG_ARM64": "x86-64 and arm64 only",
     "#define CONFIG_UML 1": "x86-64 and arm64 only",
@@ -44,7 +45,7 @@ UNSUPPORTED = {
 
 
 def inline_client(kernel: Kernel, tree: Path, name: str, abi: bytes) -> Path:
-    """Build inline.c against a kdefer that calls its layouts this."""
+    """Build inline.c against headers whose ABI symbol is renamed to "abi"."""
     files = modules.sources(ROOT, ["include/**/*", "scripts/kdefer.mk"])
     files["Module.symvers"] = (tree / "Module.symvers").read_bytes()
     files = {f"kdefer/{path}": re.sub(rb"__kdefer_abi_\d+", abi, text)
@@ -81,7 +82,7 @@ def unsupported(arch: Arch) -> Tally:
                                  Path(folder, "hello"))
         header = Path(folder, "linux/version.h")
         header.parent.mkdir()
-        # They share the check, so the two trees take turns.
+        # kdefer and its clients share the check, so each gets half the cases.
         for (change, reason), tree in zip(UNSUPPORTED.items(),
                                           cycle([folder, client])):
             header.write_text(f"#include_next <linux/version.h>\n{change}\n")

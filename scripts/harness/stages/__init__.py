@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The parts of make test."""
+"""The stages of "make test". Each module's jobs() lists what it runs."""

@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What sparse, checkpatch and the compiler say of ordinary client code."""
+"""Checks that the kernel's own tools work on code that uses kdefer.
+
+sparse, checkpatch and the compilers must accept the clients in kunit/clients,
+and must still complain when a mistake is planted in them.
+"""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -8,8 +12,8 @@ from functools import partial
 from ..base.arch import Arch
 from ..base.host import ROOT, folder_of, need, step
 from ..base.jobs import Job
-from ..machines.kernels import Kernel, source, stock, stock_for
 from ..base.tally import Tally
+from ..machines.kernels import Kernel, source, stock, stock_for
 
 FOLDER = ROOT / "kunit/clients"
 EDU = ROOT / "Documentation/examples/edu/edu.c"
@@ -19,7 +23,7 @@ FORM_HEADERS = ("linux/kdefer.h", "linux/kdefer/cleanup.h",
 CONDITIONAL = ("mutex_try", "mutex_intr", "spinlock_irqsave_try")
 GUARD = ("DEFINE_KDEFER_CLASS({0}); "
          "static __used void take_{0}(void *p) {{ kdefer_guard({0}, p); }}")
-# Each function's body, and what the compiler must say of it.
+# Each function body misuses kdefer_keep(), and maps to the error it must get.
 BAD_KEEPS = {
     "KDEFER_FRAME(int); kdefer_keep(undo, recovers); kreturn(0);":
         "kdefer_keep() cannot recover",
@@ -44,7 +48,7 @@ def clients() -> dict[str, str]:
 
 def compile_only(kernel: Kernel, files: Mapping[str, str],
                  *arguments: str) -> str:
-    """What the tools print while they make an object of each file."""
+    """Compile each file to an object, and return what the tools printed."""
     objects = [name.replace(".c", ".o") for name in files]
     kbuild = (f"obj-m := {' '.join(objects)}\n"
               "ccflags-y += -I$(KDEFER)/include\n")
@@ -55,7 +59,7 @@ def compile_only(kernel: Kernel, files: Mapping[str, str],
 
 
 def without_unlocks(text: str) -> str:
-    """The same functions, deferring a call that does nothing."""
+    """Replace each deferred unlock with a call that does nothing."""
     text = re.sub(r"(kdefer\w*\((?:held, )?)\w*unlock.*;", r"\1idle);", text)
     return text.replace("\nstatic ", "\nDEFINE_KDEFER(idle) { }\nstatic ", 1)
 
@@ -81,7 +85,10 @@ def clang(arch: Arch) -> Tally:
 
 
 def conditional_guards(get_kernel: Callable[[], Kernel]) -> Tally:
-    """Line n of the file takes a guard of class n."""
+    """kdefer_guard() must refuse the classes that can fail, and no other.
+
+    The generated file has one class a line, so an error's line names it.
+    """
     names, tally = [*CONDITIONAL, "mutex"], Tally()
     said = compile_only(get_kernel(), {"guards.c": "\n".join([
         "#include <linux/kdefer/cleanup.h>", "#line 1",
@@ -117,14 +124,15 @@ def complaints(name: str, text: str) -> str:
 
 
 def checkpatch() -> Tally:
-    """With --strict, and nothing ignored."""
+    """Client code must pass checkpatch --strict with no rule waived."""
     need("perl")
     tally = Tally()
     for name, text in clients().items():
         said = complaints(name, text)
         tally.check(not said.strip(), said)
 
-    # The one complaint that the manual warns of.
+    # The manual says that checkpatch objects to braces around a lone kdefer()
+    # unless they also hold a comment. Remove the comment to confirm that.
     bare = re.sub(r"\t\t/\*.*\*/\n", "", clients()["forms.c"])
     found = re.findall(r"(?:ERROR|WARNING|CHECK):(\w+)",
                        complaints("forms.c", bare))
@@ -133,7 +141,7 @@ def checkpatch() -> Tally:
 
 
 def coverage() -> Tally:
-    """No form and no name escapes these checks by being left out."""
+    """Every public macro and ready-made name must appear in a checked file."""
     def check_used(names: Sequence[str], pattern: str, text: str,
                    where: str) -> None:
         unused = [n for n in names if not re.search(pattern.format(n), text)]
@@ -148,7 +156,8 @@ def coverage() -> Tally:
                           (ROOT / "include/linux/kdefer/driver.h").read_text(),
                           re.M),
                r"kdefer_scoped\({},",
-               (ROOT / "kunit/defer/driver_test.c").read_text(), "driver_test.c")
+               (ROOT / "kunit/defer/driver_test.c").read_text(),
+               "driver_test.c")
     return tally
 
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from ..base.arch import Arch
-from ..machines.cbor import cbor_guest, run_demo
 from ..base.jobs import Job
-from ..machines.kernels import STOCK_SERIES, stock
 from ..base.tally import Tally
+from ..machines.cbor import cbor_guest, run_demo
 from ..machines.judge import judge
+from ..machines.kernels import STOCK_SERIES, stock
 
 DEMO_SHOWS = ("-> accepted", "-> No data available", "buffers=0 locked=0",
               "-> Bad address", "a bug was survived", "running: free_buffer",

@@ -1,21 +1,22 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Guests that must go wrong, and that the judge must see go wrong."""
+"""Boots guests that go wrong on purpose, and checks that each run fails."""
 
 from collections.abc import Sequence
 from functools import partial
 
-from ..machines import modules
 from ..base.arch import Arch
-from ..machines.guest import Guest
 from ..base.jobs import Job
-from ..machines.kernels import DEBUG, Kernel, stock
 from ..base.tally import Tally
+from ..machines import modules
+from ..machines.guest import Guest
 from ..machines.judge import judge
+from ..machines.kernels import DEBUG, Kernel, stock
 
 PASS = "check 'a test that passes' true"
 
 
 def guest(kernel: Kernel, kind: str, after: str = "") -> Guest:
+    """A guest that passes one test, and then loads kunit/crash/crash.c."""
     files = [modules.client(kernel, "kunit/crash") / "crash.ko",
              modules.kdefer(kernel) / "kdefer.ko"]
     return Guest(kind, kernel, files, f"{PASS}; insmod kdefer.ko\n"
@@ -23,7 +24,7 @@ def guest(kernel: Kernel, kind: str, after: str = "") -> Guest:
 
 
 def interrupt(arch: Arch) -> Tally:
-    """Nothing recovers a panic in an interrupt, which stops the machine."""
+    """A panic in an interrupt must not reach the task's deferred calls."""
     tally, log = Tally(), guest(stock("6.12", arch), "interrupt").run()
     for part in ("a call of the interrupt ran", "panic: in an interrupt",
                  "Fatal exception in interrupt"):
@@ -34,7 +35,7 @@ def interrupt(arch: Arch) -> Tally:
 
 def failed_runs(arch: Arch) -> Tally:
     kernel, tally = stock("6.12", arch), Tally()
-    for cause, doomed in {
+    for cause, failing in {
         "WARNING:": guest(kernel, "warning"),
         "crash_init": guest(kernel, "oops"),
         "unreferenced": guest(DEBUG[arch].build(), "leak", "report_leaks"),
@@ -43,9 +44,9 @@ def failed_runs(arch: Arch) -> Tally:
                               append="rdinit=/missing"),
         "no test ran": Guest("idle", kernel, [], "", cpus=1),
     }.items():
-        failures = judge(doomed).failures
+        failures = judge(failing).failures
         tally.check(any(cause in failure for failure in failures),
-                    f"the guest '{doomed.name}' was judged as: {failures}")
+                    f"the guest '{failing.name}' was judged as: {failures}")
     return tally
 
 

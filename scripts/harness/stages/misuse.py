@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Misuse does not compile and correct code does: see kunit/compile/."""
+"""Compiles kunit/compile/: misuse must be refused, and correct code not."""
 
 import re
 import shlex
@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from ..machines import modules
 from ..base.arch import Arch
-from ..machines.guest import SCRIPTS, Guest
 from ..base.host import ROOT, Failure, output
 from ..base.jobs import Job
-from ..machines.kernels import stock_for
 from ..base.tally import Tally
+from ..machines import modules
+from ..machines.guest import SCRIPTS, Guest
 from ..machines.judge import judge
+from ..machines.kernels import stock_for
 
 CORRECT = ROOT / "kunit/compile/correct.c"
 MISUSES = ROOT / "kunit/compile/misuse.c"
@@ -38,7 +38,7 @@ class Compiler:
     cwd: Path
 
     def run(self, file: Path, *flags: str) -> tuple[str, str]:
-        """The assembly, empty if refused, and what the compiler says."""
+        """Return the assembly, or "" on an error, and the diagnostics."""
         done = subprocess.run(
             ["env", "LC_ALL=C", *self.command, f"-I{ROOT}/include", *flags,
              "-S", "-o", "-", file], cwd=self.cwd, text=True,
@@ -60,17 +60,17 @@ def compiler_for(name: str, arch: Arch) -> Compiler:
 
 
 def complains(said: str, expected: str) -> bool:
-    """The pattern starts in the first error, and may run on into its notes."""
+    """Whether the pattern starts in the first error. It may end in a note."""
     first = FIRST_ERROR.search(said)
     found = first and re.search(expected, first[0], re.DOTALL)
     return bool(first and found and "\n" not in first[0][:found.start()])
 
 
 def refused(compiler: Compiler) -> Tally:
-    """Each misuse draws the complaint that it expects, and its twin none."""
+    """Each misuse must get its error, and the corrected file must get none."""
     tally = Tally()
-    twins, said = compiler.run(MISUSES)
-    tally.check(twins and not said, f"the corrected twins\n{said[:3000]}")
+    code, said = compiler.run(MISUSES)
+    tally.check(code and not said, f"the corrected file\n{said[:3000]}")
     source = MISUSES.read_text()
     cases = MISUSE.findall(source)
     if len(cases) != source.count("\n#if"):
@@ -98,6 +98,7 @@ def run(test: Callable[[Compiler], Tally], name: str, arch: Arch) -> Tally:
 
 
 def warned(arch: Arch) -> Tally:
+    """clang cannot refuse every plain return, so it must warn at run time."""
     kernel = stock_for(arch, llvm=True)
     files = [modules.kdefer(kernel) / "kdefer.ko",
              modules.client(kernel, "kunit/compile") / "plain_return.ko",
@@ -107,7 +108,7 @@ def warned(arch: Arch) -> Tally:
 
 
 def jobs(arches: Sequence[Arch]) -> list[Job]:
-    """Optimisers differ between architectures; error messages do not."""
+    """Error messages need one architecture; optimisers differ on each."""
     return [*(Job(f"{title} with {name} for {arch.name}",
                   partial(run, test, name, arch))
               for title, test, wanted in (("misuse", refused, arches[:1]),
