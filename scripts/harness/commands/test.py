@@ -1,8 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """make test: runs the KUnit suites on the debug kernels, then each stage."""
 
+from collections.abc import Callable, Sequence
+
 from .. import coccicheck
-from ..base.jobs import chosen, chosen_arches, run_all
+from ..base.arch import Arch
+from ..base.jobs import Job, chosen, chosen_arches, run_all
 from ..fuzz import compare
 from ..machines.kernels import DEBUG
 from ..packaging import installs
@@ -10,7 +13,7 @@ from ..stages import (client_style, edu, example, failing_guests, misuse,
                       planted_logs, stress, suites)
 
 # SUITE selects these by name, as it does the KUnit suites.
-STAGES = {
+STAGES: dict[str, Callable[[Sequence[Arch]], list[Job]]] = {
     "judge": planted_logs.jobs,
     "example": example.jobs,
     "misuse": misuse.jobs,
