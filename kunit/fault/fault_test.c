@@ -96,7 +96,9 @@ static void opting_in_catches_more_and_warns_of_none(struct kunit *test)
 	expect_caught(test, write_to, read_only, KPANIC_BAD_ADDRESS);
 	/* kCFI first reads the type that is stored before the function, which is below NULL. */
 	expect_caught(test, call_to, NULL, KT_CFI ? KPANIC_BAD_ADDRESS : KPANIC_NULL_DEREF);
+	declare_hit_bug();
 	expect_caught(test, hit_bug, NULL, KPANIC_TRAP);
+	kt_trouble_end(test);
 	KUNIT_EXPECT_EQ(test, kt_stat(test, "faults"), faults + 6);
 	if (!KT_CFI || IS_ENABLED(CONFIG_ARM64)) {
 		expect_caught(test, run_invalid, NULL, KPANIC_TRAP);
@@ -219,8 +221,10 @@ static void faults_are_caught_in_every_context(struct kunit *test)
 	for (int level = 0; level < KT_LEVELS; level++) {
 		KUNIT_EXPECT_EQ(test, kt_at_level(level, opted_in, ATTEMPT(read_from, NULL)),
 				-EFAULT);
+		declare_hit_bug();
 		KUNIT_EXPECT_EQ(test, kt_at_level(level, opted_in, ATTEMPT(hit_bug, NULL)),
 				-ENOTRECOVERABLE);
+		kt_trouble_end(test);
 	}
 }
 

@@ -368,7 +368,9 @@ static int copy_as_user(void __user *page, void *arg)
 static void hardened_usercopy_distrusts_an_older_stack(struct kunit *test)
 {
 	NEED_HOOK(test);
+	kt_caught_bug_begin("mm/usercopy.c");
 	KUNIT_EXPECT_EQ(test, kt_as_user(test, copy_as_user, test), 0);
+	kt_trouble_end(test);
 }
 
 static struct kunit_case cases[] = {

@@ -30,6 +30,12 @@ static noinline __maybe_unused int hit_bug(void *unused)
 	return 0;
 }
 
+/* Call this before catching hit_bug(), and kt_trouble_end() afterwards. */
+static inline void declare_hit_bug(void)
+{
+	kt_caught_bug_begin(__FILE__);
+}
+
 /*
  * A function and its argument.  by_default() runs it under a plain recovery, and
  * opted_in() adds kdefer_catch_faults().  Both leave any panic in @caught.

@@ -132,6 +132,13 @@ do {										\
 void __kt_trouble_begin(const char *const *texts);
 const char *kt_trouble_end(struct kunit *test);
 
+/*
+ * The kernel logs one line for a BUG() before kdefer can catch it.  This declares
+ * that line for a BUG() in @file, until kt_trouble_end().  The line is no warning,
+ * so a suite that declares nothing else still runs under panic_on_warn.
+ */
+#define kt_caught_bug_begin(file) kt_trouble_begin("kernel BUG at " file ":")
+
 /* A kernel thread that runs @fn.  kt_in_thread() is kt_start() and then kt_join(). */
 struct kt_thread {
 	int (*fn)(void *arg);

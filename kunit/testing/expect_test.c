@@ -39,7 +39,9 @@ static void every_fault_is_caught_quietly(struct kunit *test)
 	KUNIT_EXPECT_KPANIC(test, read_from, NULL, KPANIC_NULL_DEREF);
 	KUNIT_ASSERT_KPANIC(test, write_to, WILD, KPANIC_BAD_ADDRESS);
 	KUNIT_ASSERT_KPANIC_ERRNO(test, call_to, NULL, -EFAULT);
+	declare_hit_bug();
 	KUNIT_ASSERT_KPANIC_MESSAGE(test, hit_bug, NULL, "BUG()");
+	kt_trouble_end(test);
 	KUNIT_EXPECT_KPANIC_ERRNO(test, parse_in_core, NULL, -EFAULT);
 	KUNIT_ASSERT_NO_KPANIC(test, five, NULL);
 }

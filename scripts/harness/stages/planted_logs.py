@@ -99,6 +99,7 @@ def good_logs() -> dict[str, str]:
             window(f"{CUT}{LEAKED}WARNING: a.c:1 at f\n{TRACE}", "leaked"),
         "a fault that is left to oops, and says why":
             window(LEFT_TO_OOPS + OOPSES["x86 NULL"], oops=True),
+        "a caught BUG() that is declared": window(OUR_BUG, "BUG at /a/kmod/"),
         "a declared kind of oops":
             window(WRONG_OOPSES["a double fault"], "double fault", oops=True),
     }
@@ -111,6 +112,7 @@ def good_logs() -> dict[str, str]:
 
 def bad_logs() -> dict[str, str]:
     logs = {
+        "a caught BUG() in another file": window(OUR_BUG, "BUG at mm/slub.c"),
         "an unclosed window": BEGIN,
         "a window in a window": BEGIN + window(""),
         "an end with no beginning": END,
