@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The three kinds of record, and running out of the third. */
+/*
+ * Tests the pool, which holds the records of deferred calls once their frame has no
+ * room left, and what happens when the pool cannot grow.
+ */
 #include "support.h"
 
 struct loop {
@@ -77,6 +80,16 @@ static void all_memory_comes_back(struct kunit *test)
 	EXPECT_POOL_EMPTY(test);
 }
 
+/* EXPECT_POOL_EMPTY() would be worthless if it could overlook a single chunk. */
+static void one_chunk_in_use_is_counted(struct kunit *test)
+{
+	KDEFER_FRAME();
+	for (int i = 0; i < 5; i++) {
+		kdefer(four_words, 1, 2, 3, 4);
+	}
+	KUNIT_EXPECT_EQ(test, kt_pool_chunks_in_use(test), 1);
+}
+
 static int try_loop(void *loop)
 {
 	struct kpanic p;
@@ -95,7 +108,7 @@ static void expect_no_call_lost(struct kunit *test, int level)
 	KUNIT_EXPECT_EQ(test, loop.misordered, 0);
 }
 
-DEFINE_KDEFER_RECOVER(look, struct loop *, loop)
+DEFINE_KDEFER_RECOVER(recover_on_first_run, struct loop *, loop)
 {
 	if (!loop->run++)
 		loop->recovered_early = krecover();
@@ -105,7 +118,7 @@ static noinline int recoveries_in_loop(void *loop)
 {
 	KDEFER_FRAME(int);
 	for (int i = 0; i < 1000; i++) {
-		kdefer(look, loop);
+		kdefer(recover_on_first_run, loop);
 	}
 	kreturn(0);
 }
@@ -133,6 +146,7 @@ static void an_nmi_has_only_its_spare(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(only_the_fifth_nested_record_is_pooled),
 	KUNIT_CASE(all_memory_comes_back),
+	KUNIT_CASE(one_chunk_in_use_is_counted),
 	KUNIT_CASE(a_failed_allocation_loses_no_call),
 	KUNIT_CASE(an_nmi_has_only_its_spare),
 	{}

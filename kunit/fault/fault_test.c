@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Faults in plain C that become panics, and those that the kernel handles. */
+/* Tests the faults in plain C that become panics, and those that the kernel handles itself. */
 #include <linux/delay.h>
 #include <linux/sched/signal.h>
 #include <linux/sort.h>
@@ -37,7 +37,7 @@ static void null_is_caught_by_default_with_a_warning(struct kunit *test)
 	const char *log;
 
 	NEED_HOOK(test);
-	kt_trouble_begin();
+	kt_trouble_begin("a bug was survived: NULL pointer dereference at write_to+");
 	for (int i = 0; i < 10; i++)
 		KUNIT_EXPECT_EQ(test, by_default(&attempt), -EFAULT);
 	log = kt_trouble_end(test);
@@ -56,7 +56,7 @@ static noinline int divide_by(void *divisor)
 static void division_by_zero_traps_on_x86_alone(struct kunit *test)
 {
 	NEED_HOOK(test);
-	kt_trouble_begin();
+	kt_trouble_begin("a bug was survived: division by zero");
 	KUNIT_EXPECT_EQ(test, by_default(ATTEMPT(divide_by, NULL)),
 			IS_ENABLED(CONFIG_X86) ? -EDOM : 0);
 	kt_trouble_end(test);
@@ -94,11 +94,13 @@ static void opting_in_catches_more_and_warns_of_none(struct kunit *test)
 	expect_caught(test, read_from, WILD, KPANIC_BAD_ADDRESS);
 	expect_caught(test, read_from, read_only + PAGE_SIZE, KPANIC_BAD_ADDRESS);
 	expect_caught(test, write_to, read_only, KPANIC_BAD_ADDRESS);
-	/* A control-flow check reaches just below the function first. */
-	expect_caught(test, call_to, NULL, KDEFER_CFI ? KPANIC_BAD_ADDRESS : KPANIC_NULL_DEREF);
+	/* kCFI first reads the type that is stored before the function, which is below NULL. */
+	expect_caught(test, call_to, NULL, KT_CFI ? KPANIC_BAD_ADDRESS : KPANIC_NULL_DEREF);
+	declare_hit_bug();
 	expect_caught(test, hit_bug, NULL, KPANIC_TRAP);
+	kt_trouble_end(test);
 	KUNIT_EXPECT_EQ(test, kt_stat(test, "faults"), faults + 6);
-	if (!KDEFER_CFI || IS_ENABLED(CONFIG_ARM64)) {
+	if (!KT_CFI || IS_ENABLED(CONFIG_ARM64)) {
 		expect_caught(test, run_invalid, NULL, KPANIC_TRAP);
 		KUNIT_EXPECT_EQ(test, kt_as_user(test, run_invalid_as_user, NULL),
 				-ENOTRECOVERABLE);
@@ -156,7 +158,10 @@ static noinline int instrumented_read(void *addr)
 	return *(int *)opaque(addr);
 }
 
-/* The check faults first, on the shadow; for that x86 gives no address. */
+/*
+ * KASAN's inline check reads the shadow of NULL before the access itself, and that
+ * read is what faults.  Its address is not near NULL, and x86 does not report it.
+ */
 static void inline_kasan_changes_a_null_fault(struct kunit *test)
 {
 	NEED_CONFIG(test, CONFIG_KASAN_INLINE);
@@ -216,8 +221,10 @@ static void faults_are_caught_in_every_context(struct kunit *test)
 	for (int level = 0; level < KT_LEVELS; level++) {
 		KUNIT_EXPECT_EQ(test, kt_at_level(level, opted_in, ATTEMPT(read_from, NULL)),
 				-EFAULT);
+		declare_hit_bug();
 		KUNIT_EXPECT_EQ(test, kt_at_level(level, opted_in, ATTEMPT(hit_bug, NULL)),
 				-ENOTRECOVERABLE);
+		kt_trouble_end(test);
 	}
 }
 
@@ -246,7 +253,8 @@ static void faults_are_caught_on_the_idle_task(struct kunit *test)
 	work_on_cpu(0, interrupt_cpu_1, &caught);
 	KUNIT_EXPECT_EQ(test, caught.kind, KPANIC_NULL_DEREF);
 	KUNIT_EXPECT_EQ(test, caught.addr, 8);
-	synchronize_rcu(); /* which hangs if that CPU's idleness is miscounted */
+	/* This hangs if the fault has made RCU lose track of whether CPU 1 is idle. */
+	synchronize_rcu();
 }
 
 static int handled_faults(void *unused)

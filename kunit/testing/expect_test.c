@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The KUnit macros themselves, the balance check behind them, and injection. */
+/* Tests what <kunit/kdefer.h> offers: death tests, their check for leaks, and injection. */
 #include <linux/blkdev.h>
 #include <linux/sched/mm.h>
 #ifdef CONFIG_X86
@@ -11,7 +11,7 @@
 
 #include "faults.h"
 
-/* What a macro would have reported, or "" if it passes. */
+/* Runs an expectation without failing the test.  Gives its complaint, or "" if it has none. */
 #define REPORT(test, how, function, ...)						\
 	(__kunit_kpanic_run(test, __kpanic_##how,					\
 			    &(struct __kpanic_expected){ #function, function, __VA_ARGS__ }) ?: "")
@@ -39,7 +39,9 @@ static void every_fault_is_caught_quietly(struct kunit *test)
 	KUNIT_EXPECT_KPANIC(test, read_from, NULL, KPANIC_NULL_DEREF);
 	KUNIT_ASSERT_KPANIC(test, write_to, WILD, KPANIC_BAD_ADDRESS);
 	KUNIT_ASSERT_KPANIC_ERRNO(test, call_to, NULL, -EFAULT);
+	declare_hit_bug();
 	KUNIT_ASSERT_KPANIC_MESSAGE(test, hit_bug, NULL, "BUG()");
+	kt_trouble_end(test);
 	KUNIT_EXPECT_KPANIC_ERRNO(test, parse_in_core, NULL, -EFAULT);
 	KUNIT_ASSERT_NO_KPANIC(test, five, NULL);
 }
@@ -49,7 +51,7 @@ static void a_report_shows_what_happened(struct kunit *test)
 	KUNIT_EXPECT_STREQ(test, REPORT(test, expect, five, .number = KPANIC_BOUNDS),
 			   "expected a panic of kind bounds, but five returned 5");
 	EXPECT_HAS(test, REPORT(test, expect, raise, .number = KPANIC_NONE),
-		   "expected no panic, but raise panicked at trial_test.c:");
+		   "expected no panic, but raise panicked at expect_test.c:");
 	EXPECT_HAS(test, REPORT(test, expect, raise, .by = __KPANIC_BY_ERRNO, .number = -EBUSY),
 		   "with kind explicit, errno -5 and message \"a \\\"quoted\\\"\\nline\"");
 	EXPECT_HAS(test, REPORT(test, expect, five, .by = __KPANIC_BY_MESSAGE, .text = ""),
@@ -81,7 +83,7 @@ static struct blk_plug plug;
 LEAKER(leak_preempt, preempt_disable())
 LEAKER(leak_bh, local_bh_disable())
 LEAKER(leak_irqs, local_irq_disable())
-LEAKER(leak_rcu, rcu_read_lock(); __release(RCU)) /* sparse sees this one */
+LEAKER(leak_rcu, rcu_read_lock(); __release(RCU)) /* __release() hides the leak from sparse. */
 LEAKER(leak_migration, migrate_disable())
 LEAKER(leak_pagefaults, pagefault_disable())
 LEAKER(leak_nofs, memalloc_nofs_save())
@@ -101,7 +103,7 @@ static int recover_inside(void *fn)
 	return kpanic_try(fn, fn, NULL);
 }
 
-/* After a panic, after a return, and after a recovery of the function's own. */
+/* The leak must be named whether @fn panics, returns, or panics under a nested recovery. */
 #define EXPECT_LEAK(test, fn, name)							\
 do {											\
 	EXPECT_HAS(test, REPORT(test, expect, fn, test, .number = KPANIC_EXPLICIT), name); \
@@ -156,7 +158,8 @@ static noinline int get_object(struct subject *s)
 	return ++s->objects;
 }
 
-static const int first_place = __LINE__ + 11;
+static int kcheck_line, kmust_line;
+
 static noinline int five_places(void *arg)
 {
 	struct subject *s = arg;
@@ -167,11 +170,11 @@ static noinline int five_places(void *arg)
 	kdefer_named(unlock, mutex_unlock, &s->mutex);
 	if (s->forget_unlock)
 		kdefer_cancel(unlock);
-	kcheck(get_object(s));
+	SAVE_LINE(kcheck_line, kcheck(get_object(s)));
 	kdefer_named(put, put_object, s);
 	if (s->forget_free)
 		kdefer_cancel(put);
-	kmust(1);
+	SAVE_LINE(kmust_line, kmust(1));
 	kpanic_store(&s->runs, kpanic_load(&s->runs));
 	kpanic_inject_point();
 	kdefer_rearm(put);
@@ -195,10 +198,8 @@ static struct subject *new_subject(struct kunit *test)
 
 static void expect_place(struct kunit *test, const char *report, int line)
 {
-	char place[64];
-
-	snprintf(place, sizeof(place), "after a failure at trial_test.c:%d ", line);
-	EXPECT_HAS(test, report, place);
+	EXPECT_HAS(test, report,
+		   kt_format(test, "after a failure at %s:%d ", kbasename(__FILE__), line));
 }
 
 static void a_sweep_visits_every_place(struct kunit *test)
@@ -218,10 +219,11 @@ static void a_sweep_finds_a_forgotten_mutex(struct kunit *test)
 	NEED_CONFIG(test, CONFIG_LOCKDEP);
 	s->forget_unlock = true;
 	report = REPORT(test, sweep, five_places, s);
-	expect_place(test, report, first_place);
+	expect_place(test, report, kcheck_line);
 	EXPECT_HAS(test, report, "returned -12, and left unbalanced: locks held");
 
-	mutex_acquire(&s->mutex.dep_map, 0, 0, _THIS_IP_); /* lockdep was told to forget it */
+	/* The sweep made lockdep forget the mutex, which is still locked.  Remind it first. */
+	mutex_acquire(&s->mutex.dep_map, 0, 0, _THIS_IP_);
 	mutex_unlock(&s->mutex);
 }
 
@@ -232,7 +234,7 @@ static void a_check_finds_a_forgotten_object(struct kunit *test)
 
 	s->forget_free = true;
 	report = REPORT(test, sweep, five_places, s, .check = no_object_is_left);
-	expect_place(test, report, first_place + 4);
+	expect_place(test, report, kmust_line);
 	EXPECT_HAS(test, report, "the check failed");
 }
 

@@ -4,7 +4,7 @@
 
 . ./cbor.sh
 
-# gives ANSWER COMMAND...
+# gives ANSWER COMMAND...: one test, which passes if the command prints the answer
 gives() {
 	local want="$1"
 
@@ -12,7 +12,8 @@ gives() {
 	check "$* gives $want" [ "$("$@")" = "$want" ]
 }
 
-# Nearly all of max_stack; the rest of what the sender has in the kernel is far less.
+# The sender has used nearly all of max_stack, which is 1 MiB.  Its other kernel
+# memory is far less, so only its segments can explain a charge this large.
 segments_are_charged() {
 	[ "$(sed -n 's/^kernel //p' /sys/fs/cgroup/sender/memory.stat)" -gt 800000 ]
 }
@@ -33,7 +34,7 @@ grep '^[a-z]' cbor-vectors.txt | while read -r verdict items; do
 	check "$verdict: $items${wrong:+; but not$wrong}" [ -z "$wrong" ]
 done
 
-gives 'Bad address' trouble send d9dead00
+gives 'Bad address' trouble 'a bug was survived' -- send d9dead00
 gives accepted send_nested 1000
 gives 'Value too large for defined data type' send_nested 1000000
 gives 'Message too long' send_nested 2097152

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The host: its packages, its commands and the cache."""
+"""Runs commands on the host, installs its packages and guards the cache."""
 
 import fcntl
 import os
@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -28,7 +29,8 @@ class Failure(Exception):
 
 
 def say(text: str) -> None:
-    sys.stderr.write(f"{text}\n")  # in one piece, as jobs run side by side
+    # A single write keeps the lines of parallel jobs from mixing.
+    sys.stderr.write(f"{text}\n")
 
 
 def output(command: Command, cwd: Path | None = None) -> str:
@@ -80,6 +82,16 @@ def need(*packages: str) -> None:
              ["dpkg", "--configure", "-a"], env=quiet)
         step("updating the package lists", ["apt-get", "update"])
         step(f"installing {' '.join(missing)}", install, env=quiet)
+
+
+@contextmanager
+def folder_of(files: Mapping[str, str]) -> Iterator[Path]:
+    """Yield a temporary folder that holds these texts under these paths."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, text in files.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_text(text)
+        yield Path(folder)
 
 
 @contextmanager

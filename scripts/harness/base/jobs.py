@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Runs named jobs side by side, and ends with one line for them all."""
+"""Reads which jobs the user chose, runs them in parallel and sums them up."""
 
 import fnmatch
 import os
 import textwrap
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -24,15 +24,23 @@ def chosen_arches() -> Sequence[Arch]:
     return [arch_named(name)] if name else ARCHES
 
 
-def chosen(variable: str, names: Iterable[str]) -> list[str]:
-    """The names that a variable's globs select; all if it is not set."""
+def chosen(variable: str, names: Iterable[str],
+           aliases: Mapping[str, str] | None = None) -> list[str]:
+    """The names that a variable's globs select, or all if it is not set.
+
+    An alias selects the name that it maps to.
+    """
     names = list(names)
+    meanings = {**(aliases or {}), **{name: name for name in names}}
+    selected: set[str] = set()
     globs = os.environ.get(variable, "").replace(",", " ").split() or ["*"]
     for glob in globs:
-        if not fnmatch.filter(names, glob):
+        matches = fnmatch.filter(meanings, glob)
+        if not matches:
             raise Failure(f"{variable}={glob} matches none of: "
                           + " ".join(names))
-    return [n for n in names if any(fnmatch.fnmatch(n, g) for g in globs)]
+        selected.update(meanings[match] for match in matches)
+    return [name for name in names if name in selected]
 
 
 def number(variable: str, default: int) -> int:
@@ -43,7 +51,7 @@ def number(variable: str, default: int) -> int:
     return int(digits)
 
 
-def attempt(job: Job) -> Tally:
+def run_one(job: Job) -> Tally:
     try:
         tally = job.run()
     except Failure as failure:
@@ -56,11 +64,11 @@ def attempt(job: Job) -> Tally:
 
 
 def run_all(jobs: Sequence[Job]) -> int:
-    """Returns the exit status."""
+    """Run the jobs, print their total and return the exit status."""
     total = Tally()
     with ThreadPoolExecutor(CPUS) as pool:
         try:
-            tallies = list(pool.map(attempt, jobs))
+            tallies = list(pool.map(run_one, jobs))
         finally:
             pool.shutdown(cancel_futures=True)
     for job, tally in zip(jobs, tallies):

@@ -14,7 +14,7 @@ from ..base.tally import Tally
 from .facts import RULES
 
 CASES = RULES / "cases"
-MARK = re.compile(r"/\* report: (\w+) \*/")
+EXPECTED_REPORT = re.compile(r"/\* report: (\w+) \*/")
 
 
 def make(folder: str | Path) -> subprocess.CompletedProcess[str]:
@@ -23,16 +23,16 @@ def make(folder: str | Path) -> subprocess.CompletedProcess[str]:
 
 
 def cases() -> Tally:
-    """Every marked line is reported, and no other."""
+    """Each line with a "report:" comment must be reported, and no other."""
     tally, done = Tally(), make(CASES)
     found = set(re.findall(r"^(.*:\d+): warning: .*\[(\w+)\]$", done.stdout,
                            re.MULTILINE))
-    marked = {(f"{file}:{n}", mark[1]) for file in CASES.iterdir()
+    wanted = {(f"{file}:{n}", comment[1]) for file in CASES.iterdir()
               for n, line in enumerate(file.read_text().splitlines(), 1)
-              if (mark := MARK.search(line))}
-    for place, kind in sorted(marked):
+              if (comment := EXPECTED_REPORT.search(line))}
+    for place, kind in sorted(wanted):
         tally.check((place, kind) in found, f"{place}: no {kind} report")
-    tally.check(found <= marked, f"false reports: {sorted(found - marked)}")
+    tally.check(found <= wanted, f"false reports: {sorted(found - wanted)}")
     tally.check(done.returncode and "note:" not in done.stderr, done.stderr)
     return tally
 
@@ -55,8 +55,10 @@ def folders() -> Tally:
     expect("nowhere", False, "is not a folder; a relative M starts at")
     with tempfile.TemporaryDirectory(suffix=" b") as folder:
         expect(folder, False, "there is no C source")
-        Path(folder, "bad.c").write_text("void f(void)\n{\n\tif while;\n}\n")
-        expect(folder, True, "bad.c:3: note: Coccinelle cannot parse")
+        lines = ["void f(void)", "{", "if while;", "}", ""]
+        Path(folder, "bad.c").write_text("\n".join(lines))
+        expect(folder, True, f"bad.c:{lines.index('if while;') + 1}: "
+               "note: Coccinelle cannot parse")
     return tally
 
 

@@ -1,16 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0
-"""make test"""
+"""make test: runs the KUnit suites on the debug kernels, then each stage."""
+
+from collections.abc import Callable, Sequence
 
 from .. import coccicheck
+from ..base.arch import Arch
+from ..base.jobs import Job, chosen, chosen_arches, run_all
 from ..fuzz import compare
+from ..machines.kernels import DEBUG
 from ..packaging import installs
 from ..stages import (client_style, edu, example, failing_guests, misuse,
-                      stress, suites)
-from ..base.jobs import chosen, chosen_arches, run_all
-from ..machines.kernels import DEBUG
+                      planted_logs, stress, suites)
 
 # SUITE selects these by name, as it does the KUnit suites.
-STAGES = {
+STAGES: dict[str, Callable[[Sequence[Arch]], list[Job]]] = {
+    "judge": planted_logs.jobs,
     "example": example.jobs,
     "misuse": misuse.jobs,
     "fuzz": compare.jobs,
@@ -21,11 +25,14 @@ STAGES = {
     "failing_guests": failing_guests.jobs,
     "stress": stress.jobs,
 }
+# Names that SUITE took in an earlier release, and what they are called now.
+ALIASES = {"habits": "client_style", "disasters": "failing_guests",
+           **suites.ALIASES}
 
 
 def main() -> int:
     arches = chosen_arches()
-    names = chosen("SUITE", [*suites.NAMES, *STAGES])
+    names = chosen("SUITE", [*suites.NAMES, *STAGES], ALIASES)
     by_arch = [suites.jobs(DEBUG[arch], names) for arch in arches]
     jobs = [job for group in zip(*by_arch) for job in group]
     for name, stage in STAGES.items():

@@ -10,12 +10,13 @@ from pathlib import Path
 from ..base.host import CACHE, ROOT, Failure, locked, step
 from .kernels import Kernel
 
-# Each checkout builds in a place of its own.
+# Each checkout builds in its own folder, so that two can run at once.
 WORK = CACHE / "work" / hashlib.sha256(bytes(ROOT)).hexdigest()[:8]
 SOURCE_NAMES = ("*.[chS]", "Kbuild", "*.mk", "*.sed")
-# The other folders of kunit/ are clients, each built as a tree of its own.
-SUITE_FOLDERS = ("support", "defer", "stack", "panic", "fault", "inspect",
-                 "testing", "examples")
+SUITE_FILES = sorted(ROOT.glob("kunit/*/*_test.c"))
+# These folders of kunit/ are built with kdefer. The others hold clients, and
+# each of those is built as a tree of its own.
+SUITE_FOLDERS = sorted({"support", *(f.parent.name for f in SUITE_FILES)})
 
 
 def sources(folder: Path, patterns: Iterable[str]) -> dict[str, bytes]:
@@ -27,9 +28,9 @@ def sources(folder: Path, patterns: Iterable[str]) -> dict[str, bytes]:
 
 
 def kdefer_sources() -> dict[str, bytes]:
-    return sources(ROOT, ["Kbuild", "kmod/**/*", "include/**/*", "kunit/Kbuild",
-                          *(f"kunit/{name}/*" for name in SUITE_FOLDERS),
-                          "scripts/*.mk", "scripts/*.sed"])
+    return sources(ROOT, ["Kbuild", "kmod/**/*", "include/**/*",
+                          "scripts/*.*", "kunit/Kbuild",
+                          *(f"kunit/{name}/*" for name in SUITE_FOLDERS)])
 
 
 def build(kernel: Kernel, name: str, files: Mapping[str, bytes],
@@ -53,7 +54,9 @@ def build(kernel: Kernel, name: str, files: Mapping[str, bytes],
                             "KCFLAGS=-Werror", *arguments, "modules"])
         if said.strip():
             if "C=2" not in arguments:
-                manifest.unlink()  # or objtool's warnings would not come again
+                # objtool warns only as it builds an object, so make the next
+                # run start from nothing.
+                manifest.unlink()
             raise Failure(f"{said}\n{title}: warnings")
     return tree
 
