@@ -26,7 +26,7 @@ demo: ## watch a module survive bad input on a stock kernel (ARCH, KERNEL=6.1|6.
 shell: ## get a prompt in that guest (ARCH, KERNEL)
 test: ## run the tests on both architectures (ARCH, SUITE)
 test-matrix: ## run the suites on every kernel of the matrix (ARCH, ROW, SUITE)
-fuzz: ## compare random programs with Go (ARCH, SEED, COUNT, LLVM=1)
+fuzz: ## compare random programs with Go (ARCH, SEED, COUNT, LLVM=1, GCC=newest, MUTATE=1)
 stress: ## raise a million panics under KASAN and lockdep (ARCH, COUNT)
 bench: ## count instructions beside Go and the kernel's own means (ARCH, KERNEL, CLOCK)
 check: ## run checkpatch, sparse, W=1 and the script linters

@@ -13,11 +13,13 @@ struct call {
 	int x;
 };
 
+int input;
+
 static char trace[900];
 static size_t length;
 static DECLARE_COMPLETION(started);
 
-/* Variables, so that the compiler cannot foresee the errors. */
+/* These are variables so that the compiler cannot foresee the errors of fail(). */
 static int *nowhere;
 static int zero;
 
@@ -75,6 +77,12 @@ void fail(int how)
 	}
 }
 
+void panic_if(bool condition, int id)
+{
+	if (condition)
+		kpanic(-id, "raised");
+}
+
 static int make_call(void *arg)
 {
 	struct call *call = arg;
@@ -126,6 +134,7 @@ static int __init fuzz_init(void)
 			for (int x = 0; x < INPUTS; x++) {
 				int err;
 
+				input = x;
 				length = 0;
 				trace[0] = '\0';
 				err = run(&(struct call){ program->main, x });

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 
-// The twin of fuzz.h and runtime.c.  The generated programs are appended to it.
-// Outside a module, Go would treat panic(nil) as it did before 1.21.
+// What fuzz.h and runtime.c give to generated programs, in Go.  The directive
+// is needed because, outside a module, Go treats panic(nil) as it did before 1.21.
 //
 //go:debug panicnil=0
 package main
@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+	"syscall"
 )
 
 const inputs = 4
@@ -20,6 +21,7 @@ type program struct {
 }
 
 var (
+	input   int32
 	trace   []byte
 	nowhere *int32
 	zero    int32
@@ -68,6 +70,37 @@ func fail(how int32) {
 	}
 }
 
+func panic_if(condition bool, id int) {
+	if condition {
+		panic(id)
+	}
+}
+
+func error_if(condition bool, id int32) int32 {
+	if condition {
+		return -id
+	}
+	return 0
+}
+
+// The errno that kdefer gives to each kind of run-time error.
+var errnos = map[string]syscall.Errno{
+	"null":     syscall.EFAULT,
+	"divide":   syscall.EDOM,
+	"bounds":   syscall.ERANGE,
+	"panicnil": syscall.EINVAL,
+}
+
+func recover_errno[T int8 | int16 | int32 | int64](result *T) {
+	switch p := recover().(type) {
+	case nil:
+	case int:
+		*result = -T(p)
+	default:
+		*result = -T(errnos[describe(p)])
+	}
+}
+
 func try(fn func(x int32) int32, x int32) (result int32) {
 	var p any
 	func() {
@@ -102,7 +135,7 @@ func main() {
 	for _, program := range programs {
 		for x := range int32(inputs) {
 			done := make(chan bool)
-			trace = nil
+			input, trace = x, nil
 			go func() {
 				defer close(done)
 				note(try(program.main, x))

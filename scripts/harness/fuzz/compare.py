@@ -1,50 +1,30 @@
 # SPDX-License-Identifier: GPL-2.0
-"""make fuzz: random programs must do under kdefer what they do in Go."""
+"""The command: compares the traces of programs with those that are expected."""
 
 import os
-import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
-from ..machines import golang, modules
-from . import sources as twins
 from ..base.arch import Arch
-from ..machines.guest import Guest, strict
-from ..base.host import Failure, locked, output, say
+from ..base.host import Failure, say
 from ..base.jobs import Job, chosen_arches, number, run_all
-from ..machines.kernels import Kernel, stock_for
-from .programs import Program, candidates, generate, size
 from ..base.tally import Tally
-from ..machines.judge import STAMP, troubles
+from ..machines import modules
+from ..machines.compilers import with_newest_gcc
+from ..machines.kernels import Kernel, stock_for
+from . import c_source, go_source, shrink, traces
+from .generator import Generator
+from .planted_bugs import BUGS, Bug
+from .programs import Program, size
+from .traces import Target, Traces
 
 COUNT = 200
-PER_GUEST = 1000
+PER_GUEST = 2000
 SHRINK_ROUNDS = 20
-TRACE = re.compile(r"^trace (\d+) (x=.*)", re.MULTILINE)
 
-# For MUTATE=1: what each bug does, a piece of kmod/panic/unwind.c, and its stand-in.
-BUGS = {
-    "a call that panics is run again":
-        ("__kdefer_set_idle(rec, true);", ""),
-    "a recovery cancels an exit":
-        ("u->exit = u->exit ?: outer->exit;", ""),
-    "krecover() sees an exit":
-        ("kdefer_is_exit(u) ? NULL : &u->event.panic", "&u->event.panic"),
-    "an aborted panic outlives the recovery":
-        ("finish_to(ctx, u->outer);", "finish_to(ctx, u->parent);"),
-    "an inner recovery ends the outer panic":
-        ("finish_to(ctx, u->outer);", "finish_to(ctx, NULL);"),
-    "a panic aborts only one earlier panic":
-        ("u->outer = outer->outer;", "u->outer = NULL;"),
-    "a panic after a recovery is born recovered":
-        ("u->recovered = false;",
-         "u->recovered = parent && parent->recovered;"),
-}
-
-Traces = dict[int, list[str]]
+# An oracle says which traces some programs ought to leave.
+Oracle = Callable[[Sequence[Program]], Traces]
 
 
 @dataclass(frozen=True)
@@ -54,116 +34,118 @@ class Mismatch:
     got: list[str]
 
     def __str__(self) -> str:
-        return "\n".join([twins.in_c(self.program), twins.in_go(self.program),
+        return "\n".join([f"Built with -{self.program.optimisation}:",
+                          c_source.program_text(self.program),
+                          go_source.program_text(self.program),
                           "Go:", *self.expected, "kdefer:", *self.got])
 
 
-def traces(log: str) -> Traces:
-    found: Traces = defaultdict(list)
-    for seed, trace in TRACE.findall(log):
-        found[int(seed)].append(trace.strip())
-    return found
-
-
-def ask_go(programs: Sequence[Program], folder: Path) -> Traces:
-    folder.mkdir(exist_ok=True)
-    source = folder / "programs.go"
-    source.write_text(twins.go_source(programs))
-    found = traces(output([golang.build(source, folder / "run")]))
-    if len(found) != len(programs):
-        raise Failure(f"Go ran {len(found)} of {len(programs)} programs")
-    return found
-
-
-def planted(kernel: Kernel, bug: str) -> Path:
-    """A build of kdefer with one of the BUGS."""
-    files = {name: text for name, text in modules.kdefer_sources().items()
-             if not name.startswith("kunit/")}
-    right, wrong = (text.encode() for text in BUGS[bug])
-    if files["kmod/panic/unwind.c"].count(right) != 1:
-        raise Failure(f"'{bug}' no longer fits kmod/panic/unwind.c; update BUGS")
-    files["kmod/panic/unwind.c"] = files["kmod/panic/unwind.c"].replace(right, wrong)
-    return modules.build(kernel, "kdefer-planted", files)
-
-
-def compare(kernel: Kernel, kdefer: Path, programs: Sequence[Program],
-            stand_in: Path | None = None) -> tuple[int, Mismatch | None]:
-    """How many programs agree before the first that does not, and that."""
-    folder = modules.WORK / kernel.name / "fuzz-go"
-    with locked(folder):
-        expected = ask_go(programs, folder)
-        client = modules.build(kernel, "fuzz", twins.module(programs),
-                               [f"KDEFER={kdefer}"])
-        log = STAMP.sub("", strict(Guest(
-            "fuzz", kernel,
-            [(stand_in or kdefer) / "kdefer.ko", client / "kdefer_fuzz.ko"],
-            "insmod kdefer.ko fault_limit=0\ninsmod kdefer_fuzz.ko\n"
-            "rmmod kdefer_fuzz\nunload_kdefer", cpus=1,
-            append="log_buf_len=4M")).run())
-    got, trouble = traces(log), troubles(log)
-    if trouble and not got and "kdefer_fuzz" not in trouble[0]:
-        raise Failure(trouble[0])
-    for n, program in enumerate(programs):
+def first_mismatch(target: Target, programs: Sequence[Program],
+                   oracle: Oracle = traces.from_go) -> Mismatch | None:
+    expected = oracle(programs)
+    try:
+        got, reports = traces.from_kdefer(target, programs)
+    except traces.CompilerCrash as crash:
+        program = next(p for p in programs if p.seed == crash.seed)
+        return Mismatch(program, expected[crash.seed], [str(crash)])
+    # If the guest stopped early, the first program that falls short in the
+    # order of running is to blame, and the later ones never ran.
+    for program in c_source.running_order(programs):
         want, have = expected[program.seed], got[program.seed]
         if want != have:
-            cut_short = trouble if len(have) < len(want) else []
-            return n, Mismatch(program, want, have + cut_short)
-    if trouble or "guest: FAIL" in log:
-        raise Failure("\n".join([*trouble, *log.splitlines()[-15:]]))
-    return len(programs), None
+            return Mismatch(program, want, have + reports * (len(have) < len(want)))
+    if reports:
+        raise Failure("\n".join(reports))
+    return None
 
 
-def shrink(kernel: Kernel, kdefer: Path, mismatch: Mismatch) -> Mismatch:
-    """Drop statements for as long as the two still disagree."""
+def smallest(target: Target, mismatch: Mismatch) -> Mismatch:
+    """Drop statements for as long as the program still fails."""
     for _ in range(SHRINK_ROUNDS):
-        main = mismatch.program.main
-        say(f"  shrinking a program of {size(main.block)} statements")
-        seeds = twins.seeds_like(mismatch.program.seed)
-        smaller = [Program(seed, replace(main, block=block))
-                   for seed, block in zip(seeds, candidates(main.block))]
-        found = compare(kernel, kdefer, smaller)[1] if smaller else None
+        say(f"  shrinking a program of {size(mismatch.program.main.block)} statements")
+        candidates = shrink.candidates(mismatch.program)
+        found = first_mismatch(target, candidates) if candidates else None
         if not found:
             break
         mismatch = found
     return mismatch
 
 
-def fuzz(arch: Arch, llvm: bool, seeds: range) -> Tally:
-    kernel, tally = stock_for(arch, llvm), Tally()
-    kdefer = modules.kdefer(kernel)
+def generate(seeds: range) -> list[Program]:
+    return [Generator(seed).program() for seed in seeds]
+
+
+def kernel_for(arch: Arch, compiler: str) -> Kernel:
+    """The compiler is the option that selects it, or empty for the default."""
+    kernel = stock_for(arch, llvm=compiler == "LLVM=1")
+    return with_newest_gcc(kernel) if compiler == "GCC=newest" else kernel
+
+
+def unchanged(kernel: Kernel) -> Target:
+    return Target(kernel, modules.kdefer(kernel), modules.kdefer(kernel))
+
+
+def fuzz(arch: Arch, compiler: str, seeds: range) -> Tally:
+    target, tally = unchanged(kernel_for(arch, compiler)), Tally()
     for start in range(0, len(seeds), PER_GUEST):
-        programs = [generate(seed) for seed in seeds[start:start + PER_GUEST]]
-        agreed, mismatch = compare(kernel, kdefer, programs)
-        tally.passed += agreed
-        if mismatch:
-            again = (f"make fuzz ARCH={arch.name} {'LLVM=1 ' * llvm}"
-                     f"SEED={mismatch.program.seed} COUNT=1")
+        programs = generate(seeds[start:start + PER_GUEST])
+        if mismatch := first_mismatch(target, programs):
+            again = " ".join(filter(None, ["make fuzz", f"ARCH={arch.name}", compiler,
+                                           f"SEED={mismatch.program.seed} COUNT=1"]))
             say(f"  kdefer and Go disagree: {again}")
-            small = shrink(kernel, kdefer, mismatch)
-            tally.failures.append(f"{again}\n{small}")
+            tally.failures.append(f"{again}\n{smallest(target, mismatch)}")
             break
-        say(f"  {tally.passed} of {len(seeds)} agree on {kernel.name}")
+        tally.passed += len(programs)
+        say(f"  {tally.passed} of {len(seeds)} agree on {target.kernel.name}")
     return tally
 
 
-def mutate(arch: Arch, llvm: bool, seeds: range) -> Tally:
-    """The comparison passes without a bug, and fails with each."""
-    kernel, tally = stock_for(arch, llvm), Tally()
-    kdefer = modules.kdefer(kernel)
-    programs = [generate(seed) for seed in seeds]
-    if mismatch := compare(kernel, kdefer, programs)[1]:
+def sources_with(bug: Bug) -> dict[str, bytes]:
+    files = {name: text for name, text in modules.kdefer_sources().items()
+             if not name.startswith("kunit/")}
+    for right, wrong in bug.edits.items():
+        found = files.get(bug.file, b"").count(right.encode())
+        if found != 1:
+            raise Failure(f"cannot plant '{bug.effect}': {bug.file} has '{right}' {found} "
+                          "times; update scripts/harness/fuzz/planted_bugs.py")
+        files[bug.file] = files[bug.file].replace(right.encode(), wrong.encode())
+    return files
+
+
+def mutate(arch: Arch, compiler: str, seeds: range) -> Tally:
+    """The comparison must pass with no bug planted, and fail with each."""
+    planted = [(bug, sources_with(bug)) for bug in BUGS]
+    clean, tally = unchanged(kernel_for(arch, compiler)), Tally()
+    programs = generate(seeds)
+    if mismatch := first_mismatch(clean, programs):
         raise Failure(f"with no bug planted:\n{mismatch}")
-    for bug in BUGS:
-        mismatch = compare(kernel, kdefer, programs, planted(kernel, bug))[1]
-        tally.check(mismatch, f"not caught: {bug}")
+    for bug, files in planted:
+        if bug.needs_gcc_12 and compiler:
+            tally.skips.append(f"{bug.effect}: needs gcc 12")
+            continue
+        tree = modules.build(clean.kernel, "kdefer-planted", files)
+        # The programs are compiled again only if the bug is in a header.
+        target = replace(clean, module=tree,
+                         headers=tree if bug.file.startswith("include/") else clean.headers)
+        mismatch = first_mismatch(target, programs)
+        tally.check(mismatch, f"not caught: {bug.effect}")
         if mismatch:
-            say(f"  seed {mismatch.program.seed} catches: {bug}")
+            say(f"  seed {mismatch.program.seed} catches on {arch.name}: {bug.effect}")
     return tally
+
+
+def chosen_compiler() -> str:
+    llvm, gcc = os.environ.get("LLVM", "") not in ("", "0"), os.environ.get("GCC", "")
+    if gcc not in ("", "newest"):
+        raise Failure(f"GCC={gcc}: write GCC=newest, or nothing for the host's gcc")
+    if llvm and gcc:
+        raise Failure("choose either LLVM=1 or GCC=newest")
+    return "LLVM=1" if llvm else "GCC=newest" if gcc else ""
 
 
 def jobs(arches: Sequence[Arch]) -> list[Job]:
     return [Job(f"comparison with Go on {arch.name}",
-                partial(fuzz, arch, False, range(1, COUNT + 1)))
+                partial(fuzz, arch, "", range(1, COUNT + 1)))
             for arch in arches]
 
 
@@ -171,8 +153,7 @@ def main() -> int:
     first, count = number("SEED", 1), number("COUNT", COUNT)
     if not count or first + count > 2**63:
         raise Failure("COUNT is at least 1, and SEED + COUNT at most 2^63")
-    llvm = os.environ.get("LLVM", "") not in ("", "0")
     test = mutate if number("MUTATE", 0) else fuzz
     return run_all([Job(f"{test.__name__} on {arch.name}",
-                        partial(test, arch, llvm, range(first, first + count)))
+                        partial(test, arch, chosen_compiler(), range(first, first + count)))
                     for arch in chosen_arches()])
