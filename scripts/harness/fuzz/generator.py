@@ -9,7 +9,8 @@ in kunit/fuzz/.
 
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from enum import Flag, auto
 
 from .programs import Block, Function, Program, Statement, most_run, size
 from .values import INT, TYPES, Parameter, Passing, Type, Variable
@@ -28,6 +29,30 @@ MAX_ERRNO = 127
 ERRORS = 5
 
 
+class Phase(Flag):
+    """The part of a function that a kind of statement belongs to."""
+
+    RECOVER = auto()
+    DEFER = auto()
+    WORK = auto()
+    LEAVE = auto()
+    ANY = RECOVER | DEFER | WORK | LEAVE
+
+
+# A compiler's bug needs a few features to meet in one order with nothing else
+# between them, and statements that are drawn evenly seldom do that.  So most
+# functions follow an outline of the kind that people write.  Each step gives a
+# phase, and the least and the most times that a statement is drawn from it.
+OUTLINES = (
+    ((Phase.ANY, 2, 7),),
+    ((Phase.DEFER, 1, 1), (Phase.WORK, 1, 2), (Phase.LEAVE, 0, 1)),
+    ((Phase.DEFER, 2, 3), (Phase.WORK, 1, 2), (Phase.LEAVE, 0, 1)),
+    ((Phase.RECOVER, 1, 1), (Phase.WORK, 1, 2), (Phase.LEAVE, 1, 2)),
+    ((Phase.DEFER, 0, 1), (Phase.RECOVER, 1, 1), (Phase.WORK, 1, 1), (Phase.LEAVE, 1, 2)),
+    ((Phase.RECOVER, 1, 1), (Phase.DEFER, 1, 3), (Phase.WORK, 1, 2), (Phase.LEAVE, 0, 2)),
+)
+
+
 @dataclass(frozen=True)
 class Scope:
     """What a statement can use at one place in a function."""
@@ -35,10 +60,8 @@ class Scope:
     deferred: bool
     result: Type | None
     variables: tuple[Variable, ...]
-    # A factor for the weight of each row of choices().  A compiler's bug needs
-    # several features to meet, and they meet more often in functions that use
-    # a few kinds of statement heavily than in those that use all evenly.
-    emphasis: tuple[int, ...] = ()
+    # The variables whose addresses the function has passed on so far.
+    shared: list[Variable] = field(default_factory=list)
     depth: int = 0
     in_loop: bool = False
 
@@ -48,7 +71,7 @@ class Scope:
         return [v for v in self.variables if not (v.below_frame and self.depth)]
 
 
-Choice = tuple[Callable[[Scope], Block], float]
+Choice = tuple[Callable[[Scope], Block], Phase, float]
 
 
 def same(text: str, panics: bool = False) -> Statement:
@@ -106,9 +129,14 @@ class Generator:
     def arguments(self, scope: Scope) -> tuple[list[Parameter], list[str]]:
         """The parameters of a new function, and what this scope passes."""
         parameters, arguments = [], []
-        for n in range(self.random.choice([0, 1, 2, 2, 3, 3, 4, 4])):
-            if scope.lasting and self.chance(0.5):
-                target = self.random.choice(scope.lasting)
+        count = self.random.choice([0, 1, 2, 2, 3, 3, 4, 4])
+        for n in range(count):
+            # As in most C, a pointer for the callee to use tends to come last.
+            if scope.lasting and self.chance(0.8 if n == count - 1 else 0.25):
+                # Nothing else makes a local escape, so it is the harder case.
+                target = self.random.choices(scope.lasting, [
+                    4 if v.text.startswith("v") else 1 for v in scope.lasting])[0]
+                scope.shared.append(target)
                 kind, text, passing = target.type, target.address, Passing.POINTER
                 if kind == INT and self.chance(0.4):
                     passing = self.random.choice([Passing.POINTER_IN_STRUCT,
@@ -160,7 +188,8 @@ class Generator:
                       f"panic_if({condition}, {n})", True),
             self.only_if(scope, (self.panicking(),)),
         ], [3, 1, 1])[0]
-        changed = self.random.sample(scope.variables, min(2, len(scope.variables)))
+        pool = list(dict.fromkeys(scope.shared or scope.variables))
+        changed = self.random.sample(pool, min(2, len(pool)))
         before, after = ([same(v.assignment(self.value(scope))) for v in changed]
                          for _ in range(2))
         return (*before, panic, *after)
@@ -188,13 +217,16 @@ class Generator:
 
     def ready_made_recovery(self, scope: Scope) -> Block:
         errno = bool(scope.result and scope.result.holds_errno)
-        recovery = self.random.choices([
-            defer("rescue"),
-            defer("relay", panics=True),
-            Statement("kdefer_recover_errno();", "defer recover_errno(&result)"),
-        ], [3, 1, 3 * errno])[0]
-        nested = scope.depth < MAX_DEPTH and self.chance(0.3)
-        return (self.only_if(scope, (recovery,)) if nested else recovery,)
+        block: Block = ()
+        for _ in range(self.random.choice([1, 1, 2] if scope.depth or scope.deferred else [1, 2, 2])):
+            recovery = self.random.choices([
+                defer("rescue"),
+                defer("relay", panics=True),
+                Statement("kdefer_recover_errno();", "defer recover_errno(&result)"),
+            ], [3, 1, 3 * errno])[0]
+            nested = scope.depth < MAX_DEPTH and self.chance(0.8 if block else 0.1)
+            block += (self.only_if(scope, (recovery,)) if nested else recovery,)
+        return block
 
     def new_defer(self, scope: Scope) -> Block:
         parameters, arguments = self.arguments(scope)
@@ -252,31 +284,41 @@ class Generator:
                           block=block, passes=passes),)
 
     def choices(self, scope: Scope) -> list[Choice]:
-        """Each kind of statement with its weight, which is 0 if it cannot stand here."""
+        """Each kind of statement, with a weight that is 0 if it cannot stand here."""
         nests, calls = scope.depth < MAX_DEPTH, self.functions < MAX_FUNCTIONS
         errno = bool(scope.result and scope.result.holds_errno)
         return [
-            (self.note, 1),
-            (self.assignment, 1.5 * bool(scope.variables)),
-            (self.possible_panic, 3),
-            (self.early_return, 2),
-            (self.error_check, 1 * errno),
-            (self.ready_made_defer, 4),
-            (self.ready_made_recovery, 5),
-            (self.new_defer, 6 * calls),
-            (self.call, 3 * calls),
-            (self.recovery, 7 * scope.deferred),
-            (self.branch, 1.5 * nests),
-            (self.loop, 1.5 * nests),
+            (self.ready_made_defer, Phase.DEFER, 4),
+            (self.ready_made_recovery, Phase.RECOVER, 4),
+            (self.new_defer, Phase.DEFER, 9 * calls),
+            (self.recovery, Phase.RECOVER, 9 * scope.deferred),
+            (self.note, Phase.WORK, 1),
+            (self.assignment, Phase.WORK, 1 * bool(scope.variables)),
+            (self.possible_panic, Phase.WORK, 20 if scope.shared else 4),
+            (self.call, Phase.WORK, 3 * calls),
+            (self.branch, Phase.WORK, 1 * nests),
+            (self.loop, Phase.WORK, 1.5 * nests),
+            (self.early_return, Phase.LEAVE, 2),
+            (self.error_check, Phase.LEAVE, 0.7 * errno),
         ]
 
-    def block(self, scope: Scope, shortest: int, longest: int) -> Block:
+    def block(self, scope: Scope, least: int, most: int,
+              phase: Phase = Phase.ANY) -> Block:
         block: Block = ()
-        for _ in range(self.random.randint(shortest, longest)):
-            makers, weights = zip(*self.choices(scope))
-            weights = tuple(w * e for w, e in zip(weights, scope.emphasis))
-            block += self.random.choices(makers, weights)[0](scope)
+        for _ in range(self.random.randint(least, most)):
+            rows = [row for row in self.choices(scope) if row[1] & phase]
+            make, _phase, _weight = self.random.choices(rows, [row[2] for row in rows])[0]
+            block += make(scope)
         return block
+
+    def body(self, scope: Scope) -> Block:
+        if scope.deferred:
+            block = self.block(scope, 1, 3) if self.chance(0.5) else ()
+        else:
+            block = ()
+            for phase, least, most in self.random.choice(OUTLINES):
+                block += self.block(scope, least, most, phase)
+        return block + (self.panicking(),) if self.chance(0.25) else block
 
     # Functions and programs.
 
@@ -289,17 +331,13 @@ class Generator:
         self.functions += 1
         received = tuple(p.variable for p in parameters)
         own = tuple(Variable(f"v{n}", self.type(), below_frame=self.chance(0.25))
-                    for n in range(self.random.randint(0, 1 if deferred else 2)))
+                    for n in range(self.random.randint(0, 1) + (not deferred)))
         named = (Variable("result", result),) if result and self.chance(0.6) else ()
         scope = Scope(deferred, result, received + own + named)
-        scope = replace(scope, emphasis=tuple(self.random.choice([1, 1, 8])
-                                              for _ in self.choices(scope)))
         # The first thing that a function does is to show what it was given.
-        first = (note_all(received),) if received else ()
-        above_frame = first if not deferred and self.chance(0.5) else ()
-        block = self.block(scope, *((0, 3) if deferred else (1, 5) if number else (3, 8)))
-        if self.chance(0.35):
-            block += (self.panicking(),)
+        first = (note_all(received),) if received else self.note(replace(scope, variables=()))
+        above_frame = first if not deferred and self.chance(0.8) else ()
+        block = self.body(scope)
         return Function(number, deferred, self.chance(0.5), tuple(parameters), result,
                         own, above_frame, first[len(above_frame):] + block,
                         (self.returning(scope),) if result else ())
