@@ -43,14 +43,14 @@ class Phase(Flag):
 # between them, and statements that are drawn evenly seldom do that.  So most
 # functions follow an outline of the kind that people write.  Each step gives a
 # phase, and the least and the most times that a statement is drawn from it.
-OUTLINES = (
-    ((Phase.ANY, 2, 7),),
-    ((Phase.DEFER, 1, 1), (Phase.WORK, 1, 2), (Phase.LEAVE, 0, 1)),
-    ((Phase.DEFER, 2, 3), (Phase.WORK, 1, 2), (Phase.LEAVE, 0, 1)),
-    ((Phase.RECOVER, 1, 1), (Phase.WORK, 1, 2), (Phase.LEAVE, 1, 2)),
-    ((Phase.DEFER, 0, 1), (Phase.RECOVER, 1, 1), (Phase.WORK, 1, 1), (Phase.LEAVE, 1, 2)),
-    ((Phase.RECOVER, 1, 1), (Phase.DEFER, 1, 3), (Phase.WORK, 1, 2), (Phase.LEAVE, 0, 2)),
-)
+# The number after an outline is its weight.
+OUTLINES: dict[tuple[tuple[Phase, int, int], ...], int] = {
+    ((Phase.ANY, 2, 7),): 2,
+    ((Phase.DEFER, 1, 3), (Phase.WORK, 1, 2), (Phase.LEAVE, 0, 1)): 3,
+    ((Phase.RECOVER, 1, 1), (Phase.WORK, 1, 2), (Phase.LEAVE, 1, 2)): 3,
+    ((Phase.DEFER, 1, 1), (Phase.RECOVER, 1, 1), (Phase.WORK, 1, 1), (Phase.LEAVE, 1, 2)): 1,
+    ((Phase.RECOVER, 1, 1), (Phase.DEFER, 1, 3), (Phase.WORK, 1, 2), (Phase.LEAVE, 0, 2)): 1,
+}
 
 
 @dataclass(frozen=True)
@@ -298,8 +298,8 @@ class Generator:
             (self.call, Phase.WORK, 3 * calls),
             (self.branch, Phase.WORK, 1 * nests),
             (self.loop, Phase.WORK, 1.5 * nests),
-            (self.early_return, Phase.LEAVE, 2),
-            (self.error_check, Phase.LEAVE, 0.7 * errno),
+            (self.early_return, Phase.LEAVE, 3),
+            (self.error_check, Phase.LEAVE, 0.5 * errno),
         ]
 
     def block(self, scope: Scope, least: int, most: int,
@@ -316,9 +316,10 @@ class Generator:
             block = self.block(scope, 1, 3) if self.chance(0.5) else ()
         else:
             block = ()
-            for phase, least, most in self.random.choice(OUTLINES):
+            outline = self.random.choices(list(OUTLINES), list(OUTLINES.values()))[0]
+            for phase, least, most in outline:
                 block += self.block(scope, least, most, phase)
-        return block + (self.panicking(),) if self.chance(0.25) else block
+        return block + (self.panicking(),) if self.chance(0.3 if scope.deferred else 0.1) else block
 
     # Functions and programs.
 
