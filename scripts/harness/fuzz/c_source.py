@@ -51,19 +51,22 @@ def function_text(program: Program, function: Function) -> str:
 
 def program_text(program: Program) -> str:
     result, call = program.main.result, f"{program.name(program.main)}(x)"
-    entry = [f"return {result.to_int(call)};"] if result else [f"{call};", "return 0;"]
-    return "\n".join([*(function_text(program, f) for f in functions(program.main)),
-                      definition(f"static int {program.entry}(int x)", entry)])
+    entry = ([f"return {result.to_int(call)};"] if result
+             else [f"{call};", "return 0;"])
+    return "\n".join([
+        *(function_text(program, f) for f in functions(program.main)),
+        definition(f"static int {program.entry}(int x)", entry)])
 
 
 def batch_text(name: str, programs: Sequence[Program]) -> str:
     table = "".join(f"\t{{ {p.seed}, {p.entry} }},\n" for p in programs)
-    return "\n".join([*map(program_text, programs),
-                      f"const struct program {name}[] = {{\n{table}\t{{}}\n}};"])
+    return "\n".join([
+        *map(program_text, programs),
+        f"const struct program {name}[] = {{\n{table}\t{{}}\n}};"])
 
 
 def running_order(programs: Sequence[Program]) -> list[Program]:
-    """The module runs one file after another, and a file has one optimisation."""
+    """The module runs file after file, and a file has one optimisation."""
     return sorted(programs, key=lambda p: p.optimisation)
 
 
@@ -71,11 +74,14 @@ def module(programs: Sequence[Program]) -> dict[str, bytes]:
     """The Kbuild file reads a batch's optimisation from its name."""
     batches: dict[str, list[Program]] = defaultdict(list)
     for n, program in enumerate(running_order(programs)):
-        batches[f"batch_{program.optimisation}_{n // PER_FILE}"].append(program)
-    files = {f"{name}.c": batch_text(name, some) for name, some in batches.items()}
+        name = f"batch_{program.optimisation}_{n // PER_FILE}"
+        batches[name].append(program)
+    files = {f"{name}.c": batch_text(name, some)
+             for name, some in batches.items()}
     files["batches.c"] = (
         "".join(f"extern const struct program {name}[];\n" for name in batches)
-        + f"const struct program *const batches[] = {{ {', '.join(batches)}, NULL }};")
+        + "const struct program *const batches[] = "
+        + f"{{ {', '.join(batches)}, NULL }};")
     return {**sources(ROOT / "kunit/fuzz", ["*"]),
             **{file: f'#include "fuzz.h"\n{text}\n'.encode()
                for file, text in files.items()}}

@@ -7,13 +7,13 @@ are compared with Go as they are.  The functions that the statements call are
 in kunit/fuzz/.
 """
 
-import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from enum import Flag, auto
 
+from .expressions import Expressions, Scope
 from .programs import Block, Function, Program, Statement, most_run, size
-from .values import INT, TYPES, Parameter, Passing, Type, Variable
+from .values import INT, Parameter, Passing, Type, Variable
 
 OPTIMISATIONS = ("Os", "O2")
 SIZES = range(5, 31)
@@ -23,10 +23,10 @@ MAX_DEPTH = 2
 MAX_PANICS = 10
 # The trace of a run must fit into one line of the kernel's log.
 MAX_STEPS = 70
-# Every errno must fit into the narrowest result, an s8.
-MAX_ERRNO = 127
 # The number of run-time errors that fail() can provoke.
 ERRORS = 5
+# A program, and a function that try() calls, take just this.
+ONE_INT = (Parameter("a0", INT, Passing.VALUE),)
 
 
 class Phase(Flag):
@@ -48,29 +48,13 @@ OUTLINES: dict[tuple[tuple[Phase, int, int], ...], int] = {
     ((Phase.ANY, 2, 7),): 2,
     ((Phase.DEFER, 1, 3), (Phase.WORK, 1, 2), (Phase.LEAVE, 0, 1)): 3,
     ((Phase.RECOVER, 1, 1), (Phase.WORK, 1, 2), (Phase.LEAVE, 1, 2)): 3,
-    ((Phase.DEFER, 1, 1), (Phase.RECOVER, 1, 1), (Phase.WORK, 1, 1), (Phase.LEAVE, 1, 2)): 1,
-    ((Phase.RECOVER, 1, 1), (Phase.DEFER, 1, 3), (Phase.WORK, 1, 2), (Phase.LEAVE, 0, 2)): 1,
+    ((Phase.DEFER, 1, 1), (Phase.RECOVER, 1, 1), (Phase.WORK, 1, 1),
+     (Phase.LEAVE, 1, 2)): 1,
+    ((Phase.RECOVER, 1, 1), (Phase.DEFER, 1, 3), (Phase.WORK, 1, 2),
+     (Phase.LEAVE, 0, 2)): 1,
 }
 
-
-@dataclass(frozen=True)
-class Scope:
-    """What a statement can use at one place in a function."""
-
-    deferred: bool
-    result: Type | None
-    variables: tuple[Variable, ...]
-    # The variables whose addresses the function has passed on so far.
-    shared: list[Variable] = field(default_factory=list)
-    depth: int = 0
-    in_loop: bool = False
-
-    @property
-    def lasting(self) -> list[Variable]:
-        """The variables that outlive a call which is deferred here."""
-        return [v for v in self.variables if not (v.below_frame and self.depth)]
-
-
+# A method that makes one kind of statement, with its phase and its weight.
 Choice = tuple[Callable[[Scope], Block], Phase, float]
 
 
@@ -90,63 +74,11 @@ def note_all(variables: Sequence[Variable]) -> Statement:
     return same(f"note({' + '.join(terms)})")
 
 
-class Generator:
+class Generator(Expressions):
     def __init__(self, seed: int) -> None:
+        super().__init__(seed)
         self.seed = seed
-        self.random = random.Random(seed)
         self.functions = 0
-        self.constants = 0
-
-    def chance(self, probability: float) -> bool:
-        return self.random.random() < probability
-
-    # Expressions.  None has a side effect, as the two languages evaluate
-    # operands and arguments in different orders.
-
-    def constant(self) -> int:
-        """A new number, so that a trace shows which statement made an event."""
-        self.constants = self.constants % MAX_ERRNO + 1
-        return self.constants
-
-    def type(self) -> Type:
-        return INT if self.chance(0.3) else self.random.choice(TYPES)
-
-    def value(self, scope: Scope) -> str:
-        n = self.constant()
-        sources = ["input", *["i"] * scope.in_loop,
-                   *(v.as_int for v in scope.variables)]
-        source = self.random.choice(sources)
-        return self.random.choice([f"{n}", f"{source} + {n}", f"{source} * 3",
-                                   f"{source} - {n}"])
-
-    def condition(self, scope: Scope) -> str:
-        source = self.random.choice(["input", self.random.choice(
-            ["input", *(v.as_int for v in scope.variables)])])
-        return self.random.choice([f"({source} & 1) == 0", f"({source} & 2) != 0",
-                                   f"{source} > 2",
-                                   *["i == input"] * scope.in_loop])
-
-    def arguments(self, scope: Scope) -> tuple[list[Parameter], list[str]]:
-        """The parameters of a new function, and what this scope passes."""
-        parameters, arguments = [], []
-        count = self.random.choice([0, 1, 2, 2, 3, 3, 4, 4])
-        for n in range(count):
-            # As in most C, a pointer for the callee to use tends to come last.
-            if scope.lasting and self.chance(0.8 if n == count - 1 else 0.25):
-                # Nothing else makes a local escape, so it is the harder case.
-                target = self.random.choices(scope.lasting, [
-                    4 if v.text.startswith("v") else 1 for v in scope.lasting])[0]
-                scope.shared.append(target)
-                kind, text, passing = target.type, target.address, Passing.POINTER
-                if kind == INT and self.chance(0.4):
-                    passing = self.random.choice([Passing.POINTER_IN_STRUCT,
-                                                  Passing.POINTER_AS_NUMBER])
-            else:
-                kind, passing = self.type(), Passing.VALUE
-                text = kind.from_int(self.value(scope))
-            parameters.append(Parameter(f"a{n}", kind, passing))
-            arguments.append(parameters[-1].argument(text))
-        return parameters, arguments
 
     # Statements that leave a function.
 
@@ -154,7 +86,8 @@ class Generator:
         if not scope.result:
             return same("return")
         value = scope.result.from_int(self.value(scope))
-        if Variable("result", scope.result) in scope.variables and self.chance(0.4):
+        named = Variable("result", scope.result) in scope.variables
+        if named and self.chance(0.4):
             value = "result"
         return Statement(f"kreturn({value});", f"return {value}")
 
@@ -190,18 +123,19 @@ class Generator:
         ], [3, 1, 1])[0]
         pool = list(dict.fromkeys(scope.shared or scope.variables))
         changed = self.random.sample(pool, min(2, len(pool)))
-        before, after = ([same(v.assignment(self.value(scope))) for v in changed]
-                         for _ in range(2))
-        return (*before, panic, *after)
+        before = self.assignments(scope, changed)
+        return (*before, panic, *self.assignments(scope, changed))
 
     # Statements that compute, defer and call.
 
     def note(self, scope: Scope) -> Block:
         return (same(f"note({self.value(scope)})"),)
 
+    def assignments(self, scope: Scope, targets: list[Variable]) -> Block:
+        return tuple(same(v.assignment(self.value(scope))) for v in targets)
+
     def assignment(self, scope: Scope) -> Block:
-        target = self.random.choice(scope.variables)
-        return (same(target.assignment(self.value(scope))),)
+        return self.assignments(scope, [self.random.choice(scope.variables)])
 
     def ready_made_defer(self, scope: Scope) -> Block:
         ints = [v.address for v in scope.lasting if v.type == INT]
@@ -216,16 +150,19 @@ class Generator:
         ]),)
 
     def ready_made_recovery(self, scope: Scope) -> Block:
-        errno = bool(scope.result and scope.result.holds_errno)
         block: Block = ()
-        for _ in range(self.random.choice([1, 1, 2] if scope.depth or scope.deferred else [1, 2, 2])):
+        counts = [1, 1, 2] if scope.depth or scope.deferred else [1, 2, 2]
+        for _ in range(self.random.choice(counts)):
             recovery = self.random.choices([
                 defer("rescue"),
                 defer("relay", panics=True),
-                Statement("kdefer_recover_errno();", "defer recover_errno(&result)"),
-            ], [3, 1, 3 * errno])[0]
-            nested = scope.depth < MAX_DEPTH and self.chance(0.8 if block else 0.1)
-            block += (self.only_if(scope, (recovery,)) if nested else recovery,)
+                Statement("kdefer_recover_errno();",
+                          "defer recover_errno(&result)"),
+            ], [3, 1, 3 * scope.returns_errno])[0]
+            # A later recovery mostly stands in a branch, as a special case.
+            if scope.depth < MAX_DEPTH and self.chance(0.8 if block else 0.1):
+                recovery = self.only_if(scope, (recovery,))
+            block += (recovery,)
         return block
 
     def new_defer(self, scope: Scope) -> Block:
@@ -239,7 +176,7 @@ class Generator:
 
     def call(self, scope: Scope) -> Block:
         if self.chance(0.2):
-            callee = self.function([Parameter("a0", INT, Passing.VALUE)], INT)
+            callee = self.function(ONE_INT, INT)
             return (replace(same(f"note(try($, {self.value(scope)}))"),
                             callee=callee),)
         parameters, arguments = self.arguments(scope)
@@ -250,7 +187,8 @@ class Generator:
             value = callee.result.to_int(text)
             uses = [same(f"note({value})"), defer("note", value)]
             if scope.variables:
-                uses.append(same(self.random.choice(scope.variables).assignment(value)))
+                target = self.random.choice(scope.variables)
+                uses.append(same(target.assignment(value)))
         return (replace(self.random.choice(uses), callee=callee),)
 
     def recovery(self, scope: Scope) -> Block:
@@ -269,24 +207,26 @@ class Generator:
     def branch(self, scope: Scope) -> Block:
         block = self.block(replace(scope, depth=scope.depth + 1), 1, 2)
         if self.chance(0.4):
-            block += (self.panicking() if self.chance(0.6) else self.returning(scope),)
+            block += (self.panicking() if self.chance(0.6)
+                      else self.returning(scope),)
         return (self.only_if(scope, block),)
 
     def loop(self, scope: Scope) -> Block:
         passes = self.random.choice([1, 2, 3, 6])
-        block = self.block(replace(scope, depth=scope.depth + 1, in_loop=True), 1, 2)
+        inner = replace(scope, depth=scope.depth + 1, in_loop=True)
+        block = self.block(inner, 1, 2)
         if self.chance(0.3):
             jump = self.random.choice(["break", "continue"])
-            block = (block[0], Statement(f"if (i == input) {jump};",
-                                         f"if i == input {{ {jump} }}"), *block[1:])
+            leave = Statement(f"if (i == input) {jump};",
+                              f"if i == input {{ {jump} }}")
+            block = (block[0], leave, *block[1:])
         return (Statement(f"for (int i = 0; i < {passes}; i++)",
                           f"for i := int32(0); i < {passes}; i++",
                           block=block, passes=passes),)
 
     def choices(self, scope: Scope) -> list[Choice]:
-        """Each kind of statement, with a weight that is 0 if it cannot stand here."""
+        """Every kind of statement; a weight of 0 rules it out here."""
         nests, calls = scope.depth < MAX_DEPTH, self.functions < MAX_FUNCTIONS
-        errno = bool(scope.result and scope.result.holds_errno)
         return [
             (self.ready_made_defer, Phase.DEFER, 4),
             (self.ready_made_recovery, Phase.RECOVER, 4),
@@ -299,7 +239,7 @@ class Generator:
             (self.branch, Phase.WORK, 1 * nests),
             (self.loop, Phase.WORK, 1.5 * nests),
             (self.early_return, Phase.LEAVE, 3),
-            (self.error_check, Phase.LEAVE, 0.5 * errno),
+            (self.error_check, Phase.LEAVE, 0.5 * scope.returns_errno),
         ]
 
     def block(self, scope: Scope, least: int, most: int,
@@ -307,7 +247,8 @@ class Generator:
         block: Block = ()
         for _ in range(self.random.randint(least, most)):
             rows = [row for row in self.choices(scope) if row[1] & phase]
-            make, _phase, _weight = self.random.choices(rows, [row[2] for row in rows])[0]
+            weights = [weight for _make, _phase, weight in rows]
+            make = self.random.choices(rows, weights)[0][0]
             block += make(scope)
         return block
 
@@ -316,10 +257,12 @@ class Generator:
             block = self.block(scope, 1, 3) if self.chance(0.5) else ()
         else:
             block = ()
-            outline = self.random.choices(list(OUTLINES), list(OUTLINES.values()))[0]
+            outline = self.random.choices([*OUTLINES], [*OUTLINES.values()])[0]
             for phase, least, most in outline:
                 block += self.block(scope, least, most, phase)
-        return block + (self.panicking(),) if self.chance(0.3 if scope.deferred else 0.1) else block
+        if self.chance(0.3 if scope.deferred else 0.1):
+            block += (self.panicking(),)
+        return block
 
     # Functions and programs.
 
@@ -331,23 +274,33 @@ class Generator:
         number = self.functions
         self.functions += 1
         received = tuple(p.variable for p in parameters)
-        own = tuple(Variable(f"v{n}", self.type(), below_frame=self.chance(0.25))
+        own = tuple(Variable(f"v{n}", self.type(), local=True,
+                             below_frame=self.chance(0.25))
                     for n in range(self.random.randint(0, 1) + (not deferred)))
-        named = (Variable("result", result),) if result and self.chance(0.6) else ()
+        named = ((Variable("result", result),)
+                 if result and self.chance(0.6) else ())
         scope = Scope(deferred, result, received + own + named)
         # The first thing that a function does is to show what it was given.
-        first = (note_all(received),) if received else self.note(replace(scope, variables=()))
+        first = ((note_all(received),) if received
+                 else self.note(replace(scope, variables=())))
         above_frame = first if not deferred and self.chance(0.8) else ()
         block = self.body(scope)
-        return Function(number, deferred, self.chance(0.5), tuple(parameters), result,
-                        own, above_frame, first[len(above_frame):] + block,
-                        (self.returning(scope),) if result else ())
+        return Function(
+            number=number, deferred=deferred, noinline=self.chance(0.5),
+            parameters=tuple(parameters), result=result, locals=own,
+            above_frame=above_frame,
+            block=block if above_frame else first + block,
+            last=(self.returning(scope),) if result else ())
 
     def program(self) -> Program:
         while True:
             self.functions = self.constants = 0
-            main = self.function([Parameter("a0", INT, Passing.VALUE)], self.result())
+            main = self.function(ONE_INT, self.result())
             if (size(main.block) in SIZES
                     and most_run(main.block, lambda s: s.panics) <= MAX_PANICS
                     and most_run(main.block, lambda s: True) <= MAX_STEPS):
                 return Program(self.seed, OPTIMISATIONS[self.seed % 2], main)
+
+
+def generate(seeds: range) -> list[Program]:
+    return [Generator(seed).program() for seed in seeds]

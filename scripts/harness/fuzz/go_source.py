@@ -8,24 +8,28 @@ from .programs import Function, Program, definition, functions, mentions
 
 
 def function_text(program: Program, function: Function) -> str:
-    body = list(program.lines(function.above_frame + function.block + function.last,
-                              lambda s: s.go))
+    block = function.above_frame + function.block + function.last
+    body = list(program.lines(block, lambda s: s.go))
     text = "\n".join(body)
     parameters = ", ".join(f"{p.name} {p.go}" for p in function.parameters)
     head = f"func {program.name(function)}({parameters})"
     if function.result:
-        head += f" ({'result ' * mentions(text, 'result')}{function.result.go})"
-    # Go refuses a variable that is never read, and the assignment to _ reads it.
-    declarations = [f"var {v.text} {v.type.go} = {v.type.from_int('1')}; _ = {v.text}"
-                    for v in function.locals if mentions(text, v.text)]
-    return definition(head, [*["var p any"] * mentions(text, "p"), *declarations, *body])
+        name = "result " * mentions(text, "result")
+        head += f" ({name}{function.result.go})"
+    # Go refuses a variable that is never read, so each is assigned to _.
+    declarations = [
+        f"var {v.text} {v.type.go} = {v.type.from_int('1')}; _ = {v.text}"
+        for v in function.locals if mentions(text, v.text)]
+    return definition(head, [*["var p any"] * mentions(text, "p"),
+                             *declarations, *body])
 
 
 def program_text(program: Program) -> str:
     result, call = program.main.result, f"{program.name(program.main)}(x)"
     entry = [f"return {result.to_int(call)}"] if result else [call, "return 0"]
-    return "\n".join([*(function_text(program, f) for f in functions(program.main)),
-                      definition(f"func {program.entry}(x int32) int32", entry)])
+    return "\n".join([
+        *(function_text(program, f) for f in functions(program.main)),
+        definition(f"func {program.entry}(x int32) int32", entry)])
 
 
 def command(programs: Sequence[Program]) -> dict[str, bytes]:

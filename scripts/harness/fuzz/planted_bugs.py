@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The bugs that "make fuzz MUTATE=1" plants in a copy of kdefer, one at a time.
+"""The bugs that "make fuzz MUTATE=1" plants in a copy of kdefer, one by one.
 
 An edit is a piece of the file and its replacement.  The piece must occur
 exactly once, or the command fails before it builds anything.
@@ -33,11 +33,14 @@ BUGS = (
     Bug("a panic aborts only one earlier panic", UNWIND,
         {"u->outer = outer->outer;": "u->outer = NULL;"}),
     Bug("a panic after a recovery starts as recovered", UNWIND,
-        {"u->recovered = false;": "u->recovered = parent && parent->recovered;"}),
-    Bug("gcc drops a store that a deferred call reads", "include/linux/kdefer/impl/define.h",
+        {"u->recovered = false;":
+         "u->recovered = parent && parent->recovered;"}),
+    Bug("gcc drops a store that a deferred call reads",
+        "include/linux/kdefer/impl/define.h",
         {"void *__kdefer_keep_apart[0];": ""}, needs_gcc_12=True),
     Bug("gcc crashes on two recoveries", "include/linux/kdefer/impl/frame.h",
         {"*__kdefer_result __maybe_unused;": "*const __kdefer_result = &name;",
-         "(*(typeof(__kdefer_result))__kdefer_frame.result)": "(*__kdefer_result)",
+         "(*(typeof(__kdefer_result))__kdefer_frame.result)":
+         "(*__kdefer_result)",
          "return name)": "return *__kdefer_result)"}, needs_gcc_12=True),
 )

@@ -26,7 +26,7 @@ Block = tuple[Statement, ...]
 @dataclass(frozen=True)
 class Function:
     number: int
-    deferred: bool  # in C, a body of DEFINE_KDEFER() or DEFINE_KDEFER_RECOVER()
+    deferred: bool  # in C, it is the body of a DEFINE_KDEFER()
     noinline: bool
     parameters: tuple[Parameter, ...]
     result: Type | None

@@ -1,13 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Proposes smaller versions of a program, to find the least that still fails."""
+"""Makes a failing program as small as it can be while it still fails."""
 
 import random
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ..base.host import say
+from .mismatches import Mismatch, first_mismatch
 from .programs import Block, Program, size
+from .traces import Target
 
 DESCENTS = 6
+ROUNDS = 20
 
 
 def reductions(block: Block) -> Iterator[Block]:
@@ -37,3 +41,15 @@ def candidates(program: Program) -> list[Program]:
             found.append(step)
     return [replace(program, seed=n, main=replace(program.main, block=block))
             for n, block in enumerate(sorted(dict.fromkeys(found), key=size))]
+
+
+def smallest(target: Target, mismatch: Mismatch) -> Mismatch:
+    for _ in range(ROUNDS):
+        statements = size(mismatch.program.main.block)
+        say(f"  shrinking a program of {statements} statements")
+        smaller = candidates(mismatch.program)
+        found = first_mismatch(target, smaller) if smaller else None
+        if not found:
+            break
+        mismatch = found
+    return mismatch

@@ -35,11 +35,15 @@ class CompilerCrash(Failure):
 
 @dataclass(frozen=True)
 class Target:
-    """A kernel, and the builds of kdefer that supply the headers and the module."""
+    """A kernel, and the trees that supply kdefer's headers and module."""
 
     kernel: Kernel
     headers: Path
     module: Path
+
+    @staticmethod
+    def unchanged(kernel: Kernel) -> "Target":
+        return Target(kernel, modules.kdefer(kernel), modules.kdefer(kernel))
 
 
 def parse(log: str) -> Traces:
@@ -50,7 +54,7 @@ def parse(log: str) -> Traces:
 
 
 def from_go(programs: Sequence[Program]) -> Traces:
-    """The traces are cached, as every architecture and compiler needs the same."""
+    """These are cached, as every architecture and compiler needs them."""
     files = go_source.command(programs)
     digest = hashlib.sha256(b"".join(files.values())).hexdigest()[:16]
     entry = CACHE / "fuzz-traces" / f"go-{golang.VERSION}-{digest}"
@@ -58,10 +62,11 @@ def from_go(programs: Sequence[Program]) -> Traces:
         if folder:
             for name, text in files.items():
                 (folder / name).write_bytes(text)
-            sources, command = [folder / name for name in files], folder / "run"
+            sources = [folder / name for name in files]
+            command = folder / "run"
             # Go's optimiser and debug information would only cost time.
-            golang.go(f"building {len(programs)} programs with Go {golang.VERSION}",
-                      "build", "-gcflags=-N -l -dwarf=false", "-ldflags=-s -w",
+            golang.go(f"building {len(programs)} programs with Go", "build",
+                      "-gcflags=-N -l -dwarf=false", "-ldflags=-s -w",
                       "-o", command, *sources)
             (folder / "traces").write_text(output([command]))
             for path in (command, *sources):
@@ -84,11 +89,13 @@ def build(target: Target, programs: Sequence[Program]) -> Path:
     return tree / "kdefer_fuzz.ko"
 
 
-def from_kdefer(target: Target, programs: Sequence[Program]) -> tuple[Traces, list[str]]:
-    """The traces, and the reports of whatever else went wrong in the guest."""
+def from_kdefer(target: Target,
+                programs: Sequence[Program]) -> tuple[Traces, list[str]]:
+    """The traces, and reports of whatever else went wrong in the guest."""
     with locked(modules.WORK / target.kernel.name / "fuzz-run"):
         log = STAMP.sub("", strict(Guest(
-            "fuzz", target.kernel, [target.module / "kdefer.ko", build(target, programs)],
+            "fuzz", target.kernel,
+            [target.module / "kdefer.ko", build(target, programs)],
             "insmod kdefer.ko fault_limit=0\ninsmod kdefer_fuzz.ko\n"
             "rmmod kdefer_fuzz\nunload_kdefer", cpus=1,
             append="log_buf_len=4M")).run())

@@ -44,6 +44,7 @@ class Variable:
 
     text: str
     type: Type
+    local: bool = False
     # A variable that is declared below KDEFER_FRAME() ends too early for the
     # calls that nested blocks defer.
     below_frame: bool = False

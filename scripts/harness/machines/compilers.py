@@ -36,8 +36,8 @@ def write_launchers(folder: Path, entry: Path, arch: Arch) -> None:
     """Write a script for each tool, to run it with the C library beside it.
 
     The host's C library is too old for these tools.  LD_LIBRARY_PATH would not
-    do, as the loader must match the library and every child would inherit it.
-    The files are in the folder now, and will be in the entry when they run.
+    do: the loader must match the library, and every child would inherit it.
+    The scripts name paths in the entry, as the folder is about to become it.
     """
     def find(pattern: str) -> Path:
         for path in folder.glob(pattern):
@@ -46,7 +46,7 @@ def write_launchers(folder: Path, entry: Path, arch: Arch) -> None:
 
     target = f"{arch.machine}-linux-gnu"
     loader, launchers = find("usr/lib/*-linux-gnu/ld-linux*"), "launchers"
-    commands = {
+    commands: dict[str, list[str | Path]] = {
         "gcc": [find(f"usr/bin/{target}-gcc-[0-9]*"),
                 f"-B{entry / launchers}/"],
         "cc1": [find(f"usr/libexec/gcc*/{target}/*/cc1")],
