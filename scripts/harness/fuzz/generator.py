@@ -302,5 +302,31 @@ class Generator(Expressions):
                 return Program(self.seed, OPTIMISATIONS[self.seed % 2], main)
 
 
+class NestingGenerator(Generator):
+    """Makes programs whose deferred calls panic and recover in their turn.
+
+    The outlines above are aimed at the compiler.  The unwinder's hard cases
+    need several panics at once, which those outlines seldom produce.
+    """
+
+    def choices(self, scope: Scope) -> list[Choice]:
+        nests, calls = scope.depth < MAX_DEPTH, self.functions < MAX_FUNCTIONS
+        return [
+            (self.ready_made_defer, Phase.DEFER, 8),
+            (self.ready_made_recovery, Phase.RECOVER, 4),
+            (self.new_defer, Phase.DEFER, 6 * calls),
+            (self.recovery, Phase.RECOVER, 3 * scope.deferred),
+            (self.call, Phase.WORK, 1.5 * calls),
+            (self.branch, Phase.WORK, 1 * nests),
+            (self.loop, Phase.WORK, 1 * nests),
+        ]
+
+    def body(self, scope: Scope) -> Block:
+        block = self.block(scope, 0, 1, Phase.RECOVER)
+        block += self.block(scope, 1, 4)
+        return block + (self.panicking(),) if self.chance(0.8) else block
+
+
 def generate(seeds: range) -> list[Program]:
-    return [Generator(seed).program() for seed in seeds]
+    return [(Generator if seed % 3 else NestingGenerator)(seed).program()
+            for seed in seeds]
