@@ -32,7 +32,8 @@ each << scoped.each;
 p << scoped.p;
 all << scoped.all;
 @@
-fact("iterator", p, each, to=end(all))
+if each != "kdefer_scoped_guard":
+    fact("iterator", p, each, to=end(all))
 
 // macros.def expands scoped_guard() to a loop.  Expanded text has no position, so
 // this rule takes the position of the class's name.
@@ -64,6 +65,12 @@ type T;
 position p;
 @@
 T x@p = <+... __freed_by(...) ...+>;
+
+@script:python@
+x << variable.x;
+p << variable.p;
+@@
+fact("free", p, x)
 
 @owning exists@
 identifier variable.x, f, fill;

@@ -1,20 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-// Prints a "held" fact for each call that can be reached from a lock without passing
-// a plain unlock.  The fact runs from the lock to that call.
+// Prints a "held" fact for each call or dereference that can be reached from a lock
+// without passing a plain unlock.  The fact runs from the lock to that place.
 
 @held exists@
-identifier lock =~ "^((rt_|ww_)?mutex_lock(_io)?|(raw_spin|spin|read|write|write_seq)_?lock(_bh|_irq|_irqsave)?|down(_read|_write)?|srcu_read_lock|local_irq_save)(_nested)?$";
+identifier lock =~ "^((rt_|ww_)?mutex_lock(_io)?|(raw_spin|spin|read|write|write_seq)_?lock(_bh|_irq|_irqsave)?|down(_read|_write)?|srcu_read_lock|local_irq_save|inode_lock(_shared)?|lock_sock)(_nested)?$";
 identifier may_fail =~ "^(mutex_lock|down|down_read|down_write)_(interruptible|killable)$";
 identifier check =~ "^k(check|must)$";
-identifier unlock =~ "unlock|^up(_read|_write)?$|^local_irq_restore$";
-identifier f;
+identifier unlock =~ "unlock|^up(_read|_write)?$|^local_irq_restore$|^release_sock$";
+identifier f, member;
+expression pointer;
 expression object;
 position p, c;
 @@
 \( lock@p(object, ...) \| check(may_fail@p(object)) \)
 ... when != unlock(object, ...)
     when any
-f@c(...)
+\( f@c(...) \| pointer->@c member \| *@c pointer \)
 
 @script:python@
 object << held.object;
@@ -29,7 +30,8 @@ fact("held", p, detail=object, to=start(c))
 identifier may_fail =~ "^(mutex_lock|down|down_read|down_write)_(interruptible|killable)$";
 identifier trylock =~ "^(mutex|raw_spin|spin|read|write|down_read|down_write)_trylock";
 identifier unlock =~ "unlock|^up(_read|_write)?$";
-identifier f;
+identifier f, member;
+expression pointer;
 expression object, err;
 statement failure;
 position p, c;
@@ -42,7 +44,7 @@ if (\( err \| err < 0 \)) failure
 )
 ... when != unlock(object, ...)
     when any
-f@c(...)
+\( f@c(...) \| pointer->@c member \| *@c pointer \)
 
 @script:python@
 object << checked.object;
@@ -54,14 +56,15 @@ fact("held", p, detail=object, to=start(c))
 @tried exists@
 identifier trylock =~ "^(mutex|raw_spin|spin|read|write|down_read|down_write)_trylock";
 identifier unlock =~ "unlock|^up(_read|_write)$";
-identifier f;
+identifier f, member;
+expression pointer;
 expression object;
 position p, c;
 @@
 if (trylock@p(object, ...)) {
 	... when != unlock(object, ...)
 	    when any
-	f@c(...)
+	\( f@c(...) \| pointer->@c member \| *@c pointer \)
 	... when any
 }
 
@@ -76,7 +79,7 @@ fact("held", p, detail=object, to=start(c))
 // the section is derived from the name of the one that begins it.
 
 @section@
-identifier enter =~ "^(rcu_read_lock(_bh|_sched)?|(preempt|migrate|local_bh|local_irq)_disable)$";
+identifier enter =~ "^(rcu_read_lock(_bh|_sched)?|rtnl_lock|(preempt|migrate|local_bh|local_irq)_disable)$";
 position p;
 @@
 enter@p()
@@ -88,13 +91,14 @@ leave;
 coccinelle.leave = cocci.make_ident(enter.replace("lock", "unlock").replace("disable", "enable"))
 
 @inside exists@
-identifier section.enter, pair.leave, f;
+identifier section.enter, pair.leave, f, member;
+expression pointer;
 position section.p, c;
 @@
 enter@p()
 ... when != leave()
     when any
-f@c(...)
+\( f@c(...) \| pointer->@c member \| *@c pointer \)
 
 @script:python@
 leave << pair.leave;
@@ -106,7 +110,7 @@ fact("held", p, leave, to=start(c))
 // Any other foo_lock() counts as a lock if the function later calls foo_unlock().
 
 @candidate@
-identifier enter =~ "_lock$|^lock_";
+identifier enter =~ "_lock(_shared)?$|^lock_";
 position p;
 @@
 enter@p(...)
@@ -118,13 +122,14 @@ leave;
 coccinelle.leave = cocci.make_ident("unlock".join(enter.rsplit("lock", 1)))
 
 @between exists@
-identifier candidate.enter, matching_unlock.leave, f;
+identifier candidate.enter, matching_unlock.leave, f, member;
+expression pointer;
 position candidate.p, c;
 @@
 enter@p(...);
 ... when != leave(...)
     when any
-f@c(...)
+\( f@c(...) \| pointer->@c member \| *@c pointer \)
 ... when any
 leave(...);
 

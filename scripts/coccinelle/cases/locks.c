@@ -168,6 +168,18 @@ static void other_locks(struct chip *chip)
 	parse(chip);
 	device_unlock(chip->dev);
 
+	inode_lock_shared(chip->inode); /* report: skipped */
+	parse(chip);
+	inode_unlock_shared(chip->inode);
+
+	lock_sock(chip->sk); /* report: skipped */
+	parse(chip);
+	release_sock(chip->sk);
+
+	lock_sock(chip->sk);
+	chip->count++;
+	release_sock(chip->sk);
+
 	lock_page(chip->page);
 	chip->count++;
 	unlock_page(chip->page);

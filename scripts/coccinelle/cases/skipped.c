@@ -230,5 +230,6 @@ static void safe_forms(struct chip *chip, int number)
 	kdefer_free(kfree, buffer);
 	kdefer_guard(mutex, &chip->lock);
 	kdefer_class(fd, file, number);
-	parse(chip);
+	kdefer_scoped_guard(rcu)
+		parse(chip);
 }

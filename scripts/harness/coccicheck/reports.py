@@ -6,15 +6,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from .escapes import Escapes
-from .facts import END, NOWHERE, Fact, Function, Place
+from .escapes import FAULT, Escapes
+from .facts import DEREFERENCE, END, NOWHERE, Fact, Function, Place
+from .kbuild import is_tracked
 
 # Each form of cleanup.h maps to the form of kdefer that a panic does not skip.
-SAFE = {"guard": "kdefer_guard()", "scoped_guard": "kdefer_guard()",
+SAFE = {"guard": "kdefer_guard()", "scoped_guard": "kdefer_scoped_guard()",
         "CLASS": "kdefer_class()", "ACQUIRE": "kdefer_class()",
         "scoped_cond_guard": "kdefer_class()", "__free": "kdefer_free()"}
-UNLOCK = re.compile(r"unlock|^up(_read|_write)?$"
+# In a tracked file, a panic runs all of these by itself.
+TRACKED = SAFE.keys() - {"__free"} | {"scoped_class"}
+UNLOCK = re.compile(r"unlock|^up(_read|_write)?$|^release_sock$"
                     r"|^(preempt|migrate|local_bh|local_irq)_(enable|restore)")
+UNTIL_RETURN = ("kdefer", "kdefer_on_error", "kdefer_named")
 # This matches an argument once its spaces are removed: any casts, an optional
 # "&", a variable with its members and indices, and an optional offset.
 POINTER = re.compile(r"(?:\(\w+\*+\))*(&?)((\w+)(?:\.\w+|\[[^]]*\])*)"
@@ -31,7 +35,7 @@ class Report:
 
 @dataclass(frozen=True)
 class Hold:
-    """A lock or a cleanup variable, and the calls made while it is held."""
+    """A lock or a cleanup variable, and the steps taken while it is held."""
 
     at: Place
     name: str
@@ -41,10 +45,10 @@ class Hold:
 def cleanups(f: Function) -> Iterator[Hold]:
     for fact in f["class"]:
         yield Hold(fact.at, fact.name,
-                   [c for c in f["call"] if f.in_scope(fact.to, c.at)])
+                   [c for c in f.steps if f.in_scope(fact.to, c.at)])
     for fact in f["iterator"]:
         yield Hold(fact.at, fact.name,
-                   [c for c in f["call"] if fact.at < c.at < fact.to])
+                   [c for c in f.steps if fact.at < c.at < fact.to])
     for at, facts in groupby(f["owning"], lambda fact: fact.at):
         yield Hold(at, "__free", [f.call_at(fact.to) for fact in facts
                                   if f.in_scope(at, fact.to)])
@@ -61,7 +65,9 @@ def locks(f: Function, escapes: Escapes) -> Iterator[tuple[Hold, list[Fact]]]:
 
     for at, group in groupby(f["held"], lambda fact: fact.at):
         facts = list(group)
-        yield (Hold(at, f.call_at(at).name, [f.call_at(x.to) for x in facts]),
+        reached = {fact.to for fact in facts}
+        yield (Hold(at, f.call_at(at).name,
+                    [step for step in f.steps if step.at in reached]),
                [f.call_at(d.at) for d in f["deferral"]
                 if releases(d, facts[0])])
 
@@ -81,22 +87,76 @@ def unprotected(f: Function, lock: Hold, deferrals: list[Fact]) -> Hold:
                                      or lock.at < c.at < min(ends)])
 
 
+def cause(f: Function, escapes: Escapes, hold: Hold, after: Place) -> str:
+    """What could unwind past a hold, if anything. A panic comes first."""
+    raised = [(step, escapes.leaving(f, step, after)) for step in hold.calls]
+    for step, kinds in raised:
+        if kinds - {FAULT}:
+            return f"a panic from {step.name}() on line {step.at[0]}"
+    # Nearly every line may fault. That is only worth a report where a recovery
+    # would go ahead without a word, which tracking prevents.
+    for step, kinds in raised:
+        if (kinds and step.at > hold.at and not is_tracked(f.file)
+                and escapes.is_covered(f, step.at)):
+            where = "" if step.name == DEREFERENCE else f" in {step.name}()"
+            return f"a recovered fault{where} on line {step.at[0]}"
+    return ""
+
+
 def skipped(f: Function, escapes: Escapes) -> Iterator[tuple[Place, str]]:
     """Find the locks and cleanup variables that a panic would not release."""
     # A recovery resumes at KDEFER_FRAME(), so the compiler still cleans up any
     # variable that is declared above the frame.
     holds = [(hold, hold.at if hold.at > frame(f) else NOWHERE,
-              f"use {SAFE.get(hold.name, 'kdefer_scoped()')}")
-             for hold in cleanups(f)]
+              f"use {SAFE.get(hold.name, 'kdefer_scoped()')}"
+              + ", or KDEFER_TRACK" * (hold.name in TRACKED))
+             for hold in cleanups(f)
+             if not (hold.name in TRACKED and is_tracked(f.file))]
     holds += [(unprotected(f, *lock), END, "defer the unlock")
               for lock in locks(f, escapes)]
     for hold, after, remedy in holds:
-        for call in hold.calls:
-            if escapes.leaving(f, call, after):
-                yield hold.at, (f"a panic from {call.name}() on line "
-                                f"{call.at[0]} would skip the release of this "
-                                f"{hold.name}(); {remedy}")
-                break
+        if what := cause(f, escapes, hold, after):
+            yield hold.at, (f"{what} would skip the release of this "
+                            f"{hold.name}(); {remedy}")
+
+
+def leaves_unannounced(f: Function, start: Place, end: Place) -> bool:
+    """Whether a void function can end in a range without a kreturn()."""
+    outermost = f.block_end(frame(f))
+    falls_off = end == outermost and not any(
+        f.block_end(call.at) == outermost and call == f["call"][-1]
+        for call in f.calls("kreturn"))
+    return bool(f["void_frame"]) and (
+        falls_off or any(start < r.at < end for r in f["void_return"]))
+
+
+def order(f: Function, _: Escapes) -> Iterator[tuple[Place, str]]:
+    """Find nested kdefer()s that a return would run after an older clean-up.
+
+    Such a call has no cleanup function of its own, so it runs with that of the
+    next older kdefer() in the outermost block, or else with the frame's.
+    """
+    outermost = f.block_end(frame(f))
+    deferrals = [call for call in f.calls(*UNTIL_RETURN) if frame(f) < call.at]
+    direct = [d.at for d in deferrals if f.block_end(d.at) == outermost]
+    older = [(v.at, f.block_end(v.at), v.name) for v in f["class"]]
+    older += [(v.at, f.block_end(v.at), "__free") for v in f["free"]]
+    older += [(v.at, v.to, v.name) for v in f["iterator"]]
+    for call in (d for d in deferrals if d.at not in direct):
+        for start, end, name in sorted(older, reverse=True):
+            if (not frame(f) < start < call.at < end
+                    or any(start < at < call.at for at in direct)):
+                continue
+            if not is_tracked(f.file) and end == outermost:
+                remedy = f"use {SAFE.get(name, 'kdefer_scoped()')}"
+            elif (is_tracked(f.file) and (name, end) != ("guard", outermost)
+                  and leaves_unannounced(f, call.at, end)):
+                remedy = "leave the function with kreturn()"
+            else:
+                continue
+            yield call.at, ("on a return, this call would run after the older "
+                            f"{name}() on line {start[0]}; {remedy}")
+            break
 
 
 def late(f: Function, escapes: Escapes) -> Iterator[tuple[Place, str]]:
@@ -154,8 +214,8 @@ def plain_return(f: Function, _: Escapes) -> Iterator[tuple[Place, str]]:
         yield fact.at, "plain return after a typed frame; use kreturn()"
 
 
-CHECKS = {"skipped": skipped, "late": late, "dangling": dangling,
-          "return": plain_return}
+CHECKS = {"skipped": skipped, "late": late, "order": order,
+          "dangling": dangling, "return": plain_return}
 
 
 def find(functions: list[Function]) -> list[Report]:

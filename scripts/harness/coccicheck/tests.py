@@ -27,7 +27,7 @@ def cases() -> Tally:
     tally, done = Tally(), make(CASES)
     found = set(re.findall(r"^(.*:\d+): warning: .*\[(\w+)\]$", done.stdout,
                            re.MULTILINE))
-    wanted = {(f"{file}:{n}", comment[1]) for file in CASES.iterdir()
+    wanted = {(f"{file}:{n}", comment[1]) for file in CASES.rglob("*.[ch]")
               for n, line in enumerate(file.read_text().splitlines(), 1)
               if (comment := EXPECTED_REPORT.search(line))}
     for place, kind in sorted(wanted):
