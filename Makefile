@@ -5,8 +5,8 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 HERE = $(if $(word 2,$(CURDIR)),$(error Kbuild cannot work in "$(CURDIR)", which has a space),$(CURDIR))
 HARNESS := PYTHONPATH=scripts python3 -B -m harness
 
-.PHONY: modules clean help headers-present demo shell test test-matrix fuzz stress bench check \
-	htmldocs coccicheck deb
+.PHONY: modules clean help headers-present demo shell test test-matrix test-in-tree fuzz stress \
+	bench check htmldocs coccicheck deb
 
 modules: headers-present ## build kdefer.ko (KDIR, ARCH, CROSS_COMPILE, LLVM)
 	$(MAKE) -C $(KDIR) M=$(HERE) modules
@@ -26,7 +26,8 @@ demo: ## watch a module survive bad input on a stock kernel (ARCH, KERNEL=6.1|6.
 shell: ## get a prompt in that guest (ARCH, KERNEL)
 test: ## run the tests on both architectures (ARCH, SUITE)
 test-matrix: ## run the suites on every kernel of the matrix (ARCH, ROW, SUITE)
-fuzz: ## compare random programs with Go (ARCH, SEED, COUNT, LLVM=1, GCC=newest, MUTATE=1)
+test-in-tree: ## compile the kernel's own users of cleanup.h with tracking (ARCH, COUNT)
+fuzz: ## test with random programs (ARCH, SEED, COUNT, ORACLE, LLVM=1, GCC=newest, MUTATE=1)
 stress: ## raise a million panics under KASAN and lockdep (ARCH, COUNT)
 bench: ## count instructions beside Go and the kernel's own means (ARCH, KERNEL, CLOCK)
 check: ## run checkpatch, sparse, W=1, the check of layers and the script linters
@@ -34,7 +35,7 @@ htmldocs: ## build the manual in build/html
 coccicheck: ## check a client's source for misuse (M=its folder)
 deb: ## build a DKMS package in build/
 
-demo shell test test-matrix fuzz stress bench check htmldocs coccicheck deb:
+demo shell test test-matrix test-in-tree fuzz stress bench check htmldocs coccicheck deb:
 	@$(HARNESS) $@
 
 help: ## show this list

@@ -2,7 +2,11 @@
 # Finds the uses of __free() that do not compile under KDEFER_TRACK, and prints
 # for each its line number and then what to write instead.
 
-/^[[:space:]]*(#|\*|\/\*|\/\/)/d
+# Strings, comments and directives may speak of __free() as they like.
+/^[[:space:]]*(#|\*)/d
+s/"([^"\\]|\\.)*"//g
+s,/\*([^*]|\*+[^*/])*\*+/,,g
+s,/[/*].*,,
 
 /\b__free\([[:alnum:]_]+\)[[:space:]]*=[[:space:]]*\{/ {
 	=

@@ -7,8 +7,10 @@
  *
  * Each macro runs ``int fn(void *arg)`` with every fault caught, in any code,
  * with no oops and no warning.  A kthrow() counts as a panic.  The test also
- * fails if @fn leaves a lock held or anything else unbalanced.  Each
- * ``KUNIT_EXPECT`` macro also exists as ``KUNIT_ASSERT``.
+ * fails if @fn leaves a lock held or anything else unbalanced, or if a panic of
+ * tracked code skips a __free() or a frame of the kernel's.  A held mutex shows
+ * only with KDEFER_TRACK or under lockdep.  Each ``KUNIT_EXPECT`` macro also
+ * exists as ``KUNIT_ASSERT``.
  */
 
 #include <kunit/test.h>
@@ -77,7 +79,7 @@
  * Runs @fn with a failure injected at its first kcheck(), kmust(), checked
  * access or kpanic_inject_point(), then at its second, until it runs through,
  * for at most 100,000 places.  The test fails, naming the place, if a run
- * faults or leaves anything unbalanced.  A held mutex shows only under lockdep.
+ * faults or leaves anything unbalanced.
  *
  * Context: A KUnit test.  May sleep.
  */

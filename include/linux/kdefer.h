@@ -29,11 +29,11 @@
  *		kreturn(0);
  *	}
  *
- * The pitfall is that a panic runs deferred calls and nothing else.  If parse()
- * takes a lock with guard(), or means to drop one on its last line, a panic
- * leaves that lock held.  So between a recovery and whatever may panic, release
- * everything with kdefer() or kdefer_scoped(), and defer the recovery before
- * taking any lock.
+ * The pitfall is what the skipped frames hold.  If parse() takes a lock, and means to
+ * drop it on its last line, a panic never gets there.  So build with
+ * ``KDEFER_TRACK := y``: a panic then runs guard() too, and a recovery that would
+ * leave a bare lock held is refused.  Release everything else with kdefer() or
+ * kdefer_scoped(), and defer the recovery before taking any lock.
  */
 
 /* These come first, as they set options for the inline code of the others. */

@@ -67,7 +67,10 @@ static bool is_caught_by_default(const struct kdefer_fault *fault)
 	       (fault->kind == KPANIC_BAD_ADDRESS && fault->addr >= -(PAGE_SIZE + MAX_ERRNO));
 }
 
-/* Moves @walk to the client that faulted, or that called the routine which did. */
+/*
+ * Moves @walk to the client that faulted, or that called the routine which did.  If
+ * that was a tail call, the client's frame is gone, and the caller may be kpanic_try().
+ */
 static enum kdefer_objection find_client(struct kdefer_walk *walk, int level)
 {
 	enum kdefer_code code;
@@ -76,9 +79,7 @@ static enum kdefer_objection find_client(struct kdefer_walk *walk, int level)
 		if (n == THREAD_SIZE / sizeof(long) ||
 		    !kdefer_frame_next(walk, code, level == __KDEFER_TASK))
 			return KDEFER_UNKNOWN_CALLER;
-	if (code == KDEFER_CODE_OWN)
-		return KDEFER_INSIDE_KDEFER;
-	return kdefer_is_client(code) ? KDEFER_NO_OBJECTION : KDEFER_FOREIGN_FRAME;
+	return kdefer_may_skip(code) ? KDEFER_NO_OBJECTION : KDEFER_FOREIGN_FRAME;
 }
 
 static enum kdefer_objection find_recovery(struct kdefer_search *search)

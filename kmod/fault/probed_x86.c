@@ -5,6 +5,8 @@
  * usually it lets the copy run freely and end in a jump back, and then a fault is
  * reported at the copy, which has no symbol and no unwind data.
  */
+#include <linux/kernel.h>
+#include <linux/mm_types.h>
 #include <asm/insn.h>
 #include <asm/text-patching.h>
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Comparing what the task has open with what it had open when a recovery was armed. */
 #include <linux/bitops.h>
+#include <linux/cred.h>
 #include <linux/sched/mm.h>
 
 #include "arch/simd.h"

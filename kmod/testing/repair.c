@@ -3,6 +3,7 @@
  * Letting a test that has already failed go on to report it.  This is no way to
  * recover in earnest: it may leak a reference, or expose half an update.
  */
+#include <linux/cred.h>
 #include <linux/kthread.h>
 #include <linux/lockdep.h>
 #include <linux/rcupdate_trace.h>

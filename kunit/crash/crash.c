@@ -2,11 +2,12 @@
 /* Harms its guest on purpose as it loads, for scripts/harness/stages/failing_guests.py. */
 #include <linux/irq_work.h>
 #include <linux/kdefer.h>
+#include <linux/kprobes.h>
 #include <linux/module.h>
 
 static char *kind = "";
 module_param(kind, charp, 0);
-MODULE_PARM_DESC(kind, "interrupt, warning, oops or leak");
+MODULE_PARM_DESC(kind, "interrupt, warning, oops, leak, overflow or probe");
 
 DEFINE_KDEFER_RECOVER(task_call)
 {
@@ -41,10 +42,51 @@ static void panic_in_interrupt(void)
 }
 
 /* Leak several objects: a stale pointer on a stack could hide the last one from kmemleak. */
-static void leak(void)
+static noinline void leak(void)
 {
 	for (int i = 0; i < 10; i++)
 		barrier_data(kmalloc(64, GFP_KERNEL));
+}
+
+/* This task never uses kdefer, but its frames overwrite kdefer's state with plausible pointers. */
+static noinline void overflow(struct list_head *object)
+{
+	void *path[64] __kdefer_uninitialized;
+
+	for (int i = ARRAY_SIZE(path) - 1; i >= 0; i--)
+		WRITE_ONCE(path[i], object);
+	if (list_empty(object))
+		overflow(object);
+	barrier_data(path);
+}
+
+static void overflow_stack(void)
+{
+	struct list_head *object = kzalloc(SZ_2K, GFP_KERNEL);
+
+	if (!object)
+		return;
+	INIT_LIST_HEAD(object);
+	overflow(object);
+}
+
+static int read_from(void *addr)
+{
+	return READ_ONCE(*(int *)addr);
+}
+
+static int fault_in_handler(struct kprobe *probe, struct pt_regs *regs)
+{
+	kpanic_try(read_from, NULL, NULL);
+	return 0;
+}
+
+static void fault_in_probe(void)
+{
+	static struct kprobe probe = { .addr = (void *)leak, .pre_handler = fault_in_handler };
+
+	if (!register_kprobe(&probe))
+		leak();
 }
 
 static int __init crash_init(void)
@@ -55,6 +97,10 @@ static int __init crash_init(void)
 		leak();
 	if (!strcmp(kind, "interrupt"))
 		panic_in_interrupt();
+	if (!strcmp(kind, "overflow"))
+		overflow_stack();
+	if (!strcmp(kind, "probe"))
+		fault_in_probe();
 	return 0;
 }
 module_init(crash_init);

@@ -85,6 +85,32 @@ static void a_guard_ends_with_its_block(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, evaluated, 2);
 }
 
+static int leave_scoped_guards(void *how)
+{
+	for (int i = 0; i < 4; i++) {
+		kdefer_scoped_guard(mutex, &mutex) {
+			if (i == 1)
+				break;
+			if (i == 2)
+				continue;
+			kdefer_scoped_guard(mutex_try, &mutex)
+				kt_note('!');
+			kt_note('0' + i);
+			if (i == 3)
+				end(how);
+		}
+		kt_note(mutex_is_locked(&mutex) ? '!' : '.');
+	}
+	return 0;
+}
+
+static void break_leaves_only_a_scoped_guard(struct kunit *test)
+{
+	end_both_ways(test, leave_scoped_guards);
+	EXPECT_TRAIL(test, "0...3.0...3");
+	KUNIT_EXPECT_FALSE(test, mutex_is_locked(&mutex));
+}
+
 static int try_locks(void *how)
 {
 	kdefer_class(mutex_try, outer, &mutex);
@@ -248,6 +274,7 @@ static void each_runs_once_around_a_recovery(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(guards_release_on_return_and_on_panic),
 	KUNIT_CASE(a_guard_ends_with_its_block),
+	KUNIT_CASE(break_leaves_only_a_scoped_guard),
 	KUNIT_CASE(a_conditional_guard_releases_only_what_it_took),
 	KUNIT_CASE(an_interrupted_guard_releases_nothing),
 	KUNIT_CASE(the_latest_value_is_released),

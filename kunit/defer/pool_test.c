@@ -90,22 +90,54 @@ static void one_chunk_in_use_is_counted(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, kt_pool_chunks_in_use(test), 1);
 }
 
+/* With interrupts off, the pool cannot wait for memory. */
+static int loop_atomically(void *loop)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	kdefer_scoped(local_irq_restore, flags);
+	return defer_in_loop(loop);
+}
+
 static int try_loop(void *loop)
 {
 	struct kpanic p;
 
-	kpanic_try(defer_in_loop, loop, &p);
+	kpanic_try(loop_atomically, loop, &p);
 	return p.kind;
 }
 
-static void expect_no_call_lost(struct kunit *test, int level)
+static void expect_loop(struct kunit *test, int level, int (*fn)(void *), int result)
 {
 	struct loop loop = { .wanted = 1000 };
 
-	KUNIT_EXPECT_EQ(test, kt_at_level(level, try_loop, &loop), KPANIC_NOMEM);
+	KUNIT_EXPECT_EQ(test, kt_at_level(level, fn, &loop), result);
 	KUNIT_EXPECT_GT(test, loop.run, 4);
 	KUNIT_EXPECT_EQ(test, loop.pending, 0);
 	KUNIT_EXPECT_EQ(test, loop.misordered, 0);
+}
+
+static int loop_behind_barrier(void *loop)
+{
+	kpanic_barrier();
+	return loop_atomically(loop);
+}
+
+static int try_behind_barrier(void *loop)
+{
+	struct kpanic p;
+	int err = kpanic_try(loop_behind_barrier, loop, &p);
+
+	return p.kind ?: err;
+}
+
+/* A recovery takes the panic, if it could be reached.  Otherwise the function returns the errno. */
+static void expect_no_call_lost(struct kunit *test, int level)
+{
+	expect_loop(test, level, try_loop, KPANIC_NOMEM);
+	expect_loop(test, level, loop_atomically, -ENOMEM);
+	expect_loop(test, level, try_behind_barrier, -ENOMEM);
 }
 
 DEFINE_KDEFER_RECOVER(recover_on_first_run, struct loop *, loop)
@@ -117,24 +149,72 @@ DEFINE_KDEFER_RECOVER(recover_on_first_run, struct loop *, loop)
 static noinline int recoveries_in_loop(void *loop)
 {
 	KDEFER_FRAME(int);
+	local_bh_disable();
+	kdefer(local_bh_enable);
 	for (int i = 0; i < 1000; i++) {
 		kdefer(recover_on_first_run, loop);
 	}
 	kreturn(0);
 }
 
+static noinline int steps_in_loop(void *arg)
+{
+	struct loop *loop = arg;
+
+	KDEFER_FRAME(int);
+	while (loop->pending < loop->wanted) {
+		int step = kcheck(++loop->pending);
+
+		kdefer_on_error(count_down, loop, step);
+	}
+	kreturn(0);
+}
+
+static void fail_chunks(struct kunit *test, bool fail)
+{
+	NEED_CONFIG(test, CONFIG_FAILSLAB);
+	kt_sh(test, "cd /sys/kernel/debug/failslab; %s; echo %d >cache-filter; echo %d >probability",
+	      "echo 0 >verbose; echo -1 >times; echo 1 >/sys/kernel/slab/kmalloc-2k/failslab",
+	      fail, fail * 100);
+}
+
 static void a_failed_allocation_loses_no_call(struct kunit *test)
 {
-	static const char knobs[] = "cd /sys/kernel/debug/failslab; echo 1 >cache-filter; echo 0 >verbose; echo -1 >times";
 	struct loop loop = {};
 
-	NEED_CONFIG(test, CONFIG_FAILSLAB);
-	kt_sh(test, "%s; echo 100 >probability; echo 1 >/sys/kernel/slab/kmalloc-2k/failslab", knobs);
+	fail_chunks(test, true);
 	for (int level = 0; level < KT_LEVELS; level++)
 		expect_no_call_lost(test, level);
+	expect_loop(test, __KDEFER_SOFTIRQ, steps_in_loop, -ENOMEM);
 	KUNIT_EXPECT_EQ(test, kpanic_try(recoveries_in_loop, &loop, NULL), -ENOMEM);
 	KUNIT_EXPECT_FALSE(test, loop.recovered_early);
-	kt_sh(test, "cd /sys/kernel/debug/failslab; echo 0 >probability; echo 0 >cache-filter");
+	fail_chunks(test, false);
+}
+
+static void a_task_that_may_sleep_waits_for_memory(struct kunit *test)
+{
+	NEED_CONFIG(test, CONFIG_PREEMPT_COUNT);
+	fail_chunks(test, true);
+	expect_loop(test, __KDEFER_TASK, defer_in_loop, 0);
+	fail_chunks(test, false);
+}
+
+/* Waking kswapd takes a runqueue's lock, which code with interrupts off may hold already. */
+static void with_interrupts_off_kswapd_is_not_woken(struct kunit *test)
+{
+	struct loop loop = { .wanted = 200 };
+	const char *trace;
+
+	NEED_CONFIG(test, CONFIG_EVENT_TRACING);
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		kunit_skip(test, "PREEMPT_RT does not allocate with interrupts off");
+	kt_sh(test, "cd " TRACEFS "; : >trace; cd events/kmem/kmalloc; echo '%s %d' >filter; %s",
+	      "bytes_req == 2048 && common_pid ==", current->pid, "echo 1 >enable");
+	KUNIT_EXPECT_EQ(test, loop_atomically(&loop), 0);
+	trace = kt_sh(test, "cd " TRACEFS "; echo 0 >events/enable; grep -F '[kdefer]' trace");
+	EXPECT_HAS(test, trace, "__GFP_HIGH");
+	EXPECT_LACKS(test, trace, "KSWAPD");
+	EXPECT_LACKS(test, trace, "=GFP_ATOMIC");
 }
 
 static void an_nmi_has_only_its_spare(struct kunit *test)
@@ -148,6 +228,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(all_memory_comes_back),
 	KUNIT_CASE(one_chunk_in_use_is_counted),
 	KUNIT_CASE(a_failed_allocation_loses_no_call),
+	KUNIT_CASE(a_task_that_may_sleep_waits_for_memory),
+	KUNIT_CASE(with_interrupts_off_kswapd_is_not_woken),
 	KUNIT_CASE(an_nmi_has_only_its_spare),
 	{}
 };

@@ -67,8 +67,7 @@ static int load(struct chip *chip)
 	KDEFER_FRAME(int);
 	kdefer_recover_errno();	/* a NULL dereference is -EFAULT */
 
-	mutex_lock(&chip->lock);
-	kdefer(mutex_unlock, &chip->lock);
+	guard(mutex)(&chip->lock);	/* a panic unlocks it too */
 	kcheck(power_on(chip));
 	kdefer(power_off, chip);
 	img = kcheck(kzalloc(sizeof(*img), GFP_KERNEL));

@@ -2,7 +2,6 @@
 /* Tests the faults in plain C that become panics, and those that the kernel handles itself. */
 #include <linux/delay.h>
 #include <linux/sched/signal.h>
-#include <linux/sort.h>
 #include <linux/uaccess.h>
 
 #include "faults.h"
@@ -46,6 +45,25 @@ static void null_is_caught_by_default_with_a_warning(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, attempt.caught.kind, KPANIC_NULL_DEREF);
 	KUNIT_EXPECT_EQ(test, attempt.caught.addr, 24);
 	KUNIT_EXPECT_LT(test, attempt.caught.ip - (unsigned long)write_to, 128);
+}
+
+/* container_of(NULL) and a missing IS_ERR() both lead just below address 0. */
+static void an_address_below_null_is_caught_by_default(struct kunit *test)
+{
+	static const long addresses[] = {
+		-32, -ENOMEM, -EPROBE_DEFER + 24, -MAX_ERRNO, -MAX_ERRNO - PAGE_SIZE,
+	};
+
+	NEED_HOOK(test);
+	kt_trouble_begin("a bug was survived: access to a bad address at read_from+");
+	for (int i = 0; i < ARRAY_SIZE(addresses); i++) {
+		struct attempt attempt = { read_from, (void *)addresses[i] };
+
+		KUNIT_EXPECT_EQ(test, by_default(&attempt), -EFAULT);
+		KUNIT_EXPECT_EQ(test, attempt.caught.kind, KPANIC_BAD_ADDRESS);
+		KUNIT_EXPECT_EQ(test, attempt.caught.addr, addresses[i]);
+	}
+	kt_trouble_end(test);
 }
 
 static noinline int divide_by(void *divisor)
@@ -124,35 +142,6 @@ static void smap_and_pan_faults_are_caught(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, kt_as_user(test, touch_user_page, NULL), 2 * -EFAULT);
 }
 
-static __faults int copy_from(void *addr)
-{
-	static char to[64];
-
-	memcpy(to, opaque(addr), opaque(sizeof(to)));
-	return opaque(to[0]);
-}
-
-static __faults int fill(void *addr)
-{
-	memset(opaque(addr), 1, opaque(64));
-	return opaque(0);
-}
-
-static __faults int measure(void *addr)
-{
-	return opaque(strlen(opaque(addr)));
-}
-
-static void string_routines_count_as_the_client(struct kunit *test)
-{
-	NEED_HOOK(test);
-	if (IS_ENABLED(CONFIG_KASAN))
-		kunit_skip(test, "KASAN reports these before they fault");
-	expect_caught(test, measure, NULL, KPANIC_NULL_DEREF);
-	expect_caught(test, copy_from, NULL, KPANIC_NULL_DEREF);
-	expect_caught(test, fill, NULL, KPANIC_NULL_DEREF);
-}
-
 static noinline int instrumented_read(void *addr)
 {
 	return *(int *)opaque(addr);
@@ -168,21 +157,12 @@ static void inline_kasan_changes_a_null_fault(struct kunit *test)
 	expect_caught(test, instrumented_read, NULL, KPANIC_BAD_ADDRESS);
 }
 
-static int compare_and_recover(const void *a, const void *b)
-{
-	kt_note(opted_in(ATTEMPT(read_from, NULL)) == -EFAULT ? 'y' : 'n');
-	return 0;
-}
-
 static void a_callback_can_recover_for_itself(struct kunit *test)
 {
-	int pair[2] = {};
-
 	NEED_HOOK(test);
 	kdefer_scoped(note, '.');
-	sort(pair, 2, sizeof(int), compare_and_recover, NULL);
-	EXPECT_HAS(test, kt_trail(), "y");
-	EXPECT_LACKS(test, kt_trail(), "n");
+	KUNIT_EXPECT_EQ(test, kt_below_kernel(opted_in, ATTEMPT(read_from, NULL)), -EFAULT);
+	EXPECT_TRAIL(test, "");
 }
 
 DEFINE_KDEFER(fault_later)
@@ -294,6 +274,31 @@ static void a_trap_keeps_its_own_fixup(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, opted_in(ATTEMPT(trap_with_fixup, NULL)), 1);
 }
 
+#ifdef CONFIG_ARM64
+/* A function that has saved x30 may keep anything in it. */
+static noinline int fault_with_x30(void *scratch)
+{
+	int value;
+
+	kt_note('.');
+	asm volatile("mov x30, %1\n\tldr %w0, [%2]" : "=r"(value) : "r"(scratch), "r"(0L) : "x30");
+	kt_note('!');
+	return value;
+}
+#else
+#define fault_with_x30 NULL
+#endif
+
+static void data_in_the_link_register_is_no_caller(struct kunit *test)
+{
+	void *const values[] = { (void *)42, current, test, &init_task, THIS_MODULE, schedule };
+
+	NEED_CONFIG(test, CONFIG_ARM64);
+	for (int i = 0; i < ARRAY_SIZE(values); i++)
+		expect_caught(test, fault_with_x30, values[i], KPANIC_NULL_DEREF);
+	EXPECT_TRAIL(test, "......");
+}
+
 static DEFINE_MUTEX(contended);
 
 static int wait_for_mutex(void *unused)
@@ -330,6 +335,7 @@ static void a_waiter_gets_the_mutex(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(the_hook_says_whether_it_works),
 	KUNIT_CASE(null_is_caught_by_default_with_a_warning),
+	KUNIT_CASE(an_address_below_null_is_caught_by_default),
 	KUNIT_CASE(division_by_zero_traps_on_x86_alone),
 	KUNIT_CASE(opting_in_catches_more_and_warns_of_none),
 	KUNIT_CASE(smap_and_pan_faults_are_caught),
@@ -340,8 +346,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(faults_are_caught_on_the_idle_task),
 	KUNIT_CASE(what_the_kernel_handles_is_left_alone),
 	KUNIT_CASE(a_trap_keeps_its_own_fixup),
+	KUNIT_CASE(data_in_the_link_register_is_no_caller),
 	KUNIT_CASE(a_waiter_gets_the_mutex),
-	KUNIT_CASE(string_routines_count_as_the_client),
 	{}
 };
 

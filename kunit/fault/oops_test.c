@@ -1,19 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tests the faults that kdefer must leave to oops, and the reports that it must not hide. */
-#include <linux/bsearch.h>
 #include <linux/delay.h>
 #include <linux/kfence.h>
-#include <linux/sort.h>
 
 #include "faults.h"
 
-/* Expects an ordinary oops, which raises no panic and runs no deferred call. */
-static const char *expect_oops(struct kunit *test, int (*fn)(void *), void *arg)
+#define EXPLANATION "kdefer: the fault is left to oops: "
+
+/*
+ * Expects an ordinary oops, which raises no panic and runs no deferred call.  One
+ * line must give @reason for it, or none if that is NULL.
+ */
+static const char *expect_oops(struct kunit *test, int (*fn)(void *), void *arg, const char *reason)
 {
 	const char *log = kt_oops_of(test, fn, arg);
 
 	EXPECT_LACKS(test, log, "kdefer: panic");
 	EXPECT_TRAIL(test, "");
+	KUNIT_EXPECT_EQ_MSG(test, kt_count(log, EXPLANATION), !!reason, "%s", log);
+	if (reason)
+		EXPECT_HAS(test, strstr(log, EXPLANATION) ?: "",
+			   IS_ENABLED(CONFIG_KPROBES) ? reason : "cannot have kdefer's hook");
 	return log;
 }
 
@@ -35,16 +42,45 @@ static int behind_barrier(void *unused)
 
 static void with_no_recovery_pending(struct kunit *test)
 {
-	expect_oops(test, read_from, NULL);
-	expect_oops(test, without_recovery, NULL);
-	expect_oops(test, opted_in, ATTEMPT(behind_barrier, NULL));
+	expect_oops(test, read_from, NULL, NULL);
+	expect_oops(test, without_recovery, NULL, NULL);
+	expect_oops(test, opted_in, ATTEMPT(behind_barrier, NULL), "a kpanic_barrier() lies before");
 }
 
 static void without_the_opt_in(struct kunit *test)
 {
-	expect_oops(test, by_default, ATTEMPT(read_from, WILD));
-	expect_oops(test, by_default, ATTEMPT(call_to, NULL));
-	expect_oops(test, by_default, ATTEMPT(hit_bug, NULL));
+	static const char reason[] = "needs kdefer_catch_faults()\n";
+
+	expect_oops(test, by_default, ATTEMPT(read_from, WILD), reason);
+	expect_oops(test, by_default, ATTEMPT(read_from, (void *)(-2 * PAGE_SIZE - 8)), reason);
+	expect_oops(test, by_default, ATTEMPT(hit_bug, NULL), reason);
+	/* kCFI reads the word before the function, and that is an ordinary load near NULL. */
+	if (!KT_CFI)
+		expect_oops(test, by_default, ATTEMPT(call_to, NULL), reason);
+}
+
+static int recover_wild_read(void *unused)
+{
+	return by_default(ATTEMPT(read_from, WILD));
+}
+
+static int opt_in_beyond_barrier(void *unused)
+{
+	kdefer_catch_faults();
+	kpanic_barrier();
+	return recover_wild_read(NULL);
+}
+
+static int opt_in_beyond_kernel(void *unused)
+{
+	kdefer_catch_faults();
+	return kt_below_kernel(recover_wild_read, NULL);
+}
+
+static void with_the_opt_in_out_of_reach(struct kunit *test)
+{
+	expect_oops(test, opt_in_beyond_barrier, NULL, "and that ends at a kpanic_barrier()");
+	expect_oops(test, opt_in_beyond_kernel, NULL, "or at code that does not use kdefer");
 }
 
 static noinline int lock_null(void *unused)
@@ -55,12 +91,7 @@ static noinline int lock_null(void *unused)
 
 static void in_core_code(struct kunit *test)
 {
-	expect_oops(test, opted_in, ATTEMPT(lock_null, NULL));
-}
-
-static __faults int compare_null(const void *a, const void *b)
-{
-	return *(int *)opaque(NULL);
+	expect_oops(test, opted_in, ATTEMPT(lock_null, NULL), "code that does not use kdefer: ");
 }
 
 DEFINE_KDEFER_RECOVER(decline)
@@ -68,9 +99,10 @@ DEFINE_KDEFER_RECOVER(decline)
 	kt_note('d');
 }
 
-static int compare_and_decline(const void *a, const void *b)
+static int fault_and_decline(void *unused)
 {
 	KDEFER_FRAME(int);
+	kdefer_catch_faults();
 	for (int i = 0; i < 5; i++) {
 		kdefer(note, '0' + i);
 	}
@@ -78,36 +110,28 @@ static int compare_and_decline(const void *a, const void *b)
 	kreturn(read_from(NULL));
 }
 
-/* Six calls fill the frame's slots and reach the pool.  A fault below sort() may run none. */
-static int sort_with(void *compare)
+/* Six calls fill the frame's slots and reach the pool.  A fault in the callback may run none. */
+static int defer_and_call_back(void *callback)
 {
-	int pair[2] = {};
-
 	KDEFER_FRAME(int);
 	for (int i = 0; i < 6; i++) {
 		kdefer(note, '!');
 	}
-	sort(pair, 2, sizeof(int), compare, NULL);
-	kreturn(0);
-}
-
-static int search_with(void *compare)
-{
-	int one = 0;
-
-	return opaque(!bsearch(&one, &one, 1, sizeof(int), compare));
+	kreturn(kt_below_kernel(callback, NULL));
 }
 
 static void in_a_callback_below_core_code(struct kunit *test)
 {
-	expect_oops(test, opted_in, ATTEMPT(sort_with, compare_null));
-	expect_oops(test, opted_in, ATTEMPT(search_with, compare_null));
+	const char *log = expect_oops(test, opted_in, ATTEMPT(defer_and_call_back, read_from),
+				      "code that does not use kdefer: ");
+
+	EXPECT_HAS(test, log, "notifier_call_chain+");
 }
 
 static void a_declined_fault_stops_at_core_code(struct kunit *test)
 {
 	NEED_HOOK(test);
-	EXPECT_HAS(test, kt_oops_of(test, opted_in, ATTEMPT(sort_with, compare_and_decline)),
+	EXPECT_HAS(test, kt_oops_of(test, opted_in, ATTEMPT(defer_and_call_back, fault_and_decline)),
 		   "fatal: the fault has reached code that does not use kdefer");
 	EXPECT_TRAIL(test, "d43210");
 }
@@ -119,7 +143,7 @@ static int fault_inside_kdefer(void *unused)
 
 static void inside_kdefer(struct kunit *test)
 {
-	expect_oops(test, opted_in, ATTEMPT(fault_inside_kdefer, NULL));
+	expect_oops(test, opted_in, ATTEMPT(fault_inside_kdefer, NULL), "it is inside kdefer");
 }
 
 static long wrong_type(long value)
@@ -143,13 +167,24 @@ static void when_the_parameters_say_so(struct kunit *test)
 {
 	NEED_HOOK(test);
 	kt_sh(test, "echo 0 >" PARAMS "catch_faults");
-	expect_oops(test, opted_in, ATTEMPT(read_from, NULL));
+	expect_oops(test, opted_in, ATTEMPT(read_from, NULL), "catch_faults is off");
 	kt_sh(test, "echo 1 >" PARAMS "catch_faults; echo %ld >" PARAMS "fault_limit",
 	      kt_stat(test, "faults") + 1);
+	KUNIT_EXPECT_TRUE(test, kdefer_can_catch_faults());
 	KUNIT_EXPECT_EQ(test, opted_in(ATTEMPT(read_from, NULL)), -EFAULT);
-	EXPECT_HAS(test, expect_oops(test, opted_in, ATTEMPT(read_from, NULL)), "fault_limit");
+	KUNIT_EXPECT_FALSE(test, kdefer_can_catch_faults());
+	expect_oops(test, opted_in, ATTEMPT(read_from, NULL), "fault_limit is reached");
 	kt_sh(test, "echo 0 >" PARAMS "fault_limit");
+	KUNIT_EXPECT_TRUE(test, kdefer_can_catch_faults());
 	KUNIT_EXPECT_EQ(test, opted_in(ATTEMPT(read_from, NULL)), -EFAULT);
+}
+
+static void while_kprobes_are_disarmed(struct kunit *test)
+{
+	NEED_HOOK(test);
+	kt_sh(test, "echo 0 >/sys/kernel/debug/kprobes/enabled");
+	expect_oops(test, opted_in, ATTEMPT(read_from, NULL), "kprobes are disarmed");
+	kt_sh(test, "echo 1 >/sys/kernel/debug/kprobes/enabled");
 }
 
 /* The shell overflows its own stack, and must get SIGSEGV as it would without kdefer. */
@@ -184,16 +219,11 @@ static noinline int overflow(void *index)
 	return opaque((char *)buffer)[(long)index];
 }
 
-static noinline int panic_now(void *unused)
-{
-	kpanic(-EIO, "leaving");
-}
-
 static noinline int overflow_after_recovery(void *unused)
 {
 	char buffer[16] = {};
 
-	kpanic_try(panic_now, NULL, NULL);
+	kpanic_try(panic_with_eio, NULL, NULL);
 	barrier_data(buffer);
 	return opaque((char *)buffer)[16] + overflow((void *)16);
 }
@@ -222,12 +252,14 @@ static void kasan_still_reports(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(with_no_recovery_pending),
 	KUNIT_CASE(without_the_opt_in),
+	KUNIT_CASE(with_the_opt_in_out_of_reach),
 	KUNIT_CASE(in_core_code),
 	KUNIT_CASE(in_a_callback_below_core_code),
 	KUNIT_CASE(a_declined_fault_stops_at_core_code),
 	KUNIT_CASE(inside_kdefer),
 	KUNIT_CASE(a_failed_control_flow_check),
 	KUNIT_CASE(when_the_parameters_say_so),
+	KUNIT_CASE(while_kprobes_are_disarmed),
 	KUNIT_CASE(a_user_mode_fault_is_a_signal),
 	KUNIT_CASE(kfence_still_reports),
 	KUNIT_CASE(kasan_still_reports),

@@ -208,6 +208,38 @@ static void a_damaged_chain_is_not_followed(struct kunit *test)
 	EXPECT_TRAIL(test, "aa");
 }
 
+/* This stands for a deep frame that has left pointers to a live object in the task's state. */
+static int overwrite_state(void *object)
+{
+	void **words = (void **)__kdefer_task(current);
+
+	for (int i = 0; i < SZ_256 / sizeof(*words); i++)
+		words[i] = object;
+	return 0;
+}
+
+static int overwrite_state_and_oops(void *object)
+{
+	return overwrite_state(object) + read_from(NULL);
+}
+
+static void an_overwritten_state_is_not_trusted(struct kunit *test)
+{
+	void **object = kunit_kzalloc(test, SZ_2K, GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL(test, object);
+	for (int i = 0; i < SZ_2K / sizeof(*object); i++)
+		object[i] = object;
+
+	kt_oops_of(test, overwrite_state_and_oops, object);
+	kt_in_thread(test, overwrite_state, object);
+	kt_in_thread(test, overwrite_state, WILD);
+
+	for (int i = 0; i < SZ_2K / sizeof(*object); i++)
+		KUNIT_ASSERT_PTR_EQ(test, object[i], (void *)object);
+	EXPECT_POOL_EMPTY(test);
+}
+
 DEFINE_KDEFER(die_later, struct attempt *, how)
 {
 	kt_on_segment(how->fn, how->arg);
@@ -279,6 +311,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(the_reserve_can_print_a_fatal_panic),
 	KUNIT_CASE(a_panic_on_a_segment_has_a_backtrace),
 	KUNIT_CASE(a_damaged_chain_is_not_followed),
+	KUNIT_CASE(an_overwritten_state_is_not_trusted),
 	KUNIT_CASE(a_dying_task_leaves_nothing),
 	KUNIT_CASE(debugobjects_warns_of_timers_on_a_segment),
 	{}

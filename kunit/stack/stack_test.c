@@ -49,8 +49,9 @@ static int end_is_guarded(void *unused)
 {
 	char *end = (char *)current_stack_pointer - kdefer_stack_left(), byte;
 
+	/* The measure leaves out the few hundred bytes of kdefer's own state. */
 	return !copy_from_kernel_nofault(&byte, end + 128, 1) &&
-	       copy_from_kernel_nofault(&byte, end - 512, 1);
+	       copy_from_kernel_nofault(&byte, end - SZ_1K, 1);
 }
 
 static void the_measure_ends_at_a_guard_page(struct kunit *test)
@@ -58,6 +59,26 @@ static void the_measure_ends_at_a_guard_page(struct kunit *test)
 	for (int level = 0; level < KT_LEVELS; level++)
 		KUNIT_EXPECT_EQ_MSG(test, kt_at_level(level, end_is_guarded, NULL), 1, "%d", level);
 	KUNIT_EXPECT_EQ(test, kt_on_segment(end_is_guarded, NULL), 1);
+}
+
+/* kdefer finds the ends of a stack by rounding the stack pointer. */
+static int is_aligned(void *unused)
+{
+	char *base = (char *)ALIGN_DOWN(current_stack_pointer, THREAD_SIZE), byte;
+
+	return !copy_from_kernel_nofault(&byte, base, 1) &&
+	       !copy_from_kernel_nofault(&byte, base + THREAD_SIZE - 1, 1) &&
+	       copy_from_kernel_nofault(&byte, base - 1, 1);
+}
+
+static int all_are_aligned(void *depth)
+{
+	return is_aligned(NULL) && (!depth || kt_on_segment(all_are_aligned, depth - 1));
+}
+
+static void every_segment_is_aligned_to_its_size(struct kunit *test)
+{
+	KUNIT_EXPECT_TRUE(test, kt_on_segment(all_are_aligned, (void *)8));
 }
 
 static int used(void *unused)
@@ -376,6 +397,7 @@ static void hardened_usercopy_distrusts_an_older_stack(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_check_leaves_room_on_every_stack),
 	KUNIT_CASE(the_measure_ends_at_a_guard_page),
+	KUNIT_CASE(every_segment_is_aligned_to_its_size),
 	KUNIT_CASE(a_call_gets_what_it_needs),
 	KUNIT_CASE(recursion_and_panics_cross_segments),
 	KUNIT_CASE(endless_recursion_panics),

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Calls a function in another context: in an interrupt, in a user process or on a segment. */
+/* Calls a function from elsewhere: an interrupt, a user process, the kernel or a segment. */
 #include <linux/interrupt.h>
 #include <linux/irq_work.h>
 #include <linux/mm.h>
 #include <linux/mman.h>
+#include <linux/notifier.h>
 #include <linux/proc_fs.h>
 #ifdef CONFIG_X86
 #include <asm/apic.h>
@@ -145,6 +146,29 @@ int kt_as_user(struct kunit *test, int (*fn)(void __user *page, void *arg), void
 	return call.result;
 }
 EXPORT_SYMBOL_GPL(kt_as_user);
+
+static int on_notification(struct notifier_block *block, unsigned long event, void *call)
+{
+	make_call(call);
+	return NOTIFY_DONE;
+}
+
+int kt_below_kernel(int (*fn)(void *), void *arg)
+{
+	struct notifier_block block = { .notifier_call = on_notification };
+	struct raw_notifier_head chain = { .head = RCU_INITIALIZER(&block) };
+	struct call call = { .fn = fn, .arg = arg };
+
+	raw_notifier_call_chain(&chain, 0, &call);
+	return call.result;
+}
+EXPORT_SYMBOL_GPL(kt_below_kernel);
+
+void kt_mutex_unlock(struct mutex *mutex)
+{
+	mutex_unlock(mutex);
+}
+EXPORT_SYMBOL_GPL(kt_mutex_unlock);
 
 /* kdefer takes a segment only when the stack is short, so recurse until it is. */
 noinline int kt_on_segment(int (*fn)(void *), void *arg)

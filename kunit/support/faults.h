@@ -30,6 +30,13 @@ static noinline __maybe_unused int hit_bug(void *unused)
 	return 0;
 }
 
+static noinline __maybe_unused int panic_with_eio(void *unused)
+{
+	if (opaque(1))
+		kpanic(-EIO, "on purpose");
+	return 0;
+}
+
 /* Call this before catching hit_bug(), and kt_trouble_end() afterwards. */
 static inline void declare_hit_bug(void)
 {
@@ -59,6 +66,14 @@ static inline int opted_in(void *attempt)
 {
 	kdefer_catch_faults();
 	return by_default(attempt);
+}
+
+/* This makes the attempt with no recovery of its own, as a callback from the kernel. */
+static inline int below_kernel(void *data)
+{
+	struct attempt *attempt = data;
+
+	return opaque(kt_below_kernel(attempt->fn, attempt->arg));
 }
 
 #endif /* _KDEFER_TEST_FAULTS_H */

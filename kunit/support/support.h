@@ -106,6 +106,15 @@ do {										\
 	KUNIT_EXPECT_FALSE_MSG(test, strstr(__text, __part), "\"%s\" in:\n%s", __part, __text); \
 } while (0)
 
+/*
+ * Runs an expectation of <kunit/kdefer.h> without failing the test, and gives its
+ * complaint, or "" if it has none.  What would refuse a recovery is named there too,
+ * so this tests a refusal without the cost of an oops.
+ */
+#define REPORT(test, how, function, ...)						\
+	(__kunit_kpanic_run(test, __kpanic_##how,					\
+			    &(struct __kpanic_expected){ #function, function, __VA_ARGS__ }) ?: "")
+
 #define NEED_CONFIG(test, option)						\
 do {										\
 	if (!IS_ENABLED(option))						\
@@ -175,6 +184,12 @@ int kt_nmi_on(int cpu, int (*fn)(void *), void *arg);
 
 /* Run @fn in a system call of a user process, with a page of user memory that holds zeros. */
 int kt_as_user(struct kunit *test, int (*fn)(void __user *page, void *arg), void *arg);
+
+/* Run @fn as a callback, with a frame of the kernel's own between it and the caller. */
+int kt_below_kernel(int (*fn)(void *), void *arg);
+
+/* This is mutex_unlock(), called from a module that is not tracked. */
+void kt_mutex_unlock(struct mutex *mutex);
 
 /* Run @fn on a new stack segment. */
 int kt_on_segment(int (*fn)(void *), void *arg);

@@ -21,10 +21,20 @@ static inline int current_level(void)
 }
 
 /* Counts an error unless this is the newest pending call, and runs in its own context. */
-DEFINE_KDEFER(check_order, struct round *, round, int, number)
+static inline void check_order(struct round *round, int number)
 {
 	round->errors += number != round->pending-- || current_level() != round->level;
 }
+
+DEFINE_KDEFER_FN(check_order, struct round *, int);
+
+struct turn {
+	struct round *round;
+	int number;
+};
+
+DEFINE_CLASS(turn, struct turn, check_order(_T.round, _T.number),
+	     ((struct turn){ round, ++round->pending }), struct round *round)
 
 DEFINE_KDEFER(panic_again)
 {
@@ -41,6 +51,20 @@ static noinline __no_sanitize_address int fail_round(struct round *round)
 	kpanic(-EIO, "first");
 }
 
+/* Only a tracked module may let a panic pass a guard().  A task also takes a bare mutex. */
+static noinline __maybe_unused int fail_under_guard(struct round *round)
+{
+	static DEFINE_MUTEX(shared);
+
+	KDEFER_FRAME(int);
+	guard(turn)(round);
+	if (round->level == __KDEFER_TASK) {
+		mutex_lock(&shared);
+		kdefer(mutex_unlock, &shared);
+	}
+	kreturn(fail_round(round));
+}
+
 /* Raises two panics, which unwind records in the frame, in its slots and in the pool. */
 static noinline int run_round(struct round *round)
 {
@@ -53,7 +77,7 @@ static noinline int run_round(struct round *round)
 	}
 	kdefer(panic_again);
 	kdefer_scoped(check_order, round, ++round->pending);
-	kreturn(fail_round(round));
+	kreturn(__KDEFER_IF_TRACKED ? fail_under_guard(round) : fail_round(round));
 }
 
 /* Runs one round, and returns the number of errors in it. */

@@ -1,20 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tests what <kunit/kdefer.h> offers: death tests, their check for leaks, and injection. */
-#include <linux/blkdev.h>
-#include <linux/sched/mm.h>
-#ifdef CONFIG_X86
-#include <asm/fpu/api.h>
-#else
-#include <asm/neon.h>
-#include <asm/simd.h>
-#endif
+/* Tests what <kunit/kdefer.h> offers: death tests, sweeps and injection. */
+#include <linux/notifier.h>
 
 #include "faults.h"
-
-/* Runs an expectation without failing the test.  Gives its complaint, or "" if it has none. */
-#define REPORT(test, how, function, ...)						\
-	(__kunit_kpanic_run(test, __kpanic_##how,					\
-			    &(struct __kpanic_expected){ #function, function, __VA_ARGS__ }) ?: "")
 
 static noinline int raise(void *unused)
 {
@@ -28,9 +16,9 @@ static int five(void *unused)
 	return 5;
 }
 
-static noinline int parse_in_core(void *text)
+static noinline int fault_in_core(void *chain)
 {
-	return *skip_spaces(opaque(text));
+	return opaque(raw_notifier_call_chain(opaque(chain), 0, NULL));
 }
 
 static void every_fault_is_caught_quietly(struct kunit *test)
@@ -42,7 +30,7 @@ static void every_fault_is_caught_quietly(struct kunit *test)
 	declare_hit_bug();
 	KUNIT_ASSERT_KPANIC_MESSAGE(test, hit_bug, NULL, "BUG()");
 	kt_trouble_end(test);
-	KUNIT_EXPECT_KPANIC_ERRNO(test, parse_in_core, NULL, -EFAULT);
+	KUNIT_EXPECT_KPANIC_ERRNO(test, fault_in_core, NULL, -EFAULT);
 	KUNIT_ASSERT_NO_KPANIC(test, five, NULL);
 }
 
@@ -69,74 +57,6 @@ static void a_wrong_expectation_fails_its_test(struct kunit *test)
 	KUNIT_EXPECT_NO_KPANIC(other, raise, NULL);
 	KUNIT_EXPECT_EQ(test, other->status, KUNIT_FAILURE);
 	kunit_cleanup(other);
-}
-
-#define LEAKER(name, open)				\
-	static noinline int name(void *panic)		\
-	{						\
-		open;					\
-		return panic ? raise(NULL) : 0;		\
-	}
-
-static struct blk_plug plug;
-
-LEAKER(leak_preempt, preempt_disable())
-LEAKER(leak_bh, local_bh_disable())
-LEAKER(leak_irqs, local_irq_disable())
-LEAKER(leak_rcu, rcu_read_lock(); __release(RCU)) /* __release() hides the leak from sparse. */
-LEAKER(leak_migration, migrate_disable())
-LEAKER(leak_pagefaults, pagefault_disable())
-LEAKER(leak_nofs, memalloc_nofs_save())
-LEAKER(leak_noreclaim, memalloc_noreclaim_save())
-LEAKER(leak_plug, blk_start_plug(&plug))
-#if defined(CONFIG_X86)
-LEAKER(leak_fpu, kernel_fpu_begin())
-#elif defined(scoped_ksimd)
-static struct user_fpsimd_state fpsimd;
-LEAKER(leak_fpu, kernel_neon_begin(&fpsimd))
-#else
-LEAKER(leak_fpu, kernel_neon_begin())
-#endif
-
-static int recover_inside(void *fn)
-{
-	return kpanic_try(fn, fn, NULL);
-}
-
-/* The leak must be named whether @fn panics, returns, or panics under a nested recovery. */
-#define EXPECT_LEAK(test, fn, name)							\
-do {											\
-	EXPECT_HAS(test, REPORT(test, expect, fn, test, .number = KPANIC_EXPLICIT), name); \
-	EXPECT_HAS(test, REPORT(test, expect, fn, NULL), name);				\
-	EXPECT_HAS(test, REPORT(test, expect, recover_inside, fn), name);		\
-} while (0)
-
-static void an_imbalance_fails_by_name(struct kunit *test)
-{
-	if (IS_ENABLED(CONFIG_PREEMPT_COUNT))
-		EXPECT_LEAK(test, leak_preempt, "preempt count");
-	if (IS_ENABLED(CONFIG_PREEMPT_RCU))
-		EXPECT_LEAK(test, leak_rcu, "RCU nesting");
-	EXPECT_LEAK(test, leak_bh, "softirqs disabled");
-	EXPECT_LEAK(test, leak_irqs, "interrupts disabled");
-	EXPECT_LEAK(test, leak_migration, "migrate_disable()");
-	EXPECT_LEAK(test, leak_pagefaults, "pagefault_disable()");
-	EXPECT_LEAK(test, leak_nofs, "memalloc_*_save()");
-	EXPECT_LEAK(test, leak_noreclaim, "memalloc_*_save()");
-	EXPECT_LEAK(test, leak_plug, "block plug");
-	EXPECT_LEAK(test, leak_fpu, "kernel FPU or NEON use");
-}
-
-static int drop_callers_lock(void *unused)
-{
-	preempt_enable();
-	return raise(NULL);
-}
-
-static void holding_less_is_no_imbalance(struct kunit *test)
-{
-	preempt_disable();
-	KUNIT_EXPECT_EQ(test, kpanic_try(drop_callers_lock, NULL, NULL), -EIO);
 }
 
 struct subject {
@@ -273,8 +193,6 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(every_fault_is_caught_quietly),
 	KUNIT_CASE(a_report_shows_what_happened),
 	KUNIT_CASE(a_wrong_expectation_fails_its_test),
-	KUNIT_CASE(an_imbalance_fails_by_name),
-	KUNIT_CASE(holding_less_is_no_imbalance),
 	KUNIT_CASE(a_sweep_visits_every_place),
 	KUNIT_CASE(a_sweep_finds_a_forgotten_mutex),
 	KUNIT_CASE(a_check_finds_a_forgotten_object),

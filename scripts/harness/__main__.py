@@ -8,7 +8,7 @@ from . import coccicheck
 from .base.host import Failure, say
 from .bench import measure
 from .checks import htmldocs, lint
-from .commands import demo, matrix, shell, test
+from .commands import demo, in_tree, matrix, shell, test
 from .fuzz import compare
 from .packaging import deb
 from .stages import stress
@@ -24,6 +24,7 @@ TARGETS = {
     "shell": shell.main,
     "stress": stress.main,
     "test": test.main,
+    "test-in-tree": in_tree.main,
     "test-matrix": matrix.main,
 }
 

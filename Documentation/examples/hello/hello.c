@@ -21,9 +21,7 @@ static void add_term(char *term)
 	kmust(kstrtoint(term, 10, &dividend));
 	kmust(kstrtoint(slash + 1, 10, &divisor));
 
-	mutex_lock(&total_lock);
-	kdefer_scoped(mutex_unlock, &total_lock);
-
+	guard(mutex)(&total_lock);
 	total += kpanic_div(dividend, divisor);
 	pr_info("the total is %ld\n", total);
 }

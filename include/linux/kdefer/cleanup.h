@@ -5,10 +5,10 @@
 /**
  * DOC: Panic-safe guards
  *
- * A panic skips guard(), CLASS() and __free().  These forms take the same
- * classes and free functions, end with their block in the same way, and run on
- * a panic too.  Declare each class or free function once in a file, and then
- * use it in any function, with or without a frame.
+ * A panic skips __free(), and without KDEFER_TRACK also guard() and CLASS().
+ * These forms take the same classes and free functions, end with their block in
+ * the same way, and run on a panic too.  Declare each class or free function once
+ * in a file, and then use it in any function, with or without a frame.
  *
  * Like kdefer_scoped(), on which they are built, they are declarations, never
  * allocate and cannot recover.

@@ -9,14 +9,15 @@ from ..base.jobs import Job, chosen, chosen_arches, run_all
 from ..fuzz import compare
 from ..machines.kernels import DEBUG
 from ..packaging import installs
-from ..stages import (client_style, edu, example, failing_guests, misuse,
-                      planted_logs, stress, suites)
+from ..stages import (client_style, edu, example, failing_guests, kbuild,
+                      misuse, planted_logs, stress, suites)
 
 # SUITE selects these by name, as it does the KUnit suites.
 STAGES: dict[str, Callable[[Sequence[Arch]], list[Job]]] = {
     "judge": planted_logs.jobs,
     "example": example.jobs,
     "misuse": misuse.jobs,
+    "kbuild": kbuild.jobs,
     "fuzz": compare.jobs,
     "coccicheck": coccicheck.jobs,
     "packaging": installs.jobs,

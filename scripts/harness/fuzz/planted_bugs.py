@@ -27,14 +27,13 @@ BUGS = (
     Bug("krecover() sees an exit", UNWIND,
         {"kdefer_is_exit(u) ? NULL : &u->event.panic": "&u->event.panic"}),
     Bug("an aborted panic outlives the recovery", UNWIND,
-        {"finish_to(ctx, u->outer);": "finish_to(ctx, u->parent);"}),
+        {"kdefer_panics_end(ctx, u->outer);": "kdefer_panics_end(ctx, u->parent);"}),
     Bug("an inner recovery ends the outer panic", UNWIND,
-        {"finish_to(ctx, u->outer);": "finish_to(ctx, NULL);"}),
+        {"kdefer_panics_end(ctx, u->outer);": "kdefer_panics_end(ctx, NULL);"}),
     Bug("a panic aborts only one earlier panic", UNWIND,
         {"u->outer = outer->outer;": "u->outer = NULL;"}),
-    Bug("a panic after a recovery starts as recovered", UNWIND,
-        {"u->recovered = false;":
-         "u->recovered = parent && parent->recovered;"}),
+    Bug("a panic after a recovery counts as recovered", UNWIND,
+        {"outer->running = NULL;": "u->recovered = outer->recovered;"}),
     Bug("gcc drops a store that a deferred call reads",
         "include/linux/kdefer/impl/define.h",
         {"void *__kdefer_keep_apart[0];": ""}, needs_gcc_12=True),
@@ -43,4 +42,19 @@ BUGS = (
          "(*(typeof(__kdefer_result))__kdefer_frame.result)":
          "(*__kdefer_result)",
          "return name)": "return *__kdefer_result)"}, needs_gcc_12=True),
+)
+
+# The programs with guards, __free() and bare locks must find these.
+TRACKING_BUGS = (
+    Bug("a skipped __free() is not reported", UNWIND,
+        {"u->event.skipped_free = u->event.skipped_free ?: site;": ";"}),
+    Bug("a lock that is older than the recovery refuses it",
+        "kmod/track/ledger.c",
+        {"int first = then->anything_open ? then->ledger_lines : 0;":
+         "int first = 0;"}),
+    Bug("a read lock is not seen", "kmod/track/locks.c",
+        {"takes(down_read, READING)": "drops(down_read, READING)"}),
+    Bug("a nested call runs after an older guard",
+        "include/linux/kdefer/impl/block.h",
+        {"(__KDEFER_IF_TRACKED && frame->returning)": "false"}),
 )

@@ -8,8 +8,9 @@ from ..base.host import Failure, say
 from ..base.tally import Tally
 from ..machines import modules
 from ..machines.kernels import Kernel
+from . import cleanup_runs
 from .mismatches import first_mismatch
-from .planted_bugs import BUGS, Bug
+from .planted_bugs import BUGS, TRACKING_BUGS, Bug
 from .programs import Program
 from .traces import Target
 
@@ -46,5 +47,22 @@ def check(kernel: Kernel, gcc_12: bool, programs: Sequence[Program]) -> Tally:
         tally.check(mismatch, f"not caught: {bug.effect}")
         if mismatch:
             say(f"  seed {mismatch.program.seed} catches on "
+                f"{kernel.arch.name}: {bug.effect}")
+    return tally
+
+
+def check_tracking(kernel: Kernel, seeds: range) -> Tally:
+    """This does the same for the programs that test tracking."""
+    planted = [(bug, sources_with(bug)) for bug in TRACKING_BUGS]
+    clean, tally = Target.unchanged(kernel), Tally()
+    if differences := cleanup_runs.run(clean, seeds).differences:
+        raise Failure(f"with no bug planted: {differences}")
+    for bug, files in planted:
+        tree = modules.build(kernel, "kdefer-planted", files)
+        headers = tree if bug.file.startswith("include/") else clean.headers
+        found = cleanup_runs.run(Target(kernel, headers, tree), seeds)
+        tally.check(found.differences, f"not caught: {bug.effect}")
+        if found.differences:
+            say(f"  seed {min(found.differences)} catches on "
                 f"{kernel.arch.name}: {bug.effect}")
     return tally

@@ -3,6 +3,7 @@
 
 import functools
 import hashlib
+import re
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -40,8 +41,10 @@ def build(kernel: Kernel, name: str, files: Mapping[str, bytes],
     manifest = tree / ".files"
     with locked(tree):
         built = manifest.read_text().splitlines() if manifest.exists() else []
-        if not built or not files.keys() >= set(built):
+        if not built:
             shutil.rmtree(tree, ignore_errors=True)
+        for gone in set(built) - files.keys():
+            (tree / gone).unlink(missing_ok=True)
         for relative, content in files.items():
             path = tree / relative
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -53,10 +56,10 @@ def build(kernel: Kernel, name: str, files: Mapping[str, bytes],
                             "CONFIG_DEBUG_INFO_BTF_MODULES=",
                             "KCFLAGS=-Werror", *arguments, "modules"])
         if said.strip():
-            if "C=2" not in arguments:
-                # objtool warns only as it builds an object, so make the next
-                # run start from nothing.
-                manifest.unlink()
+            # objtool warns only as it builds an object, so the next run must
+            # build that object again.
+            for warned in re.findall(r"^(\S+\.o): warning", said, re.M):
+                (tree / warned).unlink(missing_ok=True)
             raise Failure(f"{said}\n{title}: warnings")
     return tree
 

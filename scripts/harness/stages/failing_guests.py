@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Boots guests that go wrong on purpose, and checks that each run fails."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -33,6 +34,23 @@ def interrupt(arch: Arch) -> Tally:
     return tally
 
 
+def overflow(arch: Arch) -> Tally:
+    """kdefer must not get between a stack overflow and the kernel's panic."""
+    tally, log = Tally(), guest(stock("6.12", arch), "overflow").run()
+    for part in ("stack guard page was hit|Insufficient stack space",
+                 "Kernel panic"):
+        tally.check(re.search(part, log), f"no '{part}' in:\n{log}")
+    tally.check("[#2]" not in log, f"a second oops in:\n{log}")
+    return tally
+
+
+def probe(arch: Arch) -> Tally:
+    """A fault in a probe's handler cannot be caught, and the log says so."""
+    tally, log = Tally(), guest(stock("6.12", arch), "probe").run()
+    tally.check("left to oops: it is in the handler of a probe" in log, log)
+    return tally
+
+
 def failed_runs(arch: Arch) -> Tally:
     kernel, tally = stock("6.12", arch), Tally()
     for cause, failing in {
@@ -52,5 +70,8 @@ def failed_runs(arch: Arch) -> Tally:
 
 def jobs(arches: Sequence[Arch]) -> list[Job]:
     return [Job("runs that must fail", partial(failed_runs, arches[0])),
-            *(Job(f"a fatal interrupt on {arch.name}",
-                  partial(interrupt, arch)) for arch in arches)]
+            *(Job(f"{title} on {arch.name}", partial(test, arch))
+              for title, test in (("a fatal interrupt", interrupt),
+                                  ("a stack overflow", overflow),
+                                  ("a fault in a probe", probe))
+              for arch in arches)]

@@ -21,7 +21,7 @@ def stress(arch: Arch, panics: int) -> Tally:
     kernel = DEBUG[arch].build()
     tree = modules.kdefer(kernel)
     cycles = max(1, -(-panics // PANICS_PER_CYCLE))
-    files = [tree / "kdefer.ko", *tree.glob("kunit/*.ko"),
+    files = [tree / "kdefer.ko", *tree.glob("kunit/**/*.ko"),
              SCRIPTS / "stress.sh"]
     script = (". ./stress.sh; "
               f"stress {cycles} {PANICS_PER_CYCLE // PANICS_PER_ROUND}")

@@ -57,7 +57,7 @@ def run(recipe: Recipe, title: str, adapt: Callable[[Guest], Guest],
         names: Sequence[str]) -> Tally:
     kernel = recipe.build()
     tree = modules.kdefer(kernel)
-    files = [tree / "kdefer.ko", *tree.glob("kunit/*.ko")]
+    files = [tree / "kdefer.ko", *tree.glob("kunit/**/*.ko")]
     support = ["kdefer_test_support"]
     if "cbor" in names:
         files.append(modules.client(kernel, EXAMPLE) / "cbor.ko")

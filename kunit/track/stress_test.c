@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Raises panics and faults on every CPU at once, while scripts/guest/stress.sh interferes. */
+/* Raises tracked panics and faults on every CPU, while scripts/guest/stress.sh interferes. */
 #include "support.h"
 #include "workload.h"
 

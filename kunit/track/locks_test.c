@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Tests which bare locks stop a recovery in a tracked module, and which must not. */
+#include <linux/semaphore.h>
+
+#include "faults.h"
+
+#define MANY 40 /* This is more than a task's ledger has lines for. */
+
+static struct mutex mutexes[MANY];
+static DECLARE_RWSEM(rwsem);
+static struct semaphore sem;
+
+/* Gives the complaint about a run of @fn, which panics.  Lockdep is off, and cannot help. */
+static const char *report_of(struct kunit *test, int (*fn)(void *), void *arg)
+{
+	const char *report;
+
+	lockdep_off();
+	report = REPORT(test, expect, fn, arg, .number = KPANIC_EXPLICIT);
+	lockdep_on();
+	return report;
+}
+
+static void init_locks(void)
+{
+	for (int i = 0; i < MANY; i++)
+		mutex_init(&mutexes[i]);
+	init_rwsem(&rwsem);
+	sema_init(&sem, 1);
+}
+
+#define EXPECT_SOUND(test, fn, arg) \
+	({ init_locks(); KUNIT_EXPECT_STREQ(test, report_of(test, fn, arg), ""); })
+#define EXPECT_HELD(test, fn, arg, text) \
+	({ init_locks(); EXPECT_HAS(test, report_of(test, fn, arg), text); })
+
+static noinline int take_mutex(void *unused)
+{
+	mutex_lock(mutexes);
+	return 0;
+}
+
+static int take_in_helper(void *unused)
+{
+	return take_mutex(NULL) + panic_with_eio(NULL);
+}
+
+static void the_function_that_took_the_lock_is_named(struct kunit *test)
+{
+	EXPECT_HELD(test, take_in_helper, NULL, "locks held (mutex, taken by take_mutex+");
+}
+
+static int drop_by_deferred_call(void *unused)
+{
+	mutex_lock(mutexes);
+	kdefer_scoped(mutex_unlock, mutexes);
+	down_read(&rwsem);
+	kdefer_scoped(up_read, &rwsem);
+	return panic_with_eio(NULL);
+}
+
+static int drop_out_of_order(void *unused)
+{
+	mutex_lock(&mutexes[0]);
+	mutex_lock(&mutexes[1]);
+	mutex_unlock(&mutexes[0]);
+	mutex_unlock(&mutexes[1]);
+	return panic_with_eio(NULL);
+}
+
+static int fail_to_take(void *unused)
+{
+	guard(mutex)(mutexes);
+	guard(rwsem_write)(&rwsem);
+	if (mutex_trylock(mutexes) || down_read_trylock(&rwsem))
+		return -EINVAL;
+	return panic_with_eio(NULL);
+}
+
+static void a_lock_that_is_not_held_stops_nothing(struct kunit *test)
+{
+	EXPECT_SOUND(test, drop_by_deferred_call, NULL);
+	EXPECT_SOUND(test, drop_out_of_order, NULL);
+	EXPECT_SOUND(test, fail_to_take, NULL);
+}
+
+/* Runs @fn under a recovery of its own, with the mutex and a read lock taken before that. */
+static int recover_under_locks(void *fn)
+{
+	guard(mutex)(mutexes);
+	guard(rwsem_read)(&rwsem);
+	kpanic_try(fn, NULL, NULL);
+	return panic_with_eio(NULL);
+}
+
+static int drop_and_retake(void *unused)
+{
+	mutex_unlock(mutexes);
+	mutex_lock(mutexes);
+	return panic_with_eio(NULL);
+}
+
+static int read_again(void *unused)
+{
+	down_read(&rwsem);
+	return panic_with_eio(NULL);
+}
+
+static void an_older_lock_stops_nothing(struct kunit *test)
+{
+	EXPECT_SOUND(test, recover_under_locks, panic_with_eio);
+	EXPECT_SOUND(test, recover_under_locks, drop_and_retake);
+	EXPECT_HELD(test, recover_under_locks, read_again, "rwsem for reading, taken by read_again");
+}
+
+static int take_many(void *kept)
+{
+	for (int i = 0; i < MANY; i++)
+		mutex_lock(&mutexes[i]);
+	for (int i = 0; i < MANY; i++)
+		if (&mutexes[i] != kept)
+			mutex_unlock(&mutexes[i]);
+	return panic_with_eio(NULL);
+}
+
+static void one_lock_among_many_is_found(struct kunit *test)
+{
+	EXPECT_SOUND(test, take_many, NULL);
+	EXPECT_HELD(test, take_many, &mutexes[0], "locks held");
+	EXPECT_HELD(test, take_many, &mutexes[MANY - 1], "locks held");
+}
+
+static int give_signal(void *unused)
+{
+	up(&sem);
+	return 0;
+}
+
+static int wait_for_signals(void *test)
+{
+	sema_init(&sem, 0);
+	kt_in_thread(test, give_signal, NULL);
+	kt_at_level(__KDEFER_HARDIRQ, give_signal, NULL);
+	down(&sem);
+	down(&sem);
+	return panic_with_eio(NULL);
+}
+
+static int use_as_lock_twice(void *unused)
+{
+	down(&sem);
+	up(&sem);
+	down(&sem);
+	return panic_with_eio(NULL);
+}
+
+static void a_semaphore_may_be_a_signal(struct kunit *test)
+{
+	EXPECT_SOUND(test, wait_for_signals, test);
+	EXPECT_HELD(test, use_as_lock_twice, NULL, "semaphore, taken by use_as_lock_twice");
+}
+
+DEFINE_KDEFER_FN(kt_mutex_unlock, struct mutex *);
+
+static int drop_in_untracked_module(void *unused)
+{
+	mutex_lock(mutexes);
+	kdefer_scoped(kt_mutex_unlock, mutexes);
+	return panic_with_eio(NULL);
+}
+
+static int drop_there_and_free(void *unused)
+{
+	struct mutex *mutex = kmust(kmalloc(sizeof(*mutex), GFP_KERNEL));
+
+	kdefer_scoped(kfree, mutex);
+	mutex_init(mutex);
+	mutex_lock(mutex);
+	kdefer_scoped(kt_mutex_unlock, mutex);
+	return panic_with_eio(NULL);
+}
+
+static void untracked_code_may_drop_a_lock(struct kunit *test)
+{
+	EXPECT_SOUND(test, drop_in_untracked_module, NULL);
+	EXPECT_SOUND(test, drop_there_and_free, NULL);
+}
+
+/* The mutex is taken under a recovery that never has to recover, and outlives it. */
+static int take_under_inner_recovery(void *unused)
+{
+	kpanic_try(take_mutex, NULL, NULL);
+	return panic_with_eio(NULL);
+}
+
+static void a_lock_passes_to_the_outer_recovery(struct kunit *test)
+{
+	EXPECT_HELD(test, take_under_inner_recovery, NULL, "mutex, taken by take_mutex+");
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(the_function_that_took_the_lock_is_named),
+	KUNIT_CASE(a_lock_that_is_not_held_stops_nothing),
+	KUNIT_CASE(an_older_lock_stops_nothing),
+	KUNIT_CASE(one_lock_among_many_is_found),
+	KUNIT_CASE(a_semaphore_may_be_a_signal),
+	KUNIT_CASE(untracked_code_may_drop_a_lock),
+	KUNIT_CASE(a_lock_passes_to_the_outer_recovery),
+	{}
+};
+
+KT_SUITE("locks", cases);
