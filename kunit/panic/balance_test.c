@@ -19,6 +19,7 @@
 static struct blk_plug plug;
 static const struct cred *other_cred;
 static struct mm_struct *user_mm;
+static struct mem_cgroup *memcg;
 
 LEAKER(leak_preempt, preempt_disable())
 LEAKER(leak_bh, local_bh_disable())
@@ -32,7 +33,7 @@ LEAKER(leak_plug, blk_start_plug(&plug))
 LEAKER(leak_simd, kt_simd_begin())
 LEAKER(leak_sleep, set_current_state(TASK_UNINTERRUPTIBLE))
 LEAKER(leak_cred, override_creds(other_cred))
-LEAKER(leak_memcg, set_active_memcg(mem_cgroup_from_task(current)))
+LEAKER(leak_memcg, set_active_memcg(memcg))
 LEAKER(leak_journal, current->journal_info = &plug)
 LEAKER(leak_mm, kthread_use_mm(user_mm))
 LEAKER(leak_lockdep_off, lockdep_off())
@@ -97,7 +98,6 @@ static int keep_mm(void __user *page, void *unused)
 static void a_changed_task_is_named(struct kunit *test)
 {
 	EXPECT_LEAK(test, leak_sleep, "set_current_state()");
-	EXPECT_LEAK(test, leak_memcg, "set_active_memcg()");
 	EXPECT_LEAK(test, leak_journal, "a journal handle");
 	if (IS_ENABLED(CONFIG_LOCKDEP))
 		EXPECT_LEAK(test, leak_lockdep_off, "lockdep_off()");
@@ -110,6 +110,9 @@ static void a_changed_task_is_named(struct kunit *test)
 	kt_as_user(test, keep_mm, NULL);
 	KUNIT_ASSERT_NOT_NULL(test, user_mm);
 	EXPECT_LEAK(test, leak_mm, "kthread_use_mm()");
+	memcg = get_mem_cgroup_from_mm(user_mm);
+	EXPECT_LEAK(test, leak_memcg, "set_active_memcg()");
+	mem_cgroup_put(memcg);
 	mmput(user_mm);
 }
 

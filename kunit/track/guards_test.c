@@ -228,6 +228,25 @@ static void a_destructor_that_panics_runs_once(struct kunit *test)
 	expect_same_trail(test, fail_in_destructor, "ba");
 }
 
+/*
+ * On x86-64, gcc copies the return address of a frame that both realigns the stack
+ * and passes arguments on it.
+ */
+static noinline int realign(void *how)
+{
+	char buffer[16] __aligned(64);
+
+	guard(letter)('a');
+	snprintf(buffer, sizeof(buffer), "%d%d%d%d%d", opaque(1), 2, 3, 4, 5);
+	barrier_data(buffer);
+	return end(how);
+}
+
+static void a_frame_may_realign_the_stack(struct kunit *test)
+{
+	expect_same_trail(test, realign, "a");
+}
+
 static int guard_in_interrupt(void *unused)
 {
 	guard(letter)('a');
@@ -250,6 +269,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_nested_call_keeps_its_place),
 	KUNIT_CASE(only_live_guards_run),
 	KUNIT_CASE(a_destructor_that_panics_runs_once),
+	KUNIT_CASE(a_frame_may_realign_the_stack),
 	KUNIT_CASE(guards_work_in_every_context),
 	{}
 };

@@ -55,16 +55,36 @@ static bool follow_orc(struct kdefer_walk *walk, bool task_level)
 #endif
 
 /*
+ * gcc realigns the stack for some frames, and then pushes a copy of the return address
+ * for the frame pointer's sake.  Such a frame does not end where that pointer suggests.
+ * Its end would be aligned, with the true return address less than that alignment above.
+ */
+static bool may_be_realigned(unsigned long fp)
+{
+	unsigned long end = fp + 2 * sizeof(long), alignment = min(end & -end, THREAD_SIZE);
+	unsigned long copy, word;
+
+	if (alignment == sizeof(long) || !__kdefer_load(&copy, end - sizeof(long), sizeof(copy)))
+		return false;
+	for (unsigned long at = end; at < end + alignment; at += sizeof(long))
+		if (!__kdefer_load(&word, at, sizeof(word)) || word == copy)
+			return true;
+	return false;
+}
+
+/*
  * A frame pointer costs a fiftieth of ORC.  It cannot be trusted in a frame that
  * was interrupted, which may be a leaf or in its prologue, nor if it points
- * outside the stack, as it may in a module's assembly code.
+ * outside the stack, as it may in a module's assembly code.  ORC needs the exact
+ * stack pointer of the caller, so it also takes a frame that may be realigned.
  */
 bool kdefer_arch_walk_next(struct kdefer_walk *walk, bool frame_pointer, bool task_level)
 {
 	if (walk->ip == (unsigned long)kdefer_x86_segment_return)
 		return follow_frame_pointer(walk);
 	if ((frame_pointer || IS_ENABLED(CONFIG_FRAME_POINTER)) && !walk->interrupted &&
-	    walk->fp - walk->sp < THREAD_SIZE)
+	    walk->fp - walk->sp < THREAD_SIZE &&
+	    !(IS_ENABLED(CONFIG_UNWINDER_ORC) && may_be_realigned(walk->fp)))
 		return follow_frame_pointer(walk);
 	return follow_orc(walk, task_level);
 }
