@@ -95,6 +95,21 @@ static bool still_holds(struct kdefer_ledger_line *line)
 	return kdefer_lock_may_be_held(line->lock, line->kind);
 }
 
+/* Removes each taking and dropping that only a recovery which has ended kept apart. */
+static void cancel_pairs(struct kdefer_ledger *ledger)
+{
+	for (int i = ledger->count - 1; i >= ledger->floor; i--) {
+		const struct kdefer_ledger_line *line = &ledger->lines[i];
+		int drop = line->dropped ? -1 : find_line(ledger, line->lock, line->kind, true);
+
+		if (drop >= ledger->floor) {
+			remove_line(ledger, max(i, drop));
+			i = min(i, drop);
+			remove_line(ledger, i);
+		}
+	}
+}
+
 /* Removes the lines that no recovery can need. */
 static noinline void tidy(struct kdefer_ledger *ledger)
 {
@@ -102,18 +117,13 @@ static noinline void tidy(struct kdefer_ledger *ledger)
 
 	if (!recovery)
 		ledger->unlisted = 0;
+	cancel_pairs(ledger);
 	for (int i = ledger->count - 1; i >= ledger->floor; i--) {
 		struct kdefer_ledger_line *line = &ledger->lines[i];
-		int drop = line->dropped ? -1 : find_line(ledger, line->lock, line->kind, true);
 
-		if (drop >= ledger->floor) {
-			remove_line(ledger, max(i, drop));
-			i = min(i, drop);
+		if (line->dropped ? !recovery :
+		    !still_holds(line) || (!recovery && line->kind != KDEFER_SEMAPHORE))
 			remove_line(ledger, i);
-		} else if (line->dropped ? !recovery :
-			   !still_holds(line) || (!recovery && line->kind != KDEFER_SEMAPHORE)) {
-			remove_line(ledger, i);
-		}
 	}
 }
 

@@ -160,6 +160,31 @@ static void a_semaphore_may_be_a_signal(struct kunit *test)
 	EXPECT_HELD(test, use_as_lock_twice, NULL, "semaphore, taken by use_as_lock_twice");
 }
 
+/* The recovery comes between the two calls, so each gets a line in the ledger. */
+static noinline int arm_under_semaphore(void)
+{
+	KDEFER_FRAME(int);
+	down(&sem);
+	kdefer_recover_errno();
+	up(&sem);
+	kreturn(0);
+}
+
+static int arm_and_panic(void *unused)
+{
+	return arm_under_semaphore() ?: panic_with_eio(NULL);
+}
+
+static void old_lines_do_not_fill_the_ledger(struct kunit *test)
+{
+	for (int i = 0; i < MANY; i++) {
+		init_locks();
+		arm_under_semaphore();
+	}
+	EXPECT_SOUND(test, arm_and_panic, NULL);
+	EXPECT_HELD(test, take_in_helper, NULL, "(mutex, taken by take_mutex+");
+}
+
 DEFINE_KDEFER_FN(kt_mutex_unlock, struct mutex *);
 
 static int drop_in_untracked_module(void *unused)
@@ -204,6 +229,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(an_older_lock_stops_nothing),
 	KUNIT_CASE(one_lock_among_many_is_found),
 	KUNIT_CASE(a_semaphore_may_be_a_signal),
+	KUNIT_CASE(old_lines_do_not_fill_the_ledger),
 	KUNIT_CASE(untracked_code_may_drop_a_lock),
 	KUNIT_CASE(a_lock_passes_to_the_outer_recovery),
 	{}
