@@ -14,6 +14,7 @@
  * kdefer_arch_stack_left_at()		the bytes between an address and its stack's end
  * kdefer_arch_calls_left()		false if a shadow call stack is @sixteenths from full
  * kdefer_arch_rewind_calls()		gives back the shadow call stack below some registers
+ * kdefer_arch_hide_frames()		keeps the frames below some registers out of backtraces
  * kdefer_arch_anything_open()		0 unless interrupts are off, or the like
  * kdefer_arch_user_access_open()	whether user_access_begin() is in force
  * kdefer_arch_user_access_end()	ends that, where objtool would object to user_access_end()

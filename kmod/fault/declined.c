@@ -29,6 +29,7 @@ static const char *const reasons[KDEFER_OBJECTIONS] = {
 		"this kind of fault needs kdefer_catch_faults(), and that ends at a kpanic_barrier() or at code that does not use kdefer",
 	[KDEFER_MAY_BE_CFI]	  = "it may be a failed control-flow check",
 	[KDEFER_IN_IDLE_TASK]	  = "the idle task cannot leave this exception",
+	[KDEFER_UNDER_PROBE]	  = "a kprobe on the faulting instruction has left interrupts masked",
 };
 
 static struct kdefer_declined_fault *declined_fault(void)

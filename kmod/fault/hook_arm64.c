@@ -2,6 +2,8 @@
 /* Catching faults on their way to an oops, with kprobes: no notifier comes in time. */
 #include <linux/kprobes.h>
 #include <asm/brk-imm.h>
+#include <asm/daifflags.h>
+#include <asm/debug-monitors.h>
 #include <asm/esr.h>
 #include <asm/insn.h>
 
@@ -52,6 +54,16 @@ static unsigned long return_address_in(const struct pt_regs *regs)
 	return 0;
 }
 
+/*
+ * A kprobe masks every exception while it steps its instruction.  If that faults, some
+ * kernels leave them masked, and a module cannot learn how they were before.
+ */
+static bool is_masked_by_probe(const struct pt_regs *regs)
+{
+	return (regs->pstate & DAIF_MASK) == DAIF_MASK &&
+	       le32_to_cpu((__force __le32)kdefer_peek(32, regs->pc)) == BRK64_OPCODE_KPROBES;
+}
+
 /* If the fault in @regs is to become a panic, this makes @next enter that as if from the fault. */
 static bool redirect(struct pt_regs *next, const struct pt_regs *regs, enum kpanic_kind kind,
 		     unsigned long addr)
@@ -61,6 +73,10 @@ static bool redirect(struct pt_regs *next, const struct pt_regs *regs, enum kpan
 
 	if (user_mode(regs))
 		return false;
+	if (is_masked_by_probe(regs)) {
+		kdefer_note_objection(regs->pc, KDEFER_UNDER_PROBE, 0);
+		return false;
+	}
 
 	kdefer_fault_init(&fault, kind, addr, preempt_count());
 	fault.bad_call = kind != KPANIC_TRAP && regs->pc == addr;

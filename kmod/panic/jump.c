@@ -7,15 +7,18 @@
 #include "panic/jump.h"
 #include "stack/segment.h"
 
-void kdefer_jump(const struct kdefer_landing *landing)
+noinline void kdefer_jump(const struct kdefer_landing *landing)
 {
 	unsigned long sp = landing->regs.sp;
 
+	kdefer_arch_hide_frames(&landing->regs);
 	kdefer_tracers_restore(landing);
 	/* A task may be jumping from a newer segment, which is cleaned as it is given back. */
 	if (IS_ENABLED(CONFIG_KASAN_GENERIC))
 		kdefer_unpoison(in_task() ? kdefer_stack_base(sp) : current_stack_pointer, sp);
 	kdefer_arch_jump(&landing->regs);
+	if (IS_ENABLED(CONFIG_ARM64))
+		barrier(); /* A tail call would first leave through the frame record that was changed. */
 }
 
 /*

@@ -6,8 +6,9 @@
 #include <linux/cred.h>
 #include <linux/kthread.h>
 #include <linux/lockdep.h>
-#include <linux/rcupdate_trace.h>
 #include <linux/sched/mm.h>
+#include <linux/srcu.h> /* The next header needs this one, but does not include it. */
+#include <linux/rcupdate_trace.h>
 
 #include "arch/simd.h"
 #include "panic/balance.h"

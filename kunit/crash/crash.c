@@ -7,7 +7,7 @@
 
 static char *kind = "";
 module_param(kind, charp, 0);
-MODULE_PARM_DESC(kind, "interrupt, warning, oops, leak, overflow or probe");
+MODULE_PARM_DESC(kind, "interrupt, warning, oops, leak, overflow, handler or probed");
 
 DEFINE_KDEFER_RECOVER(task_call)
 {
@@ -89,6 +89,18 @@ static void fault_in_probe(void)
 		leak();
 }
 
+static void fault_under_probe(void)
+{
+	static struct kprobe probe;
+	struct kpanic caught;
+
+	kdefer_catch_faults();
+	kpanic_try(read_from, NULL, &caught);
+	probe.addr = (void *)caught.ip;
+	if (!register_kprobe(&probe) && kpanic_try(read_from, NULL, NULL) == -EFAULT)
+		pr_emerg("crash: the probed fault was survived\n");
+}
+
 static int __init crash_init(void)
 {
 	WARN_ON(!strcmp(kind, "warning"));
@@ -99,8 +111,10 @@ static int __init crash_init(void)
 		panic_in_interrupt();
 	if (!strcmp(kind, "overflow"))
 		overflow_stack();
-	if (!strcmp(kind, "probe"))
+	if (!strcmp(kind, "handler"))
 		fault_in_probe();
+	if (!strcmp(kind, "probed"))
+		fault_under_probe();
 	return 0;
 }
 module_init(crash_init);

@@ -91,26 +91,29 @@ DEFINE_KDEFER(count_down, int *, count)
 	--*count;
 }
 
-static noinline int copy_word(u32 __user *from, u32 __user *to, int *users)
-{
-	u32 word;
-
-	if (!user_access_begin(to, sizeof(*to)))
-		return -EINVAL;
-	{
-		++*users;
-		kdefer_scoped(count_down, users);
-		unsafe_get_user(word, from, fault);
-		unsafe_put_user(word + 1, to, fault);
+/* Defines a function that makes one access to @word, and may leave its block for that. */
+#define ACCESSOR(name, access)							\
+	static noinline int name(u32 __user *word, u32 *value, int *users)	\
+	{									\
+		int err = -EFAULT;						\
+										\
+		if (!user_access_begin(word, sizeof(*word)))			\
+			return -EINVAL;						\
+		{								\
+			++*users;						\
+			kdefer_scoped(count_down, users);			\
+			access(*value, word, done);				\
+			err = 0;						\
+		}								\
+	done:									\
+		user_access_end();						\
+		return err;							\
 	}
-	user_access_end();
-	return 0;
-fault:
-	user_access_end();
-	return -EFAULT;
-}
 
-static int copy_words(void __user *page, void *arg)
+ACCESSOR(get_word, unsafe_get_user)
+ACCESSOR(put_word, unsafe_put_user)
+
+static int access_words(void __user *page, void *arg)
 {
 	struct kdefer_record *newest = __kdefer_context()->head;
 	u32 __user *unmapped = (u32 __user *)PAGE_SIZE;
@@ -118,17 +121,18 @@ static int copy_words(void __user *page, void *arg)
 	int users = 0;
 	u32 word = 0;
 
-	KUNIT_EXPECT_EQ(test, copy_word(page, page, &users), 0);
-	KUNIT_EXPECT_EQ(test, copy_word(unmapped, page, &users), -EFAULT);
-	KUNIT_EXPECT_EQ(test, copy_word(page, unmapped, &users), -EFAULT);
+	KUNIT_EXPECT_EQ(test, put_word(page, &(u32){ 7 }, &users), 0);
+	KUNIT_EXPECT_EQ(test, put_word(unmapped, &word, &users), -EFAULT);
+	KUNIT_EXPECT_EQ(test, get_word(unmapped, &word, &users), -EFAULT);
+	KUNIT_EXPECT_EQ(test, get_word(page, &word, &users), 0);
 	KUNIT_EXPECT_EQ(test, users, 0);
 	KUNIT_EXPECT_PTR_EQ(test, __kdefer_context()->head, newest);
-	return get_user(word, (u32 __user *)page) ?: word;
+	return word;
 }
 
 static void a_failed_user_access_leaves_its_block_in_order(struct kunit *test)
 {
-	KUNIT_EXPECT_EQ(test, kt_as_user(test, copy_words, test), 1);
+	KUNIT_EXPECT_EQ(test, kt_as_user(test, access_words, test), 7);
 }
 
 /* clang refuses to compile this jump.  gcc takes it, and runs no cleanup function. */

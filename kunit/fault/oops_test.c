@@ -2,6 +2,7 @@
 /* Tests the faults that kdefer must leave to oops, and the reports that it must not hide. */
 #include <linux/delay.h>
 #include <linux/kfence.h>
+#include <linux/notifier.h>
 
 #include "faults.h"
 
@@ -83,15 +84,14 @@ static void with_the_opt_in_out_of_reach(struct kunit *test)
 	expect_oops(test, opt_in_beyond_kernel, NULL, "or at code that does not use kdefer");
 }
 
-static noinline int lock_null(void *unused)
+static noinline int notify_null(void *unused)
 {
-	mutex_lock(opaque(NULL));
-	return opaque(0);
+	return opaque(raw_notifier_call_chain(opaque(NULL), 0, NULL));
 }
 
 static void in_core_code(struct kunit *test)
 {
-	expect_oops(test, opted_in, ATTEMPT(lock_null, NULL), "code that does not use kdefer: ");
+	expect_oops(test, opted_in, ATTEMPT(notify_null, NULL), "code that does not use kdefer: ");
 }
 
 DEFINE_KDEFER_RECOVER(decline)

@@ -33,6 +33,8 @@ static void a_probed_instruction_may_fault(struct kunit *test)
 	struct attempt attempt = { read_three, NULL };
 
 	NEED_HOOK(test);
+	if (IS_ENABLED(CONFIG_ARM64))
+		kunit_skip(test, "arm64 may leave this to oops; failing_guests.py tests that");
 	KUNIT_ASSERT_EQ(test, opted_in(&attempt), -EFAULT);
 	probe.addr = (void *)attempt.caught.ip;
 	hits = 0;

@@ -4,6 +4,7 @@
  * keep state about such frames: function_graph, return probes, KASAN and STACKLEAK.
  */
 #include <linux/kprobes.h>
+#include <linux/stacktrace.h>
 
 #include "faults.h"
 
@@ -128,6 +129,30 @@ static void both_on_one_function_in_either_order(struct kunit *test)
 	remove_probes();
 }
 
+static int take_backtrace(struct kprobe *probe, struct pt_regs *regs)
+{
+	unsigned long entries[32];
+
+	atomic_add(!!stack_trace_save(entries, ARRAY_SIZE(entries), 0), &returns);
+	return 0;
+}
+
+/* The probe stands for an interrupt that comes when the tracer has forgotten the skipped frames. */
+static void a_backtrace_may_be_taken_during_the_jump(struct kunit *test)
+{
+	struct kprobe probe = { .symbol_name = "kdefer_arch_jump", .pre_handler = take_backtrace };
+
+	NEED_CONFIG(test, CONFIG_FUNCTION_GRAPH_TRACER);
+	NEED_CONFIG(test, CONFIG_ARM64); /* No other unwinder warns. */
+	atomic_set(&returns, 0);
+	start_graph(test);
+	KUNIT_ASSERT_EQ(test, register_kprobe(&probe), 0);
+	KUNIT_EXPECT_EQ(test, by_default(ATTEMPT(kt_traced_outer, (void *)BY_PANIC)), -EIO);
+	unregister_kprobe(&probe);
+	stop_graph(test);
+	KUNIT_EXPECT_EQ(test, atomic_read(&returns), 1);
+}
+
 DEFINE_KDEFER_RECOVER(remove_and_recover)
 {
 	remove_probes();
@@ -212,6 +237,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(function_graph_goes_on),
 	KUNIT_CASE(return_probes_go_on),
 	KUNIT_CASE(both_on_one_function_in_either_order),
+	KUNIT_CASE(a_backtrace_may_be_taken_during_the_jump),
 	KUNIT_CASE(a_probe_may_go_in_mid_panic),
 	KUNIT_CASE(kasan_forgets_skipped_frames),
 	KUNIT_CASE(stackleak_poison_counts_as_empty),

@@ -6,6 +6,9 @@
 #include <linux/fs_struct.h>
 #include <linux/hrtimer.h>
 #include <linux/version.h>
+#if __has_include(<linux/hex.h>)
+#include <linux/hex.h>
+#endif
 
 /* Whether the kernel checks the type of each indirect call.  The option has had two names. */
 #define KT_CFI (IS_ENABLED(CONFIG_CFI) || IS_ENABLED(CONFIG_CFI_CLANG))

@@ -8,7 +8,7 @@ static int free_line;
 
 static noinline int free_below(void *how)
 {
-	SAVE_LINE(free_line, const char *p __free(letter) = "p");
+	const char *p __free(letter) = (free_line = __LINE__) ? "p" : NULL;
 
 	return end(how) + !p;
 }

@@ -102,7 +102,12 @@ static void guards_and_classes(struct kunit *test)
 	EXPECT_FATE(test, by_guard_of_irqs, irqs_disabled(), RUN, REFUSED);
 }
 
-HOLDER(by_free, bool *p __free(taken) = take(); barrier_data(p))
+static noinline int by_free(void *unused)
+{
+	bool *p __free(taken) = take();
+
+	return panic_with_eio(p);
+}
 
 static void free_variables(struct kunit *test)
 {

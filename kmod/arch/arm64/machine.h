@@ -114,6 +114,20 @@ static __always_inline void kdefer_arch_rewind_calls(const struct kdefer_regs *r
 }
 #endif
 
+/*
+ * Makes a backtrace go from this function, which never returns, straight to @regs.  The
+ * unwinder warns of a traced frame whose tracer has forgotten it, and an interrupt may
+ * take a backtrace at any moment.
+ */
+static __always_inline void kdefer_arch_hide_frames(const struct kdefer_regs *regs)
+{
+	unsigned long *record = __builtin_frame_address(0);
+
+	WRITE_ONCE(record[1], regs->ip);
+	WRITE_ONCE(record[0], regs->fp);
+	barrier();
+}
+
 /* Where PAN is emulated, user access is open while TTBR0 leads to the task's own page tables. */
 static __always_inline bool kdefer_arch_user_access_open(void)
 {

@@ -96,6 +96,10 @@ static __always_inline void kdefer_arch_rewind_calls(const struct kdefer_regs *r
 {
 }
 
+static __always_inline void kdefer_arch_hide_frames(const struct kdefer_regs *regs)
+{
+}
+
 static __always_inline bool kdefer_arch_user_access_open(void)
 {
 	return native_save_fl() & X86_EFLAGS_AC;

@@ -44,10 +44,15 @@ def overflow(arch: Arch) -> Tally:
     return tally
 
 
-def probe(arch: Arch) -> Tally:
-    """A fault in a probe's handler cannot be caught, and the log says so."""
-    tally, log = Tally(), guest(stock("6.12", arch), "probe").run()
-    tally.check("left to oops: it is in the handler of a probe" in log, log)
+def probes(arch: Arch) -> Tally:
+    """Where a probe keeps a fault from being caught, the log says so."""
+    tally = Tally()
+    for kind, outcome in {
+        "handler": "left to oops: it is in the handler of a probe",
+        "probed": "was survived|left to oops: a kprobe on the faulting",
+    }.items():
+        log = guest(stock("6.12", arch), kind).run()
+        tally.check(re.search(outcome, log), f"no '{outcome}' in:\n{log}")
     return tally
 
 
@@ -73,5 +78,5 @@ def jobs(arches: Sequence[Arch]) -> list[Job]:
             *(Job(f"{title} on {arch.name}", partial(test, arch))
               for title, test in (("a fatal interrupt", interrupt),
                                   ("a stack overflow", overflow),
-                                  ("a fault in a probe", probe))
+                                  ("faults among probes", probes))
               for arch in arches)]
