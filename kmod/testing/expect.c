@@ -45,7 +45,7 @@ static noinline void append_outcome(char *report, const struct kdefer_test_run *
 	if (run->leaks)
 		append(report, ", and left unbalanced: %s",
 		       kdefer_balance_describe(text, run->leaks));
-	if (run->held.lock)
+	if (run->held.ip)
 		append(report, " (%s, taken by %pB)", kdefer_lock_kind_name(run->held.kind),
 		       (void *)(long)run->held.ip);
 	if (run->foreign_ip)
