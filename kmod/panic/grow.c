@@ -67,7 +67,7 @@ static noinline int call_on_segment(size_t need, int (*fn)(void *), void *arg)
 	const char *why = cannot_grow(need, (older ? older->used : 0) + THREAD_SIZE);
 
 	if (unlikely(why)) {
-		/* An interrupt that is borrowing a segment may have room after all. */
+		/* The quick test does not find all the room that an interrupt has. */
 		if (need <= KDEFER_STACK_MAX_NEED && !in_task() && __kdefer_has_room(need))
 			return fn(arg);
 		__kpanic_never_returns(kdefer_raise_text(NULL, 0, KPANIC_STACK, -EOVERFLOW, why,

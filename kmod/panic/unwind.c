@@ -84,6 +84,9 @@ static noinline void take_care(struct kdefer_context *ctx, struct kdefer_unwind 
 
 	if (unlikely(kdefer_is_deep()) && !(rec->site & __KDEFER_IDLE)) {
 		segment = kdefer_deep_segment(u, rec, site);
+		/* A panic moves only once, so its depth is then no more reason for care. */
+		if (u->moved && !IS_ENABLED(CONFIG_SHADOW_CALL_STACK))
+			u->careful = u->reach.checks_frames;
 		if (segment)
 			kdefer_segment_call(segment, kdefer_newest_segment(), run_from_landing, u);
 	}

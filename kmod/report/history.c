@@ -36,7 +36,7 @@ static struct kept {
 static unsigned int kept_count;
 static u64 dropped;
 
-static void write_slot(struct ring *ring, const struct kdefer_event *event)
+static __always_inline void write_slot(struct ring *ring, const struct kdefer_event *event)
 {
 	u64 number = this_cpu_inc_return(rings->written);
 	struct slot *slot = &ring->slots[number % KDEFER_HISTORY];

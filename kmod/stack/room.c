@@ -31,18 +31,23 @@ bool kdefer_has_room_to_panic(unsigned long sp, int level)
 	       kdefer_arch_calls_left(KDEFER_OOPS_ROOM);
 }
 
-static noinline bool has_borrowed_room(size_t need)
+static noinline bool has_room_in_interrupt(size_t need)
 {
-	return borrows_segment(current_stack_pointer, __kdefer_level(preempt_count())) &&
-	       need < THREAD_SIZE && kdefer_arch_calls_left(KDEFER_RESERVE) &&
-	       kdefer_arch_stack_left() >= need + KDEFER_SIXTEENTHS(BORROWED_RESERVE);
+	int level = __kdefer_level(preempt_count());
+	size_t reserve = KDEFER_SIXTEENTHS(KDEFER_RESERVE) + KDEFER_STACK_END_BYTES;
+
+	if (level == __KDEFER_TASK || need >= THREAD_SIZE)
+		return false;
+	if (borrows_segment(current_stack_pointer, level))
+		reserve = KDEFER_SIXTEENTHS(BORROWED_RESERVE);
+	return kdefer_arch_stack_left() >= need + reserve && kdefer_arch_calls_left(KDEFER_RESERVE);
 }
 
 bool __kdefer_has_room(size_t need)
 {
 	if (likely(kdefer_has_ample_room(need)))
 		return true;
-	return IS_ENABLED(CONFIG_ARM64) && has_borrowed_room(need);
+	return has_room_in_interrupt(need);
 }
 EXPORT_SYMBOL_GPL(__kdefer_has_room);
 

@@ -19,12 +19,17 @@
 /* The far end of a task's stack holds STACK_END_MAGIC and kdefer's state. */
 #define KDEFER_STACK_END_BYTES	(sizeof(long) + sizeof(struct kdefer_state))
 
-/* This is the usual case of __kdefer_has_room(), and may be false where that is true. */
+/*
+ * This is the usual case of __kdefer_has_room(), and may be false where that is true.
+ * It leaves out x86's interrupt stacks, because measuring those takes a call.
+ */
 static __always_inline bool kdefer_has_ample_room(size_t need)
 {
-	return !check_add_overflow(need, KDEFER_SIXTEENTHS(KDEFER_RESERVE) + KDEFER_STACK_END_BYTES,
+	return (IS_ENABLED(CONFIG_ARM64) || in_task()) &&
+	       !check_add_overflow(need, KDEFER_SIXTEENTHS(KDEFER_RESERVE) + KDEFER_STACK_END_BYTES,
 				   &need) &&
-	       kdefer_arch_stack_left() >= need && kdefer_arch_calls_left(KDEFER_RESERVE);
+	       kdefer_arch_stack_left_at(current_stack_pointer, true) >= need &&
+	       kdefer_arch_calls_left(KDEFER_RESERVE);
 }
 
 /* Whether a panic may be raised with the stack pointer at @sp, in a context of @level. */

@@ -5,7 +5,7 @@
 #include "support.h"
 
 #define BURST		70	/* This is more than two rounds of a CPU's ring. */
-#define PLACES		16	/* how many instructions of each function get a probe */
+#define PLACES		32	/* how many of the writer's instructions get a probe */
 
 static int bursts;
 
@@ -44,14 +44,13 @@ static bool lies_in(struct kunit *test, const void *addr, const char *function)
 	return str_has_prefix(kt_format(test, "%ps", addr), function);
 }
 
-/* Returns the size of a function of kdefer's, or 0 if the compiler has inlined it. */
+/* Returns the size of a function of kdefer's, and where it starts. */
 static unsigned int size_of(struct kunit *test, const char *function, void **start)
 {
 	struct kprobe probe = { .symbol_name = kt_format(test, "kdefer:%s", function) };
 	unsigned int size = 0;
 
-	if (register_kprobe(&probe))
-		return 0;
+	KUNIT_ASSERT_EQ(test, register_kprobe(&probe), 0);
 	*start = probe.addr;
 	unregister_kprobe(&probe);
 	while (lies_in(test, *start + size + 16, function))
@@ -82,7 +81,6 @@ static void an_interrupted_writer_tears_and_stalls_nothing(struct kunit *test)
 {
 	NEED_CONFIG(test, CONFIG_KPROBES);
 	interrupt_all_over(test, "kdefer_history_add");
-	interrupt_all_over(test, "write_slot");
 	KUNIT_EXPECT_GT(test, bursts, 3);
 }
 
