@@ -21,6 +21,7 @@ struct kdefer_unwind {
 	struct kdefer_unwind *exit;	/* an exit that goes on after this is recovered */
 	struct kdefer_record *running;	/* the deferred call in progress */
 	long exit_code;
+
 	struct_group(flags,
 		bool recovered;
 		bool repanicked;

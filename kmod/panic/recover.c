@@ -88,7 +88,7 @@ int kpanic_try(int (*fn)(void *), void *arg, struct kpanic *caught)
 EXPORT_SYMBOL_GPL(kpanic_try);
 
 struct call {
-	int (*fn)(void *);
+	int (*fn)(void *arg);
 	void *arg;
 };
 

@@ -89,9 +89,9 @@ tries(int, mutex_lock_killable_nested, !result, MUTEX, unsigned int, subclass)
 #endif
 
 tries(int, atomic_dec_and_mutex_lock, result, KDEFER_MUTEX, lock, atomic_t *, count,
-      struct mutex *, lock)
+	struct mutex *, lock)
 tries(bool, refcount_dec_and_mutex_lock, result, KDEFER_MUTEX, lock, refcount_t *, count,
-      struct mutex *, lock)
+	struct mutex *, lock)
 drops(mutex_unlock, MUTEX)
 
 tries(int, ww_mutex_lock, !result, WW_MUTEX, struct ww_acquire_ctx *, ctx)

@@ -41,6 +41,14 @@ static __used int table_set_name(struct table *table, const char *name)
 	return 0;
 }
 
+DEFINE_KDEFER_CLASS(spinlock);
+
+static __used void table_reset(struct table *table)
+{
+	kdefer_scoped_guard(spinlock, &table->count_lock)
+		table->count = 0;
+}
+
 DEFINE_KDEFER_CLASS(fd);
 
 static __used int with_fd(int n, int (*use)(struct fd f))

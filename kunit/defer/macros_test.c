@@ -105,7 +105,7 @@ DEFINE_KDEFER(count_down, int *, count)
 			access(*value, word, done);				\
 			err = 0;						\
 		}								\
-	done:									\
+done:										\
 		user_access_end();						\
 		return err;							\
 	}

@@ -60,11 +60,11 @@ DEFINE_KDEFER_RECOVER(rescue, int *, result, u32, held_when_armed)
 }
 
 #define DEFINE_LOCK_KIND(kind, type, take, drop)		\
-	static inline void take_##kind(type *lock)		\
+	static inline void take_##kind(typeof(type) *lock)	\
 	{							\
 		take(lock);					\
 	}							\
-	static inline void drop_##kind(type *lock)		\
+	static inline void drop_##kind(typeof(type) *lock)	\
 	{							\
 		drop(lock);					\
 	}							\

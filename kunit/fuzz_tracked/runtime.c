@@ -180,10 +180,13 @@ static const char *difference(void)
 
 static void show(const char *name, const struct run *run)
 {
-	pr_err(" %s:", name);
+	char events[512] = "";
+	int length = 0;
+
 	for (int i = 0; i < min(run->length, EVENTS_SHOWN); i++)
-		pr_cont(" %d/%x", run->trace[i].number, run->trace[i].held);
-	pr_cont(" %s\n", run->report);
+		length += scnprintf(events + length, sizeof(events) - length, " %d/%x",
+				    run->trace[i].number, run->trace[i].held);
+	pr_err(" %s:%s %s\n", name, events, run->report);
 }
 
 static bool agrees(const struct program *program)

@@ -6,7 +6,7 @@
 #include <linux/fs_struct.h>
 #include <linux/hrtimer.h>
 #include <linux/version.h>
-#if __has_include(<linux/hex.h>)
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 4, 0)
 #include <linux/hex.h>
 #endif
 
@@ -16,6 +16,9 @@
 /* Whether kdefer can take the backtrace of another task, to show it in debugfs. */
 #define KT_TRACES_TASKS \
 	(IS_ENABLED(CONFIG_STACKTRACE) && LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0))
+
+/* Whether a softirq may use NEON on top of a task that is using it. */
+#define KT_NEON_NESTS (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 8, 0))
 
 /* On kernels that have this macro, a kernel thread can open files only inside it. */
 #ifndef scoped_with_init_fs

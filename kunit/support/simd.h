@@ -3,8 +3,6 @@
 #ifndef _KDEFER_TEST_SIMD_H
 #define _KDEFER_TEST_SIMD_H
 
-#include <linux/version.h>
-
 #ifdef CONFIG_X86
 #include <asm/fpu/api.h>
 
@@ -24,8 +22,5 @@ static struct user_fpsimd_state kt_simd_state;
 #define kt_simd_end() kernel_neon_end()
 #endif
 #endif
-
-/* Whether a softirq may use NEON on top of a task that is using it. */
-#define KT_NEON_NESTS (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 8, 0))
 
 #endif /* _KDEFER_TEST_SIMD_H */

@@ -70,7 +70,7 @@ READ_FORM(read_killable_nested, down_read_killable_nested(&rwsem, 1));
 READ_FORM(read_tried, !down_read_trylock(&rwsem));
 READ_FORM(downgraded, DONE(down_write(&rwsem); downgrade_write(&rwsem)));
 FORM(read_unowned, "rwsem for reading", DONE(down_read_non_owner(&rwsem)),
-     up_read_non_owner(&rwsem));
+	up_read_non_owner(&rwsem));
 
 #define WRITE_FORM(name, taking) FORM(name, "rwsem for writing", taking, up_write(&rwsem))
 WRITE_FORM(write_plain, DONE(down_write(&rwsem)));
@@ -82,15 +82,15 @@ WRITE_FORM(write_tried, !down_write_trylock(&rwsem));
 
 FORM(inode_whole, "rwsem for writing", DONE(inode_lock(&inode)), inode_unlock(&inode));
 FORM(inode_shared, "rwsem for reading", DONE(inode_lock_shared(&inode)),
-     inode_unlock_shared(&inode));
+	inode_unlock_shared(&inode));
 FORM(two_inodes, "rwsem for writing", DONE(lock_two_nondirectories(&inode, NULL)),
-     unlock_two_nondirectories(&inode, NULL));
+	unlock_two_nondirectories(&inode, NULL));
 FORM(two_mappings, "rwsem for writing", DONE(filemap_invalidate_lock_two(&mapping, &mapping)),
-     filemap_invalidate_unlock_two(&mapping, &mapping));
+	filemap_invalidate_unlock_two(&mapping, &mapping));
 FORM(percpu_write, "percpu rwsem for writing", DONE(percpu_down_write(&percpu)),
-     percpu_up_write(&percpu));
+	percpu_up_write(&percpu));
 FORM(srcu_read, "SRCU read lock", DONE(srcu_index = srcu_read_lock(&srcu); __release(&srcu)),
-     __acquire(&srcu); srcu_read_unlock(&srcu, srcu_index));
+	__acquire(&srcu); srcu_read_unlock(&srcu, srcu_index));
 
 #define SEMAPHORE_FORM(name, taking) FORM(name, "semaphore", taking, up(&sem))
 SEMAPHORE_FORM(down_plain, DONE(down(&sem)));
@@ -184,11 +184,11 @@ static struct socket *socket;
 
 FORM(sock_plain, "socket lock", DONE(lock_sock(socket->sk)), release_sock(socket->sk));
 FORM(sock_option, "socket lock", DONE(sockopt_lock_sock(socket->sk)),
-     sockopt_release_sock(socket->sk));
+	sockopt_release_sock(socket->sk));
 FORM(rtnl_plain, "RTNL", DONE(rtnl_lock()), rtnl_unlock());
 FORM(rtnl_tried, "RTNL", !rtnl_trylock(), rtnl_unlock());
 FORM(rtnl_last_ref, "RTNL", !refcount_dec_and_rtnl_lock(&(refcount_t)REFCOUNT_INIT(1)),
-     rtnl_unlock());
+	rtnl_unlock());
 
 static void sockets_and_rtnl(struct kunit *test)
 {

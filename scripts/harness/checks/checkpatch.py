@@ -2,6 +2,7 @@
 """Runs the kernel's checkpatch on C files, and lists the rules they waive."""
 
 from collections.abc import Sequence
+from fnmatch import fnmatch
 from pathlib import Path
 
 from ..base.host import ROOT
@@ -14,19 +15,39 @@ MACRO_RULES = ("COMPLEX_MACRO,MULTISTATEMENT_MACRO_USE_DO_WHILE,"
                "MACRO_WITH_FLOW_CONTROL,TRAILING_SEMICOLON,MACRO_ARG_UNUSED")
 VERSION_RULES = "LINUX_VERSION_CODE,CONSTANT_COMPARISON"
 
-# The rules that are waived, by the start of a file's path.
+# The rules that are waived, by a pattern for a file's path.
 WAIVED = {
-    "include/": MACRO_RULES,
+    "include/*": MACRO_RULES,
+    "*compat.h": f"{VERSION_RULES},MACRO_ARG_UNUSED",
+    "*/impl/requirements.h": VERSION_RULES,
     # checkpatch takes the % of an asm operand for an operator.
-    "include/linux/kdefer/impl/arch-": "SPACING",
-    # Some of these macros expand to a lone comma.
-    "include/linux/kdefer/impl/args.h": "SPACING",
-    "include/linux/kdefer/impl/compat.h": f"{VERSION_RULES},NEW_TYPEDEFS",
+    "*/impl/arch-*": "SPACING",
+    "kmod/arch/x86/machine.h": "SPACING",
+    # These macros have empty arguments, or leave a bracket for another.
+    "*/impl/args.h": "SPACING",
+    "*/impl/define.h": "SPACING",
+    "*/impl/instance.h": "SPACING,BRACKET_SPACE",
+    "*/impl/stack.h": "SPACING",
+    "*/impl/track_classes.h": "SPACING",
+    # A label is the body of an if, so that "break" can follow a jump to it.
+    "*/impl/class.h": "SUSPECT_CODE_INDENT",
+    # These types exist for what they make the compiler do.
+    "*/impl/compiler.h": "NEW_TYPEDEFS",
+    "*/impl/track_free.h": "NEW_TYPEDEFS,VOLATILE,SPACING",
     # The name of an exported symbol is a macro here.
     "kmod/kernel/clients.c": "EXPORT_SYMBOL",
+    # kdefer_field_if() passes its own argument to IS_ENABLED().
+    "kmod/panic/balance.h": "IS_ENABLED_CONFIG,MACRO_ARG_UNUSED",
+    # This ends a read-side section that the code under test has left open.
+    "kmod/testing/repair.c": "RCU_TASKS_TRACE",
+    # Macros define and export these functions.
+    "kmod/track/locks.c": f"{MACRO_RULES},EXPORT_SYMBOL,SPACING",
     # A lone kdefer() needs its braces, and tests ask whether a lock is free.
-    "kunit/": f"{MACRO_RULES},BRACES,USE_LOCKDEP",
-    "kunit/support/compat.h": VERSION_RULES,
+    "kunit/*": f"{MACRO_RULES},BRACES,USE_LOCKDEP",
+    "scripts/coccinelle/cases/*": "BRACES",
+    # These test the very calls that checkpatch advises against.
+    "kunit/fault/routines_test.c": "NAKED_SSCANF",
+    "kunit/track/locks_test.c": "CONSIDER_COMPLETION",
     # call_usermodehelper() takes an argv that is not const.
     "kunit/support/shell.c": "STATIC_CONST_CHAR_ARRAY",
     # NEED_CONFIG() passes its own argument to IS_ENABLED().
@@ -47,8 +68,8 @@ def check(names: Sequence[str], root: Path = ROOT) -> Tally:
     command = [str(source("6.12") / "scripts/checkpatch.pl"), "--no-tree",
                "--terse", "--show-types", "--file"]
     for name in names:
-        waived = [f"--ignore={rules}" for prefix, rules in WAIVED.items()
-                  if name.startswith(prefix)]
+        waived = [f"--ignore={rules}" for pattern, rules in WAIVED.items()
+                  if fnmatch(name, pattern)]
         tally += tally_of_command([*command, *waived, name], root)
         # In a whole file, checkpatch looks for BUG() only with --strict.
         if name not in MAY_CALL_BUG and "BUG" in (root / name).read_text():

@@ -90,7 +90,8 @@ class Writer:
                 scope, pointers=(*scope.pointers, f"v{n}"),
                 may_recover=scope.may_recover and not scope.depth)
         if what == "block":
-            head = pick(["", "if (always())", f"scoped_guard(event_guard, {n})",
+            head = pick(["", "if (always())",
+                         f"scoped_guard(event_guard, {n})",
                          f"for (int i = 0; i < {pick([2, 3, 6])}; i++)"])
             loops = scope.in_loop or head.startswith("for")
             if loops and scope.in_loop:

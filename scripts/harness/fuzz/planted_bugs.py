@@ -27,9 +27,11 @@ BUGS = (
     Bug("krecover() sees an exit", UNWIND,
         {"kdefer_is_exit(u) ? NULL : &u->event.panic": "&u->event.panic"}),
     Bug("an aborted panic outlives the recovery", UNWIND,
-        {"kdefer_panics_end(ctx, u->outer);": "kdefer_panics_end(ctx, u->parent);"}),
+        {"kdefer_panics_end(ctx, u->outer);":
+         "kdefer_panics_end(ctx, u->parent);"}),
     Bug("an inner recovery ends the outer panic", UNWIND,
-        {"kdefer_panics_end(ctx, u->outer);": "kdefer_panics_end(ctx, NULL);"}),
+        {"kdefer_panics_end(ctx, u->outer);":
+         "kdefer_panics_end(ctx, NULL);"}),
     Bug("a panic aborts only one earlier panic", UNWIND,
         {"u->outer = outer->outer;": "u->outer = NULL;"}),
     Bug("a panic after a recovery counts as recovered", UNWIND,

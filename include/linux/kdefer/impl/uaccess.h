@@ -20,7 +20,7 @@
 	{								\
 		access;							\
 		return true;						\
-	fault:								\
+fault:									\
 		return false;						\
 	}
 
