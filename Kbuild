@@ -11,9 +11,9 @@ kdefer-objects += $(addprefix testing/,inject $(if $(CONFIG_KUNIT),expect repair
 kdefer-objects += $(addprefix inspect/,debugfs format tasks)
 kdefer-objects += $(addprefix fault/,checked declined hook hook_$(SRCARCH) policy probe_check \
 	$(if $(CONFIG_X86),entry_x86 probed_x86))
-kdefer-objects += $(addprefix panic/,active arm arm_$(SRCARCH) balance deep fatal grow jump raise \
-	reach recover refuse search test_hook unwind)
-kdefer-objects += $(addprefix track/,kinds ledger locks scopes signals)
+kdefer-objects += $(addprefix panic/,active arm arm_$(SRCARCH) balance deep entry fatal grow jump \
+	raise reach recover refuse search test_hook unwind)
+kdefer-objects += $(addprefix track/,kinds ledger locks release scopes signals)
 kdefer-objects += $(addprefix report/,history text trace warn)
 kdefer-objects += $(addprefix stack/,cache limit room segment)
 kdefer-objects += $(addprefix defer/,chain damage pool)
@@ -24,7 +24,7 @@ kdefer-y := $(kdefer-objects:%=kmod/%.o)
 
 kdefer-flags := -I$(src)/include -I$(src)/kmod -I$(src)/kmod/arch/$(SRCARCH)
 asflags-y := $(kdefer-flags)
-ccflags-y := $(kdefer-flags) -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+ccflags-y := $(kdefer-flags) -D__KDEFER_ITSELF -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
 # Fast paths leave for their slow paths by a jump, and so need no frame.
 ccflags-y += -foptimize-sibling-calls

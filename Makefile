@@ -6,7 +6,7 @@ HERE = $(if $(word 2,$(CURDIR)),$(error Kbuild cannot work in "$(CURDIR)", which
 HARNESS := PYTHONPATH=scripts python3 -B -m harness
 
 .PHONY: modules clean help headers-present demo shell test test-matrix test-in-tree fuzz stress \
-	bench check htmldocs coccicheck deb
+	campaign bench check htmldocs coccicheck deb
 
 modules: headers-present ## build kdefer.ko (KDIR, ARCH, CROSS_COMPILE, LLVM)
 	$(MAKE) -C $(KDIR) M=$(HERE) modules
@@ -29,13 +29,14 @@ test-matrix: ## run the suites on every kernel of the matrix (ARCH, ROW, SUITE)
 test-in-tree: ## compile the kernel's own users of cleanup.h with tracking (ARCH, COUNT)
 fuzz: ## test with random programs (ARCH, SEED, COUNT, ORACLE, LLVM=1, GCC=newest, MUTATE=1)
 stress: ## raise a million panics under KASAN and lockdep (ARCH, COUNT)
+campaign: ## plant bugs in three of the kernel's modules (ARCH, COUNT, SEED, MODULE)
 bench: ## count instructions beside Go and the kernel's own means (ARCH, KERNEL, CLOCK)
 check: ## run checkpatch, sparse, W=1, the check of layers and the script linters
 htmldocs: ## build the manual in build/html
 coccicheck: ## check a client's source for misuse (M=its folder)
 deb: ## build a DKMS package in build/
 
-demo shell test test-matrix test-in-tree fuzz stress bench check htmldocs coccicheck deb:
+demo shell test test-matrix test-in-tree fuzz stress campaign bench check htmldocs coccicheck deb:
 	@$(HARNESS) $@
 
 help: ## show this list

@@ -14,7 +14,7 @@ depmod = $(if $(DESTDIR),true,depmod $(1))
 install: not-under-dkms modules ## install the module and what clients build with (KDIR, DESTDIR)
 	install -D -m 644 kdefer.ko "$(call module,$(release))"
 	install -D -m 644 -t "$(home)/symvers/$(release)" Module.symvers
-	install -D -m 644 -t "$(home)/scripts" scripts/kdefer.mk scripts/track.mk scripts/untrackable.sed
+	install -D -m 644 -t "$(home)/scripts" scripts/kdefer.mk scripts/track.mk scripts/*.sed
 	rm -rf "$(home)/include"
 	find include -name '*.h' -exec install -D -m 644 {} "$(home)/{}" \;
 	$(call depmod,$(release))

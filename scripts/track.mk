@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# The part of kdefer.mk that acts on KDEFER_TRACK and KDEFER_TRACK_file.o.
+# The part of kdefer.mk that acts on KDEFER_TRACK, KDEFER_TRACK_file.o and KDEFER_ENTRY_FLAGS.
 
 kdefer-tracked := $(strip $(KDEFER_TRACK))
 $(if $(filter-out y n,$(kdefer-tracked)),$(error KDEFER_TRACK is "$(kdefer-tracked)", but must be y or n))
@@ -20,12 +20,21 @@ kdefer-check-switches = \
 	$(if $(filter-out $(kdefer-tracked) n,$(kdefer-file-switch)), \
 		$(error KDEFER_TRACK_$(target-stem).o can only be n; KDEFER_TRACK := y turns tracking on))
 
-# Two forms of __free() cannot be tracked, and the compiler's error would not say why.
-kdefer-explain-frees = $(if $(wildcard $(filter %.c,$<)),$(if $(kdefer-explained-$<),, \
-	$(eval kdefer-explained-$< := y)$(shell sed -nE -f $(kdefer-dir)/scripts/untrackable.sed $< | \
+# Several flags may be joined by spaces or by "|".
+kdefer-flag-list = $(subst |, ,$(KDEFER_ENTRY_FLAGS))
+kdefer-entry-flags = \
+	$(if $(filter-out 0 KDEFER_RELEASE_LOCKS KDEFER_TEARDOWN,$(kdefer-flag-list)), \
+		$(error KDEFER_ENTRY_FLAGS is "$(KDEFER_ENTRY_FLAGS)", but can have only KDEFER_RELEASE_LOCKS and KDEFER_TEARDOWN)) \
+	$(if $(strip $(kdefer-flag-list)),-D'KDEFER_ENTRY_FLAGS=(0$(subst $() ,,$(addprefix |,$(kdefer-flag-list))))')
+
+# The compiler's error for some mistakes does not say why, or where.  Each of these
+# sed scripts finds one kind, and its findings are printed as notes, once for each file.
+kdefer-explain = $(if $(wildcard $(filter %.c,$<)),$(if $(kdefer-explained-$(1)-$<),, \
+	$(eval kdefer-explained-$(1)-$< := y)$(shell sed -nE -f $(kdefer-dir)/scripts/$(1).sed $< | \
 		sed 'N; s|^|$<:|; s/\n/: note: /' >&2)))
 
-kdefer-file-flags = $(strip $(kdefer-check-switches) $(if $(filter n,$(kdefer-file-switch)), \
-	-UKDEFER_TRACK,$(if $(filter y,$(kdefer-tracked)),$(kdefer-explain-frees))))
+kdefer-file-flags = $(strip $(kdefer-check-switches) $(kdefer-entry-flags) \
+	$(call kdefer-explain,plain-return) $(if $(filter n,$(kdefer-file-switch)), \
+	-UKDEFER_TRACK,$(if $(filter y,$(kdefer-tracked)),$(call kdefer-explain,untrackable))))
 
 $(foreach kind,o s i lst,$(eval %.$(kind): private ccflags-y += $$(kdefer-file-flags)))

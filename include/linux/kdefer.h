@@ -488,7 +488,22 @@ do {										\
 #define kdefer_catch_faults() \
 	__kdefer_in_block(__kdefer_id(), __kdefer_catch_faults, __KDEFER_CATCH_FAULTS)
 
-bool kdefer_can_catch_faults(void);
+bool __kdefer_can_catch_faults(const void *client);
+
+/**
+ * kdefer_can_catch_faults() - tell whether a fault in plain C would become a panic
+ *
+ * Context: Any context.
+ * Return: False if the kernel lacks what the hook needs, if kprobes have been
+ * disarmed, in the handler of a kprobe or kretprobe, if the parameter
+ * ``catch_faults`` is off, or if this module has reached its ``fault_limit``.
+ */
+static inline bool kdefer_can_catch_faults(void)
+{
+	static const char in_this_module;
+
+	return __kdefer_can_catch_faults(&in_this_module);
+}
 
 /* The largest need that kdefer_call_with_stack() can meet. */
 #define KDEFER_STACK_MAX_NEED (THREAD_SIZE / 2)

@@ -17,7 +17,7 @@ static_assert(sizeof(struct kdefer_declined_fault) == sizeof_field(struct kdefer
 static const char *const reasons[KDEFER_OBJECTIONS] = {
 	[KDEFER_NO_RECOVERY]	  = "the chain of deferred calls is damaged",
 	[KDEFER_CATCHING_IS_OFF]  = "the parameter catch_faults is off",
-	[KDEFER_OVER_LIMIT]	  = "fault_limit is reached",
+	[KDEFER_OVER_LIMIT]	  = "fault_limit is reached for this module",
 	[KDEFER_INSIDE_KDEFER]	  = "it is inside kdefer",
 	[KDEFER_PAST_STACK_TOP]	  = "it ran past the top of the stack, which must be corrupt",
 	[KDEFER_TOO_LITTLE_STACK] = "too little stack is left for a panic; see kdefer_stack_check()",
@@ -25,6 +25,7 @@ static const char *const reasons[KDEFER_OBJECTIONS] = {
 	[KDEFER_FOREIGN_FRAME]	  = "a panic would skip code that does not use kdefer",
 	[KDEFER_UNKNOWN_CALLER]	  = "the caller of a frame cannot be found",
 	[KDEFER_NO_OPT_IN]	  = "this kind of fault needs kdefer_catch_faults()",
+	[KDEFER_NOT_IN_POLICY]	  = "the module's KDEFER_POLICY() leaves out this kind of fault",
 	[KDEFER_OPT_IN_OUT_OF_REACH] =
 		"this kind of fault needs kdefer_catch_faults(), and that ends at a kpanic_barrier() or at code that does not use kdefer",
 	[KDEFER_MAY_BE_CFI]	  = "it may be a failed control-flow check",

@@ -11,19 +11,13 @@
 /* This is what the kernel lacks for the hook, or NULL once that is installed. */
 static const char *missing __ro_after_init = "CONFIG_KPROBES";
 
-/**
- * kdefer_can_catch_faults() - tell whether a fault in plain C would become a panic
- *
- * Context: Any context.
- * Return: False if the kernel lacks what the hook needs, if kprobes have been
- * disarmed, in the handler of a kprobe or kretprobe, if the parameter
- * ``catch_faults`` is off, or if ``fault_limit`` is reached.
- */
-bool kdefer_can_catch_faults(void)
+/* @client is any address in the module that is asking. */
+bool __kdefer_can_catch_faults(const void *client)
 {
-	return !missing && kdefer_fault_is_allowed() && kdefer_probe_check() == KDEFER_PROBES_FIRE;
+	return !missing && kdefer_fault_is_allowed(client) &&
+	       kdefer_probe_check() == KDEFER_PROBES_FIRE;
 }
-EXPORT_SYMBOL_GPL(kdefer_can_catch_faults);
+EXPORT_SYMBOL_GPL(__kdefer_can_catch_faults);
 
 static const char *why_unseen(void)
 {

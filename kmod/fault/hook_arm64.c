@@ -97,7 +97,8 @@ static bool redirect(struct pt_regs *next, const struct pt_regs *regs, enum kpan
 	next->regs[29] = regs->regs[29];
 	next->regs[30] = fault.bad_call ? ip : ip + AARCH64_INSN_SIZE;
 	next->pc = (unsigned long)kdefer_fault_raise;
-	next->pstate &= ~PSR_BTYPE_MASK;
+	/* The masks of @next differ if a kprobe was stepping the instruction as it faulted. */
+	next->pstate = (next->pstate & ~(PSR_BTYPE_MASK | DAIF_MASK)) | (regs->pstate & DAIF_MASK);
 	return true;
 }
 

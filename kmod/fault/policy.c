@@ -4,6 +4,7 @@
 
 #include "fault/declined.h"
 #include "fault/policy.h"
+#include "kernel/clients.h"
 #include "kernel/frames.h"
 #include "kernel/stats.h"
 #include "panic/search.h"
@@ -19,9 +20,10 @@ MODULE_PARM_DESC(catch_faults, "Turn faults in plain C into panics (default: on)
 
 static unsigned int fault_limit = 10000;
 module_param(fault_limit, uint, 0644);
-MODULE_PARM_DESC(fault_limit, "Faults to survive before they oops again (default: 10000; 0: no limit)");
+MODULE_PARM_DESC(fault_limit, "Faults that each module survives before they oops again (default: 10000; 0: no limit)");
 
-static atomic_long_t faults_taken;
+/* A fault for which no client can be found counts against this. */
+static struct kdefer_client no_client = { .policy.faults = KDEFER_SURVIVE_DEFAULT };
 
 /* A verdict is an enum kpanic_kind, with this bit set if nobody asked to catch the fault. */
 #define VERDICT_WARN BIT(8)
@@ -59,12 +61,27 @@ static struct kdefer_record *enclosing_test(struct kdefer_context *ctx)
  * 0, as does container_of() on such a pointer.  Any other bad address suggests that
  * memory is corrupt already.
  */
-static bool is_caught_by_default(const struct kdefer_fault *fault)
+static enum kdefer_faults class_of(const struct kdefer_fault *fault)
 {
+	if (fault->kind == KPANIC_TRAP)
+		return KDEFER_SURVIVE_BUG;
+	if (fault->kind == KPANIC_DIVIDE)
+		return KDEFER_SURVIVE_DIVIDE;
 	if (fault->bad_call)
-		return false;
-	return fault->kind == KPANIC_NULL_DEREF || fault->kind == KPANIC_DIVIDE ||
-	       (fault->kind == KPANIC_BAD_ADDRESS && fault->addr >= -(PAGE_SIZE + MAX_ERRNO));
+		return KDEFER_SURVIVE_WILD;
+	if (fault->kind == KPANIC_NULL_DEREF || fault->addr >= -(PAGE_SIZE + MAX_ERRNO))
+		return KDEFER_SURVIVE_NULL;
+	return KDEFER_SURVIVE_WILD;
+}
+
+/*
+ * The policy and the limit are those of the module that recovers.  Where that is
+ * kdefer itself, as in kpanic_try(), they are those of the client at @ip.
+ */
+static struct kdefer_client *owner_of(const struct kdefer_record *recovery, unsigned long ip)
+{
+	return kdefer_running_client(kdefer_untag(recovery->site)) ?:
+	       kdefer_running_client((void *)ip) ?: &no_client;
 }
 
 /*
@@ -92,8 +109,7 @@ static enum kdefer_objection find_recovery(struct kdefer_search *search)
 		[KDEFER_AT_CHAIN_END]	   = KDEFER_NO_RECOVERY,
 	};
 
-	return find_client(&search->reach.walk, search->level) ?:
-	       objections[kdefer_search_for(search, __KDEFER_RECOVERS)];
+	return objections[kdefer_search_for(search, __KDEFER_RECOVERS)];
 }
 
 /* An opt-in may be older than the recovery, but it counts only as far as a panic could go. */
@@ -112,6 +128,7 @@ static enum kdefer_objection judge(struct kdefer_context *ctx, struct kdefer_fau
 				   struct kdefer_search *search)
 {
 	enum kdefer_objection objection;
+	unsigned long client_ip;
 
 	if (!READ_ONCE(catch_faults))
 		return KDEFER_CATCHING_IS_OFF;
@@ -121,42 +138,54 @@ static enum kdefer_objection judge(struct kdefer_context *ctx, struct kdefer_fau
 
 	fault->verdict = fault->kind;
 	fault->recovery = enclosing_test(ctx);
-	if (fault->recovery)
+	if (fault->recovery) {
+		fault->owner = owner_of(fault->recovery, fault->walk.ip);
 		return KDEFER_NO_OBJECTION;
+	}
 	if (fault->may_be_cfi)
 		return KDEFER_MAY_BE_CFI;
 
 	kdefer_search_begin(search, ctx);
 	search->reach.walk = fault->walk;
 	search->reach.checks_frames = true;
-	objection = find_recovery(search);
+	objection = find_client(&search->reach.walk, search->level);
+	client_ip = search->reach.walk.ip;
+	objection = objection ?: find_recovery(search);
 	if (objection)
 		return objection;
 	fault->recovery = search->found;
+	fault->owner = owner_of(fault->recovery, client_ip);
 
 	objection = find_opt_in(search);
-	if (objection && is_caught_by_default(fault)) {
+	if (objection && (fault->owner->policy.faults & class_of(fault))) {
 		fault->verdict |= VERDICT_WARN;
 		return KDEFER_NO_OBJECTION;
 	}
-	return objection;
+	return objection && (class_of(fault) & KDEFER_SURVIVE_DEFAULT) ? KDEFER_NOT_IN_POLICY :
+									 objection;
 }
 
-static enum kdefer_objection count_against_limit(void)
+unsigned int kdefer_fault_limit_of(const struct kdefer_client *client)
 {
-	unsigned int limit = READ_ONCE(fault_limit);
+	return min_not_zero(READ_ONCE(fault_limit), client->policy.fault_limit);
+}
 
-	if (atomic_long_inc_return(&faults_taken) <= limit || !limit)
+static enum kdefer_objection count_against_limit(struct kdefer_client *client)
+{
+	unsigned int limit = kdefer_fault_limit_of(client);
+
+	if (atomic_long_inc_return(&client->faults) <= limit || !limit)
 		return KDEFER_NO_OBJECTION;
-	atomic_long_dec(&faults_taken);
+	atomic_long_dec(&client->faults);
 	return KDEFER_OVER_LIMIT;
 }
 
-bool kdefer_fault_is_allowed(void)
+bool kdefer_fault_is_allowed(const void *addr)
 {
-	unsigned int limit = READ_ONCE(fault_limit);
+	const struct kdefer_client *client = kdefer_running_client(addr) ?: &no_client;
+	unsigned int limit = kdefer_fault_limit_of(client);
 
-	return READ_ONCE(catch_faults) && (!limit || atomic_long_read(&faults_taken) < limit);
+	return READ_ONCE(catch_faults) && (!limit || atomic_long_read(&client->faults) < limit);
 }
 
 bool kdefer_fault_claim(struct kdefer_fault *fault)
@@ -172,7 +201,7 @@ bool kdefer_fault_claim(struct kdefer_fault *fault)
 	if (fault->kind == KPANIC_TRAP && within_module(fault->ip, THIS_MODULE))
 		return false;
 
-	objection = judge(ctx, fault, &search) ?: count_against_limit();
+	objection = judge(ctx, fault, &search) ?: count_against_limit(fault->owner);
 	if (objection == KDEFER_FOREIGN_FRAME || objection == KDEFER_UNKNOWN_CALLER)
 		frame = search.reach.walk.ip;
 	kdefer_note_objection(fault->ip, objection, frame);
@@ -195,6 +224,12 @@ asmlinkage void kdefer_fault_raise(unsigned long verdict, unsigned long addr, un
 	enum kpanic_kind kind = verdict & ~VERDICT_WARN;
 	KDEFER_DECLARE_UNWIND(u);
 	struct kpanic *panic = kdefer_prepare(&u, NULL, 0, ip, kind, fault_kinds[kind].err);
+
+	/* The hook may have unmasked interrupts that a kprobe had masked, unseen by lockdep. */
+	if (IS_ENABLED(CONFIG_PROVE_LOCKING) && IS_ENABLED(CONFIG_ARM64) && !irqs_disabled()) {
+		local_irq_disable();
+		local_irq_enable();
+	}
 
 	panic->addr = addr;
 	memcpy(panic->msg, fault_kinds[kind].text, sizeof(fault_kinds[kind].text));

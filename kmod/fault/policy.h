@@ -4,6 +4,7 @@
 #define _KDEFER_POLICY_H
 
 #include "arch/arch.h"
+#include "kernel/clients.h"
 
 struct kdefer_fault {
 	/* The hook fills in these. */
@@ -18,6 +19,8 @@ struct kdefer_fault {
 	/* kdefer_fault_claim() fills in these, for the hook to pass to kdefer_fault_raise(). */
 	unsigned long verdict;
 	struct kdefer_record *recovery;
+
+	struct kdefer_client *owner;	/* the module whose policy and limit apply */
 };
 
 /* @count is the preempt count of the code that faulted. */
@@ -38,7 +41,10 @@ bool kdefer_fault_claim(struct kdefer_fault *fault);
 asmlinkage void kdefer_fault_raise(unsigned long verdict, unsigned long addr, unsigned long ip,
 				   struct kdefer_record *recovery);
 
-/* Whether the parameters catch_faults and fault_limit would let the next fault be caught. */
-bool kdefer_fault_is_allowed(void);
+/* Returns how many faults @client may survive, or 0 if there is no limit. */
+unsigned int kdefer_fault_limit_of(const struct kdefer_client *client);
+
+/* Whether catch_faults and the limit would let the client at @addr survive its next fault. */
+bool kdefer_fault_is_allowed(const void *addr);
 
 #endif /* _KDEFER_POLICY_H */

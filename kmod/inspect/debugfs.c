@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Creating the files of kdefer/ in debugfs, and the two simple ones: "history" and "stats". */
+/* Creating the files of kdefer/ in debugfs, and the simple ones: "history", "stats" and "clients". */
 #include <linux/debugfs.h>
 #include <linux/module.h>
 
+#include "fault/policy.h"
 #include "inspect/debugfs.h"
 #include "inspect/format.h"
 #include "inspect/tasks.h"
@@ -53,6 +54,24 @@ static int stats_show(struct seq_file *m, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(stats);
 
+static void show_client(void *m, const struct kdefer_client *client)
+{
+	seq_puts(m, "module=");
+	seq_escape_str(m, client->mod->name, ESCAPE_HEX | ESCAPE_NAP | ESCAPE_APPEND, " \\");
+	seq_printf(m, " tracked=%d faults=%ld fault_limit=%u", client->tracked,
+		   atomic_long_read(&client->faults), kdefer_fault_limit_of(client));
+	seq_printf(m, " entry_panics=%ld locks_released=%ld fuse=%u blown=%d\n",
+		   atomic_long_read(&client->entry_panics), atomic_long_read(&client->locks_released),
+		   client->policy.fuse, kdefer_client_is_blown(client));
+}
+
+static int clients_show(struct seq_file *m, void *unused)
+{
+	kdefer_for_each_client(show_client, m);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(clients);
+
 DEFINE_SEQ_ATTRIBUTE(kdefer_panics);
 DEFINE_SEQ_ATTRIBUTE(kdefer_defers);
 
@@ -63,6 +82,7 @@ struct dentry *__init kdefer_debugfs_init(void)
 	debugfs_create_file("defers", 0400, folder, NULL, &kdefer_defers_fops);
 	debugfs_create_file("history", 0400, folder, NULL, &history_fops);
 	debugfs_create_file("stats", 0400, folder, NULL, &stats_fops);
+	debugfs_create_file("clients", 0400, folder, NULL, &clients_fops);
 	return folder;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Recognising clients as they load, by the symbols that kdefer's headers make them import. */
+/* Recognising clients as they load, by the symbols that kdefer's headers give them. */
 #include <linux/elf.h>
+#include <linux/kdefer/impl/entry.h>
 #include <linux/rculist.h>
 
 #include "kernel/clients.h"
@@ -19,6 +20,10 @@ static DEFINE_MUTEX(clients_lock);
 
 unsigned int kdefer_tracked_clients __read_mostly;
 
+/* While this is 0, no entry needs to ask about its own fuse. */
+atomic_t __kdefer_blown_fuses __read_mostly;
+EXPORT_SYMBOL_GPL(__kdefer_blown_fuses);
+
 /* While a module is coming, its symbol table still has its resolved imports. */
 static bool imports(const struct module *mod, const void *symbol)
 {
@@ -31,6 +36,18 @@ static bool imports(const struct module *mod, const void *symbol)
 	return false;
 }
 
+static struct kdefer_policy policy_of(const struct module *mod)
+{
+	const struct mod_kallsyms *table = rcu_dereference_protected(mod->kallsyms, true);
+	struct kdefer_policy policy = {};
+
+	for (unsigned int i = 0; i < table->num_symtab; i++)
+		if (!strcmp(table->strtab + table->symtab[i].st_name, __stringify(__kdefer_policy)))
+			policy = *(const struct kdefer_policy *)table->symtab[i].st_value;
+	policy.faults = policy.faults ?: KDEFER_SURVIVE_DEFAULT;
+	return policy;
+}
+
 int kdefer_client_add(struct module *mod)
 {
 	struct kdefer_client *client;
@@ -41,7 +58,7 @@ int kdefer_client_add(struct module *mod)
 	if (!client)
 		return -ENOMEM;
 	*client = (struct kdefer_client){
-		.mod = mod, .tracked = imports(mod, &__kdefer_tracked),
+		.mod = mod, .tracked = imports(mod, &__kdefer_tracked), .policy = policy_of(mod),
 		.text = kdefer_module_text(mod), .text_size = kdefer_module_text_size(mod),
 	};
 
@@ -61,6 +78,7 @@ void kdefer_client_remove(struct module *mod)
 		if (client->mod == mod) {
 			list_del_rcu(&client->node);
 			WRITE_ONCE(kdefer_tracked_clients, kdefer_tracked_clients - client->tracked);
+			atomic_sub(kdefer_client_is_blown(client), &__kdefer_blown_fuses);
 			synchronize_rcu();
 			kfree(client);
 			break;
@@ -70,7 +88,7 @@ void kdefer_client_remove(struct module *mod)
 }
 
 /* Nearly every address that is asked about is ordinary code, so that is tried first. */
-const struct kdefer_client *kdefer_client_at(unsigned long addr)
+struct kdefer_client *kdefer_client_at(unsigned long addr)
 {
 	struct kdefer_client *client;
 
@@ -81,4 +99,33 @@ const struct kdefer_client *kdefer_client_at(unsigned long addr)
 		if (within_module(addr, client->mod))
 			return client;
 	return NULL;
+}
+
+struct kdefer_client *kdefer_running_client(const void *addr)
+{
+	struct kdefer_client *client;
+
+	rcu_read_lock();
+	client = kdefer_client_at((unsigned long)addr);
+	rcu_read_unlock();
+	return client;
+}
+
+void kdefer_for_each_client(void (*fn)(void *arg, const struct kdefer_client *client), void *arg)
+{
+	struct kdefer_client *client;
+
+	mutex_lock(&clients_lock);
+	list_for_each_entry(client, &clients, node)
+		fn(arg, client);
+	mutex_unlock(&clients_lock);
+}
+
+void kdefer_client_count_entry_panic(struct kdefer_client *client)
+{
+	if (atomic_long_inc_return(&client->entry_panics) != client->policy.fuse)
+		return;
+	atomic_inc(&__kdefer_blown_fuses);
+	pr_err("the fuse of %s has blown, so its entries fail until it is loaded again\n",
+	       client->mod->name);
 }

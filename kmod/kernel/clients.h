@@ -3,14 +3,20 @@
 #ifndef _KDEFER_CLIENTS_H
 #define _KDEFER_CLIENTS_H
 
+#include <linux/kdefer/policy.h>
 #include <linux/module.h>
 
-/* An entry does not change while it is listed. */
+/* Only the counts change while a client is listed. */
 struct kdefer_client {
 	struct list_head node;
 	struct module *mod;
 	unsigned long text, text_size;
 	bool tracked;			/* It was built with KDEFER_TRACK. */
+	struct kdefer_policy policy;
+
+	atomic_long_t faults;		/* the faults in plain C that became panics */
+	atomic_long_t entry_panics;	/* the panics that reached one of its entries */
+	atomic_long_t locks_released;	/* by KDEFER_RELEASE_LOCKS */
 };
 
 /* These two sleep, and ignore a module that is no client. */
@@ -18,7 +24,21 @@ int kdefer_client_add(struct module *mod);
 void kdefer_client_remove(struct module *mod);
 
 /* Returns the client that @addr belongs to, or NULL.  The caller holds rcu_read_lock(). */
-const struct kdefer_client *kdefer_client_at(unsigned long addr);
+struct kdefer_client *kdefer_client_at(unsigned long addr);
+
+/* This does the same for a module that is on this task's call chain, and so cannot leave. */
+struct kdefer_client *kdefer_running_client(const void *addr);
+
+/* Calls @fn for each client, newest first.  This sleeps. */
+void kdefer_for_each_client(void (*fn)(void *arg, const struct kdefer_client *client), void *arg);
+
+/* Counts a panic that has reached an entry, which may blow the client's fuse. */
+void kdefer_client_count_entry_panic(struct kdefer_client *client);
+
+static inline bool kdefer_client_is_blown(const struct kdefer_client *client)
+{
+	return client->policy.fuse && atomic_long_read(&client->entry_panics) >= client->policy.fuse;
+}
 
 /* Only kdefer_client_add() and kdefer_client_remove() change this count. */
 extern unsigned int kdefer_tracked_clients;

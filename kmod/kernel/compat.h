@@ -8,6 +8,9 @@
 #include <linux/module.h>
 #include <linux/stacktrace.h>
 
+/* The type of an inode's number has been widened. */
+#define KDEFER_INODE_NUMBER typeof_member(struct inode, i_ino)
+
 #define KDEFER_CFI (IS_ENABLED(CONFIG_CFI) || IS_ENABLED(CONFIG_CFI_CLANG))
 
 /* Older kernels do not let a module take another task's backtrace. */

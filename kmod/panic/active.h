@@ -28,6 +28,7 @@ struct kdefer_unwind {
 		bool from_fault;	/* The hook raised it, for a fault in plain C. */
 		bool careful;		/* Each record needs more than the usual look. */
 		bool moved;		/* It has had its one chance of a fresh segment. */
+		bool may_have_freed;	/* It has made a call that might have freed a held lock. */
 		bool rewound;		/* see kdefer_deep_rewind_calls() */
 	);
 	struct kdefer_reach reach;

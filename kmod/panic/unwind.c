@@ -16,6 +16,7 @@
 #include "panic/jump.h"
 #include "panic/refuse.h"
 #include "panic/unwind.h"
+#include "track/release.h"
 
 /* A record with one of these flags needs a closer look, even from a panic that is not careful. */
 #define NEEDS_CARE (__KDEFER_BARRIER | __KDEFER_TRACKED)
@@ -41,6 +42,8 @@ static noinline void overtake(struct kdefer_context *ctx, struct kdefer_unwind *
 	if (obstacle && !kdefer_is_exit(u))
 		kdefer_refuse_to_pass(ctx, u, obstacle);
 
+	u->may_have_freed = true;
+	outer->may_have_freed = true;
 	u->event.skipped_free = outer->event.skipped_free ?: u->event.skipped_free;
 	if (u->event.panic.kind == KPANIC_STACK && !u->exit && !outer->recovered &&
 	    !kdefer_is_exit(outer)) {
@@ -81,6 +84,10 @@ static noinline void take_care(struct kdefer_context *ctx, struct kdefer_unwind 
 
 	if (site->flags & __KDEFER_FREE)
 		u->event.skipped_free = u->event.skipped_free ?: site;
+
+	/* An entry's record is tracked, so by then this has looked back at each earlier call. */
+	if (unlikely(kdefer_ledger()->count) && u->event.site && !u->may_have_freed)
+		u->may_have_freed = kdefer_call_may_free(u->event.site);
 
 	if (unlikely(kdefer_is_deep()) && !(rec->site & __KDEFER_IDLE)) {
 		segment = kdefer_deep_segment(u, rec, site);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What each kind of lock is called, and what it shows of its holder. */
+#include <linux/fs.h>
 #include <linux/rtnetlink.h>
 #include <linux/rwsem.h>
 #include <linux/ww_mutex.h>
@@ -20,6 +21,7 @@ const char *kdefer_lock_kind_name(enum kdefer_lock_kind kind)
 		[KDEFER_RTNL]		= "RTNL",
 		[KDEFER_SRCU]		= "SRCU read lock",
 		[KDEFER_PERCPU_RWSEM]	= "percpu rwsem for writing",
+		[KDEFER_INODE]		= "inode without a dentry",
 	};
 
 	return kind < KDEFER_LOCK_KINDS ? names[kind] : "?";
@@ -62,6 +64,9 @@ bool kdefer_lock_may_be_held(const void *lock, enum kdefer_lock_kind kind)
 		return kdefer_peek(32, &((const struct sock *)lock)->sk_lock.owned);
 	case KDEFER_RTNL:
 		return IS_ENABLED(CONFIG_NET) && rtnl_is_locked();
+	case KDEFER_INODE:
+		return kdefer_peek(32, &((const struct inode *)lock)->i_count) &&
+		       !kdefer_peek(64, &((const struct inode *)lock)->i_dentry);
 	default:
 		return true;
 	}

@@ -15,6 +15,7 @@ enum kdefer_lock_kind {
 	KDEFER_RTNL,
 	KDEFER_SRCU,
 	KDEFER_PERCPU_RWSEM,
+	KDEFER_INODE,		/* a reference to an inode that no dentry has taken over */
 	KDEFER_LOCK_KINDS
 };
 

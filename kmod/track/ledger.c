@@ -26,7 +26,7 @@ static __always_inline struct kdefer_ledger *checked_ledger(void)
 	return ledger;
 }
 
-static_assert((u8)KDEFER_STACKLEAK_POISON > KDEFER_LEDGER_LINES);
+static_assert((KDEFER_STACKLEAK_POISON & U8_MAX) > KDEFER_LEDGER_LINES);
 
 /* The hash is odd, so that one lock alone never sums to 0. */
 static u16 hash_of(const void *lock)
@@ -154,8 +154,10 @@ void __kdefer_ledger_take(const void *lock, enum kdefer_lock_kind kind, unsigned
 	if (!at_task_level())
 		return;
 	ledger = checked_ledger();
-	if (!cancel_line(ledger, find_line(ledger, lock, kind, true)) && !add_line(ledger, line) &&
-	    !signal)
+	if (cancel_line(ledger, find_line(ledger, lock, kind, true)) || add_line(ledger, line))
+		return;
+	/* Only its own line can show that an inode has been handed to a dentry. */
+	if (!signal && kind != KDEFER_INODE)
 		ledger->unlisted += hash_of(lock);
 }
 
@@ -165,7 +167,8 @@ void __kdefer_ledger_drop(const void *lock, enum kdefer_lock_kind kind)
 	struct kdefer_ledger *ledger = at_task_level() ? checked_ledger() : NULL;
 	int taken = ledger ? find_line(ledger, lock, kind, false) : -1;
 
-	if (cancel_line(ledger, taken))
+	/* Most inodes that are put were never in the ledger. */
+	if (cancel_line(ledger, taken) || (kind == KDEFER_INODE && taken < 0))
 		return;
 	if (ledger && taken < 0 && ledger->unlisted)
 		ledger->unlisted -= hash_of(lock);

@@ -17,7 +17,8 @@
 
 /* This begins the definition of @fn's stand-in, and makes the compiler compare their types. */
 #define STAND_IN(type, fn, ...)							\
-	typeof(fn) __kdefer_track__##fn;					\
+	type __kdefer_track__##fn(__kdefer_list(__kdefer_declared, void, __VA_ARGS__)); \
+	static_assert(__same_type(fn, __kdefer_track__##fn));			\
 	EXPORT_SYMBOL_GPL(__kdefer_track__##fn);				\
 	type __kdefer_track__##fn(__kdefer_list(__kdefer_declared, void, __VA_ARGS__))
 
@@ -59,6 +60,7 @@
 #define SEMAPHORE	KDEFER_SEMAPHORE, sem, struct semaphore *, sem
 #define PERCPU_RWSEM	KDEFER_PERCPU_RWSEM, sem, struct percpu_rw_semaphore *, sem
 #define SOCKET		KDEFER_SOCKET, sk, struct sock *, sk
+#define INODE		KDEFER_INODE, inode, struct inode *, inode
 #define RTNL		KDEFER_RTNL, NULL,
 
 /* These expand the names above before the macros that they call divide up their arguments. */
@@ -152,6 +154,17 @@ LOCKS_TWO(filemap_invalidate_lock_two, filemap_invalidate_unlock_two, struct add
 takes(percpu_down_write, PERCPU_RWSEM)
 drops(percpu_up_write, PERCPU_RWSEM)
 
+#define GETS_INODE(fn, ...)							\
+	TRIES(struct inode *, fn, result, KDEFER_INODE, result, struct super_block *, sb, ##__VA_ARGS__)
+
+GETS_INODE(new_inode)
+GETS_INODE(iget_locked, KDEFER_INODE_NUMBER, number)
+GETS_INODE(iget5_locked, KDEFER_INODE_NUMBER, hash, int (*)(struct inode *, void *), test,
+	int (*)(struct inode *, void *), set, void *, data)
+drops(iput, INODE)
+drops(iget_failed, INODE)
+drops(discard_new_inode, INODE)
+
 /* The signal that ends the wait is given during it, so this line is written afterwards. */
 STAND_IN(void, down, struct semaphore *, sem)
 {
@@ -166,8 +179,11 @@ tries(int, down_trylock, !result, SEMAPHORE)
 drops(up, SEMAPHORE)
 
 #ifdef CONFIG_TREE_SRCU
-tries(int, __srcu_read_lock, true, KDEFER_SRCU, srcu, struct srcu_struct *, srcu)
-drops(__srcu_read_unlock, KDEFER_SRCU, srcu, struct srcu_struct *, srcu, int, index)
+/* sparse is told that these balance, since it is the client that it should hold to account. */
+tries(int, __srcu_read_lock, ({ __release(srcu); true; }), KDEFER_SRCU, srcu,
+	struct srcu_struct *, srcu)
+drops(__srcu_read_unlock, KDEFER_SRCU, ({ __acquire(srcu); srcu; }), struct srcu_struct *, srcu,
+	int, index)
 #endif
 
 #ifdef CONFIG_NET

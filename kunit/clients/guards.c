@@ -11,9 +11,6 @@ struct table {
 	int __rcu *limit;
 };
 
-DEFINE_KDEFER_CLASS(spinlock_irqsave);
-DEFINE_KDEFER_CLASS(rcu);
-
 static __used void table_count(struct table *table)
 {
 	kdefer_guard(rcu);
@@ -23,7 +20,6 @@ static __used void table_count(struct table *table)
 		kpanic(-ENOSPC, "the table is full");
 }
 
-DEFINE_KDEFER_CLASS(mutex_intr);
 DEFINE_KDEFER_FREE(kfree);
 
 static __used int table_set_name(struct table *table, const char *name)
@@ -40,8 +36,6 @@ static __used int table_set_name(struct table *table, const char *name)
 	table->name = no_free_ptr(copy);
 	return 0;
 }
-
-DEFINE_KDEFER_CLASS(spinlock);
 
 static __used void table_reset(struct table *table)
 {

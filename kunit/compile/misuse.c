@@ -114,7 +114,7 @@ static __used void void_frame(void)
 #endif
 	kdefer(release, 1);
 #ifdef KRETURN_IN_A_VOID_FRAME /* needs KDEFER_FRAME\(type\) above it; elsewhere use return */
-	kreturn();
+	kreturn(1);
 #endif
 }
 

@@ -169,7 +169,7 @@ static void when_the_parameters_say_so(struct kunit *test)
 	kt_sh(test, "echo 0 >" PARAMS "catch_faults");
 	expect_oops(test, opted_in, ATTEMPT(read_from, NULL), "catch_faults is off");
 	kt_sh(test, "echo 1 >" PARAMS "catch_faults; echo %ld >" PARAMS "fault_limit",
-	      kt_stat(test, "faults") + 1);
+	      kt_client_stat(test, KBUILD_MODNAME, "faults") + 1);
 	KUNIT_EXPECT_TRUE(test, kdefer_can_catch_faults());
 	KUNIT_EXPECT_EQ(test, opted_in(ATTEMPT(read_from, NULL)), -EFAULT);
 	KUNIT_EXPECT_FALSE(test, kdefer_can_catch_faults());

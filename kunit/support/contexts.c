@@ -11,7 +11,7 @@
 #include <asm/nmi.h>
 #endif
 
-#include "support.h"
+#include "faults.h"
 
 struct call {
 	int (*fn)(void *arg);
@@ -169,6 +169,12 @@ void kt_mutex_unlock(struct mutex *mutex)
 	mutex_unlock(mutex);
 }
 EXPORT_SYMBOL_GPL(kt_mutex_unlock);
+
+int kt_fault_in_support(void)
+{
+	return opted_in(ATTEMPT(read_from, NULL));
+}
+EXPORT_SYMBOL_GPL(kt_fault_in_support);
 
 /* kdefer takes a segment only when the stack is short, so recurse until it is. */
 noinline int kt_on_segment(int (*fn)(void *), void *arg)

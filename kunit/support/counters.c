@@ -16,6 +16,19 @@ long kt_stat(struct kunit *test, const char *name)
 }
 EXPORT_SYMBOL_GPL(kt_stat);
 
+long kt_client_stat(struct kunit *test, const char *module, const char *name)
+{
+	const char *text;
+	long value = 0;
+
+	NEED_CONFIG(test, CONFIG_DEBUG_FS);
+	text = kt_sh(test, "exec sed -nE 's/^module=%s .*\\b%s=([0-9]+).*/\\1/p' " DEBUGFS "clients",
+		     module, name);
+	KUNIT_ASSERT_EQ(test, kstrtol(text, 10, &value), 0);
+	return value;
+}
+EXPORT_SYMBOL_GPL(kt_client_stat);
+
 DEFINE_KDEFER(nothing)
 {
 }

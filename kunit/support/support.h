@@ -73,6 +73,9 @@ __printf(2, 3) const char *kt_sh(struct kunit *test, const char *fmt, ...);
 /* One counter of kdefer's "stats" file.  The test is skipped if there is no debugfs. */
 long kt_stat(struct kunit *test, const char *name);
 
+/* One number from a module's line in the "clients" file, likewise. */
+long kt_client_stat(struct kunit *test, const char *module, const char *name);
+
 /* How many chunks the pool of records has, apart from the spares that it always keeps. */
 long kt_pool_chunks_in_use(struct kunit *test);
 
@@ -190,6 +193,9 @@ int kt_below_kernel(int (*fn)(void *), void *arg);
 
 /* This is mutex_unlock(), called from a module that is not tracked. */
 void kt_mutex_unlock(struct mutex *mutex);
+
+/* This survives a NULL dereference in another module than the suite's, and gives its errno. */
+int kt_fault_in_support(void);
 
 /* Run @fn on a new stack segment. */
 int kt_on_segment(int (*fn)(void *), void *arg);

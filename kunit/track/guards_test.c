@@ -21,6 +21,7 @@ static noinline int hold_every_lock(void *how)
 	guard(spinlock_irqsave)(&spinlock);
 	guard(preempt)();
 	kdefer_scoped(note_mutex);
+	__release(&spinlock); /* sparse does not see the kernel's guards end. */
 	return end(how);
 }
 

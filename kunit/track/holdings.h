@@ -7,6 +7,7 @@
 #ifndef _KDEFER_TEST_HOLDINGS_H
 #define _KDEFER_TEST_HOLDINGS_H
 
+#include <linux/file.h>
 #include <linux/kdefer/cleanup.h>
 #include <linux/pagemap.h>
 #include <linux/percpu-rwsem.h>
@@ -14,6 +15,11 @@
 #include <linux/sort.h>
 
 #include "faults.h"
+
+/* sparse objects to the kernel's own this_cpu_dec() on arm64. */
+#ifdef __CHECKER__
+#define percpu_up_read(sem) ((void)(sem))
+#endif
 
 #define RUN		"run"
 #define REPORTED	"reported"
@@ -41,7 +47,6 @@ static bool *take(void)
 DEFINE_FREE(taken, bool *, *_T = false)
 DEFINE_KDEFER_FREE(taken);
 DEFINE_CLASS(taken, bool *, *_T = false, take(), void)
-DEFINE_KDEFER_CLASS(mutex);
 
 /* Defines a function that panics while it holds something. */
 #define HOLDER(name, ...)			\
@@ -132,6 +137,19 @@ static void bare_sleeping_locks(struct kunit *test)
 		    REFUSED, UNSEEN);
 }
 
+static struct inode *inode;
+
+HOLDER(bare_inode, inode = new_inode(inode->i_sb))
+
+static void new_inodes(struct kunit *test)
+{
+	struct file *root = kt_open(test, "/", O_RDONLY | O_DIRECTORY);
+
+	inode = file_inode(root);
+	EXPECT_FATE(test, bare_inode, LEFT(inode, iput(inode)), REFUSED, UNSEEN);
+	fput(root);
+}
+
 /* The test macros put the preempt count right, and then the lock only needs a new start. */
 HOLDER(bare_spinlock, spin_lock(&spinlock); __release(&spinlock))
 HOLDER(bare_rcu, rcu_read_lock(); __release(RCU))
@@ -189,6 +207,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(guards_and_classes),
 	KUNIT_CASE(free_variables),
 	KUNIT_CASE(bare_sleeping_locks),
+	KUNIT_CASE(new_inodes),
 	KUNIT_CASE(spinlocks_and_rcu),
 	KUNIT_CASE(state_of_the_task),
 	KUNIT_CASE(frames_of_the_kernel),

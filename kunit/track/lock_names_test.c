@@ -3,6 +3,7 @@
  * Tests that every way to take or drop a tracked lock really reaches kdefer.  Tracking
  * goes by the names of symbols, so if a kernel renames one, it is this suite that fails.
  */
+#include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/percpu-rwsem.h>
 #include <linux/rtnetlink.h>
@@ -179,6 +180,42 @@ static void srcu_readers(struct kunit *test)
 	EXPECT_TRACKED(test, &srcu_read);
 }
 
+/* Any filesystem will do that can have inodes which are in no directory. */
+static struct super_block *sb;
+static struct inode *got;
+
+static int any_inode(struct inode *inode, void *data)
+{
+	return 0;
+}
+
+#define UNUSED_NUMBER 0xdefe7000
+#define INODE_FORM(name, getting, putting) \
+	FORM(name, "inode without a dentry", ({ got = getting; !got; }), putting(got))
+INODE_FORM(inode_made, new_inode(sb), iput);
+INODE_FORM(inode_by_number, iget_locked(sb, UNUSED_NUMBER), iget_failed);
+INODE_FORM(inode_by_test, iget5_locked(sb, UNUSED_NUMBER, any_inode, any_inode, NULL),
+	discard_new_inode);
+
+static int hand_inode_over(void *dentry)
+{
+	*(struct dentry **)dentry = d_make_root(new_inode(sb));
+	return panic_with_eio(NULL);
+}
+
+static void inodes(struct kunit *test)
+{
+	struct file *root = kt_open(test, "/", O_RDONLY | O_DIRECTORY);
+	struct dentry *dentry = NULL;
+
+	sb = file_inode(root)->i_sb;
+	EXPECT_TRACKED(test, &inode_made, &inode_by_number, &inode_by_test);
+	KUNIT_EXPECT_KPANIC(test, hand_inode_over, &dentry, KPANIC_EXPLICIT);
+	KUNIT_EXPECT_NOT_NULL(test, dentry);
+	dput(dentry);
+	fput(root);
+}
+
 #ifdef CONFIG_NET
 static struct socket *socket;
 
@@ -207,6 +244,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(mutexes),
 	KUNIT_CASE(rwsems),
 	KUNIT_CASE(helpers_of_filesystems),
+	KUNIT_CASE(inodes),
 	KUNIT_CASE(semaphores),
 	KUNIT_CASE(srcu_readers),
 	KUNIT_CASE(sockets_and_rtnl),

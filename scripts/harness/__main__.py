@@ -7,6 +7,7 @@ import sys
 from . import coccicheck
 from .base.host import Failure, say
 from .bench import measure
+from .campaign import command as campaign
 from .checks import htmldocs, lint
 from .commands import demo, in_tree, matrix, shell, test
 from .fuzz import compare
@@ -15,6 +16,7 @@ from .stages import stress
 
 TARGETS = {
     "bench": measure.main,
+    "campaign": campaign.main,
     "check": lint.main,
     "coccicheck": coccicheck.main,
     "deb": deb.main,

@@ -7,11 +7,9 @@
  *
  * A panic skips __free(), and without KDEFER_TRACK also guard() and CLASS().
  * These forms take the same classes and free functions, end with their block in
- * the same way, and run on a panic too.  Declare each class or free function once
- * in a file, and then use it in any function, with or without a frame.
- *
- * Like kdefer_scoped(), on which they are built, they are declarations, never
- * allocate and cannot recover.
+ * the same way, and run on a panic too.  They work in any function, with or
+ * without a frame.  Like kdefer_scoped(), they are declarations, never allocate and
+ * cannot recover.
  */
 
 #include <linux/cleanup.h>
@@ -19,8 +17,12 @@
 #include <linux/kdefer/impl/class.h>
 
 /**
- * DEFINE_KDEFER_CLASS() - make a class usable with kdefer_guard() and kdefer_class()
- * @name: a class from DEFINE_CLASS(), DEFINE_GUARD() or one of their variants
+ * DEFINE_KDEFER_CLASS() - let a class that is no lock be used as a guard
+ * @name: a class from DEFINE_CLASS()
+ *
+ * kdefer_guard() and kdefer_scoped_guard() ask whether their class is conditional, and
+ * such a class does not say.  For any other class, and for kdefer_class(), this does
+ * nothing and can be left out.
  *
  * Context: File scope, after the class.
  */
@@ -28,7 +30,7 @@
 
 /**
  * kdefer_guard() - hold a lock until this block ends, or a panic leaves it
- * @name: a class given to DEFINE_KDEFER_CLASS()
+ * @name: a class from DEFINE_GUARD(), DEFINE_CLASS() or one of their variants
  * @...: the arguments of its constructor, which are evaluated once
  *
  * A conditional class, such as ``mutex_try``, does not compile, since nothing
@@ -43,7 +45,7 @@
 
 /**
  * kdefer_scoped_guard() - hold a lock for the statement that follows, or until a panic leaves it
- * @name: a class given to DEFINE_KDEFER_CLASS()
+ * @name: a class from DEFINE_GUARD(), DEFINE_CLASS() or one of their variants
  * @...: the arguments of its constructor, which are evaluated once
  *
  * As with scoped_guard(), ``break`` and ``continue`` leave only that statement, and
@@ -56,7 +58,7 @@
 
 /**
  * kdefer_class() - declare an instance that ends with this block, or on a panic
- * @name: a class given to DEFINE_KDEFER_CLASS()
+ * @name: a class from DEFINE_GUARD(), DEFINE_CLASS() or one of their variants
  * @var: the name of the instance, which this declares
  * @...: the arguments of its constructor, which are evaluated once
  *

@@ -18,7 +18,6 @@
 #include <linux/device.h>
 #include <linux/dma-mapping.h>
 #include <linux/dmapool.h>
-#include <linux/file.h>
 #include <linux/firmware.h>
 #include <linux/fs.h>
 #include <linux/idr.h>
@@ -26,6 +25,7 @@
 #include <linux/io.h>
 #include <linux/ioport.h>
 #include <linux/kdefer.h>
+#include <linux/kdefer/impl/file_names.h>
 #include <linux/kdefer/teardown.h>
 #include <linux/kref.h>
 #include <linux/kthread.h>
@@ -39,13 +39,12 @@
 #include <linux/regulator/consumer.h>
 #include <linux/workqueue.h>
 
-/* References and objects, which may be NULL or an ERR_PTR() */
+/* References and objects, which may be NULL or an ERR_PTR(); fput is one too */
 __DEFINE_KDEFER_RELEASE(class_destroy, struct class *);
 __DEFINE_KDEFER_RELEASE(clk_put, struct clk *);
 __DEFINE_KDEFER_RELEASE(debugfs_remove, struct dentry *);
 __DEFINE_KDEFER_RELEASE(destroy_workqueue, struct workqueue_struct *);
 __DEFINE_KDEFER_RELEASE(dma_pool_destroy, struct dma_pool *);
-__DEFINE_KDEFER_RELEASE(fput, struct file *);
 __DEFINE_KDEFER_RELEASE(fwnode_handle_put, struct fwnode_handle *);
 __DEFINE_KDEFER_RELEASE(iounmap, void __iomem *);
 __DEFINE_KDEFER_RELEASE(kmem_cache_destroy, struct kmem_cache *);

@@ -26,6 +26,7 @@ WAIVED = {
     # These macros have empty arguments, or leave a bracket for another.
     "*/impl/args.h": "SPACING",
     "*/impl/define.h": "SPACING",
+    "*/impl/entry.h": "SPACING",
     "*/impl/instance.h": "SPACING,BRACKET_SPACE",
     "*/impl/stack.h": "SPACING",
     "*/impl/track_classes.h": "SPACING",

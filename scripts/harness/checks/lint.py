@@ -30,7 +30,8 @@ def sparse(arch: Arch) -> Tally:
     """Every build has W=1, and raises a Failure on any warning."""
     kernel = DEBUG[arch].build()
     modules.build(kernel, "kdefer", modules.kdefer_sources(), ["C=2"])
-    clients = files("Documentation/*/Kbuild", "kunit/bench/Kbuild")
+    clients = files("Documentation/*/Kbuild", "kunit/bench/Kbuild",
+                    "kunit/campaign/Kbuild")
     for kbuild in clients:
         modules.client(kernel, str(Path(kbuild).parent), ["C=2"])
     return Tally(passed=1 + len(clients))

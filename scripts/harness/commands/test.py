@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from .. import coccicheck
 from ..base.arch import Arch
 from ..base.jobs import Job, chosen, chosen_arches, run_all
+from ..campaign import command as campaign
 from ..fuzz import compare
 from ..machines.kernels import DEBUG
 from ..packaging import installs
@@ -25,6 +26,7 @@ STAGES: dict[str, Callable[[Sequence[Arch]], list[Job]]] = {
     "client_style": client_style.jobs,
     "failing_guests": failing_guests.jobs,
     "stress": stress.jobs,
+    "campaign": campaign.jobs,
 }
 # Names that SUITE took in an earlier release, and what they are called now.
 ALIASES = {"habits": "client_style", "disasters": "failing_guests",

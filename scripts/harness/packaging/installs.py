@@ -77,6 +77,7 @@ def staged(box: Chroot, kernel: str) -> None:
     box.prints("cd '/a b'; find * -type f ! -name '*.h' | sort", "\n".join([
         f"lib/modules/{kernel}/updates/kdefer.ko",
         "usr/src/kdefer/scripts/kdefer.mk",
+        "usr/src/kdefer/scripts/plain-return.sed",
         "usr/src/kdefer/scripts/track.mk",
         "usr/src/kdefer/scripts/untrackable.sed",
         f"usr/src/kdefer/symvers/{kernel}/Module.symvers"]))

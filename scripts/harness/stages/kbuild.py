@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Tests what kdefer.mk does with the variables of a client's Kbuild."""
 
+import re
 import subprocess
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -46,12 +47,44 @@ DEFINE_FREE(pair, struct pair, (void)_T)
 static __used void run(void)
 {
 """
+ENTRIES = """
+#include <linux/kdefer/entry.h>
+static_assert(KDEFER_ENTRY_FLAGS == (WANTED));
+"""
+# modpost must accept the first function, and object to the second.
+INIT_CALLS = MODULE + """
+#include <linux/kdefer.h>
+static noinline void __init undo(int n) { pr_info("%d", n); }
+DEFINE_KDEFER_FN(undo, int);
+static int __init early(void) { kdefer_scoped(undo, 1); return kmust(1); }
+module_init(early);
+#ifdef LATE
+static __used void late(void) { kdefer_scoped(undo, 2); }
+#endif
+"""
+# Each mistake goes in place of its word, and the build must name that line.
+JUMPS = """
+#include <linux/kdefer.h>
+int work(void);
+static __used int run(void)
+{
+\tBEFORE
+\tKDEFER_FRAME(int);
+\tkdefer(kfree, NULL);
+\tAFTER
+out: __maybe_unused;
+\tkreturn(work()); /* no return here */
+}
+"""
+MISPLACED = {"BEFORE": "if (work()) goto out;",
+             "AFTER": "if (work()) return 1;"}
 
 # Each of these Kbuild files must stop the build with its message.
 BAD_SWITCHES = {
     f"KDEFER_TRACK := yes\n{INCLUDE}": 'is "yes", but must be y or n',
     f"{INCLUDE}\n{TRACK}": "set KDEFER_TRACK before the line that includes",
     f"KDEFER_TRACK_client.o := y\n{INCLUDE}": "can only be n",
+    f"KDEFER_ENTRY_FLAGS := y\n{INCLUDE}": "can have only KDEFER_RELEASE",
 }
 # Each of these declarations must be refused, with a note of what to write.
 UNTRACKABLE = {
@@ -122,8 +155,44 @@ def refusals(arch: Arch) -> Tally:
     return tally
 
 
+def entry_flags(arch: Arch) -> Tally:
+    kernel, tally = stock("6.12", arch), Tally()
+    both = "KDEFER_RELEASE_LOCKS | KDEFER_TEARDOWN"
+    for given, wanted in {"": "0", both: both, both.replace("|", ""): both,
+                          "KDEFER_TEARDOWN": "KDEFER_TEARDOWN"}.items():
+        with folder_of({"client.c": ENTRIES.replace("WANTED", wanted),
+                        "Kbuild": f"obj-m := client.o\n{TRACK}\n{INCLUDE}\n"
+                        f"KDEFER_ENTRY_FLAGS := {given}\n"}) as folder:
+            built, said = make(kernel, folder, "client.o")
+        tally.check(built and not said, f"{given}:\n{said}")
+    return tally
+
+
+def helpful_errors(arch: Arch) -> Tally:
+    kernel, tally = stock("6.12", arch), Tally()
+    kbuild = f"obj-m := client.o\n{INCLUDE}\n"
+    for word, mistake in MISPLACED.items():
+        line = JUMPS.split("\n").index(f"\t{word}") + 1
+        source = re.sub("BEFORE|AFTER", "", JUMPS.replace(word, mistake))
+        with folder_of({"client.c": source, "Kbuild": kbuild}) as folder:
+            built, said = make(kernel, folder, "client.o")
+        first = re.search(r"client\.c:(\d+):(\d+:)? (error|note)", said)
+        tally.check(not built and first and int(first[1]) == line
+                    and "KDEFER_FRAME" in said, f"{mistake}\n{said}")
+
+    for late in (False, True):
+        source = "#define LATE\n" * late + INIT_CALLS
+        with folder_of({"client.c": source, "Kbuild": kbuild}) as folder:
+            _, said = make(kernel, folder, "modules")
+        tally.check(re.search("mismatch in reference: late", said) if late
+                    else not said, f"deferring an __init function:\n{said}")
+    return tally
+
+
 def jobs(arches: Sequence[Arch]) -> list[Job]:
     return [Job(f"kdefer.mk: {title}", partial(test, arches[0]))
             for title, test in (("extra symbols", extra_symbols),
                                 ("the reach of tracking", reach),
-                                ("refusals", refusals))]
+                                ("refusals", refusals),
+                                ("the flags of entries", entry_flags),
+                                ("helpful errors", helpful_errors))]

@@ -20,7 +20,12 @@ from ..machines.judge import judge
 from ..machines.kernels import stock_for
 
 CORRECT = ROOT / "kunit/compile/correct.c"
-MISUSES = ROOT / "kunit/compile/misuse.c"
+# Each file of misuses maps to the flags that it is compiled with.
+MISUSES = {
+    ROOT / "kunit/compile/misuse.c": (),
+    ROOT / "kunit/compile/entry_misuse.c": (
+        "-DKDEFER_TRACK", "-include", "linux/kdefer/impl/track.h"),
+}
 MISUSE = re.compile(r"^#ifdef (\w+) /\* (?:(gcc|clang): )?(.*) \*/$",
                     re.MULTILINE)
 SANITIZERS = ("-fsanitize=kernel-address,bounds,shift,bool,enum",
@@ -66,22 +71,28 @@ def complains(said: str, expected: str) -> bool:
     return bool(first and found and "\n" not in first[0][:found.start()])
 
 
-def refused(compiler: Compiler) -> Tally:
+def refused_in(compiler: Compiler, file: Path) -> Tally:
     """Each misuse must get its error, and the corrected file must get none."""
-    tally = Tally()
-    code, said = compiler.run(MISUSES)
-    tally.check(code and not said, f"the corrected file\n{said[:3000]}")
-    source = MISUSES.read_text()
+    tally, source = Tally(), file.read_text()
+    code, said = compiler.run(file, *MISUSES[file])
+    tally.check(code and not said, f"{file.name}, corrected\n{said[:3000]}")
     cases = MISUSE.findall(source)
     if len(cases) != source.count("\n#if"):
-        raise Failure(f"an #if in {MISUSES.name} does not say what it expects")
+        raise Failure(f"an #if in {file.name} does not say what it expects")
     for name, only, expected in cases:
         if only not in ("", compiler.name):
             continue
-        code, said = compiler.run(MISUSES, f"-D{name}")
+        code, said = compiler.run(file, *MISUSES[file], f"-D{name}")
         tally.check(not code and complains(said, expected),
                     f"{name}: expected '{expected}', got\n"
                     + (said[:1000] or "no complaint"))
+    return tally
+
+
+def refused(compiler: Compiler) -> Tally:
+    tally = Tally()
+    for file in MISUSES:
+        tally += refused_in(compiler, file)
     return tally
 
 

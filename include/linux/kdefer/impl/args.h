@@ -6,12 +6,15 @@
 #include <linux/build_bug.h>
 #include <linux/compiler.h>
 
-/* These two take at most twelve arguments, and give a token that can be pasted. */
-#define __kdefer_count(...) \
-	__kdefer_14th(, ##__VA_ARGS__, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
-#define __kdefer_any(...) \
-	__kdefer_14th(, ##__VA_ARGS__, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0)
-#define __kdefer_14th(_0, _1, _2, _3, _4, _5, _6, _7, _8, _9, _10, _11, _12, n, ...) n
+/* These two take at most twenty arguments, and give a token that can be pasted. */
+#define __kdefer_count(...)							\
+	__kdefer_22nd(, ##__VA_ARGS__, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11,	\
+		      10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
+#define __kdefer_any(...)							\
+	__kdefer_22nd(, ##__VA_ARGS__, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,		\
+		      1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0)
+#define __kdefer_22nd(_0, _1, _2, _3, _4, _5, _6, _7, _8, _9, _10,		\
+		      _11, _12, _13, _14, _15, _16, _17, _18, _19, _20, n, ...) n
 
 /* Gives the name of the macro that is @prefix followed by the number of arguments. */
 #define __kdefer_by_count(prefix, ...) __PASTE(prefix, __kdefer_count(__VA_ARGS__))
@@ -30,6 +33,12 @@
 #define __kdefer_each_6(m, t, a, u, b, v, c) m(t, a) m(u, b) m(v, c)
 #define __kdefer_each_8(m, t, a, u, b, v, c, w, d) m(t, a) m(u, b) m(v, c) m(w, d)
 
+/* Only entries have more than four pairs. */
+#define __kdefer_each_10(m, t, a, ...) m(t, a) __kdefer_each_8(m, __VA_ARGS__)
+#define __kdefer_each_12(m, t, a, u, b, ...) m(t, a) m(u, b) __kdefer_each_8(m, __VA_ARGS__)
+#define __kdefer_each_14(m, t, a, ...) m(t, a) __kdefer_each_12(m, __VA_ARGS__)
+#define __kdefer_each_16(m, t, a, u, b, ...) m(t, a) m(u, b) __kdefer_each_12(m, __VA_ARGS__)
+
 /* Gives the same with commas between them, or @empty if there is no pair. */
 #define __kdefer_list(m, empty, ...) \
 	__kdefer_by_count(__kdefer_list_, __VA_ARGS__)(m, empty, __VA_ARGS__)
@@ -38,13 +47,21 @@
 #define __kdefer_list_4(m, empty, t, a, u, b) m(t, a), m(u, b)
 #define __kdefer_list_6(m, empty, t, a, u, b, v, c) m(t, a), m(u, b), m(v, c)
 #define __kdefer_list_8(m, empty, t, a, u, b, v, c, w, d) m(t, a), m(u, b), m(v, c), m(w, d)
+#define __kdefer_list_10(m, empty, t, a, ...) m(t, a), __kdefer_list_8(m, , __VA_ARGS__)
+#define __kdefer_list_12(m, empty, t, a, u, b, ...) m(t, a), m(u, b), __kdefer_list_8(m, , __VA_ARGS__)
+#define __kdefer_list_14(m, empty, t, a, ...) m(t, a), __kdefer_list_12(m, , __VA_ARGS__)
+#define __kdefer_list_16(m, empty, t, a, u, b, ...) m(t, a), m(u, b), __kdefer_list_12(m, , __VA_ARGS__)
 
-/* DEFINE_KDEFER_FN() is given only types.  These make pairs of them. */
+/* Some macros are given only types.  These make pairs of them. */
 #define __kdefer_pairs_0()
 #define __kdefer_pairs_1(t) t, __kdefer_a
 #define __kdefer_pairs_2(t, u) t, __kdefer_a, u, __kdefer_b
 #define __kdefer_pairs_3(t, u, v) t, __kdefer_a, u, __kdefer_b, v, __kdefer_c
 #define __kdefer_pairs_4(t, u, v, w) t, __kdefer_a, u, __kdefer_b, v, __kdefer_c, w, __kdefer_d
+#define __kdefer_pairs_5(t, ...) t, __kdefer_e, __kdefer_pairs_4(__VA_ARGS__)
+#define __kdefer_pairs_6(t, u, ...) t, __kdefer_e, u, __kdefer_f, __kdefer_pairs_4(__VA_ARGS__)
+#define __kdefer_pairs_7(t, ...) t, __kdefer_g, __kdefer_pairs_6(__VA_ARGS__)
+#define __kdefer_pairs_8(t, u, ...) t, __kdefer_g, u, __kdefer_h, __kdefer_pairs_6(__VA_ARGS__)
 
 #define __kdefer_assert_pairs(...)						\
 	static_assert(__kdefer_count(__VA_ARGS__) % 2 == 0 &&			\

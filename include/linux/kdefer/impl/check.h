@@ -33,17 +33,23 @@ bool __kdefer_should_fail(const char *file, int line);
 			      (s64)__kdefer_integer_or_unsigned(value)))
 #endif
 
+/* __auto_type refuses a bit-field, though not its value.  sparse needs more persuading. */
+#ifdef __CHECKER__
+#define __kdefer_value_of(expr) (1 ? (expr) : (expr))
+#else
+#define __kdefer_value_of(expr) ((void)0, (expr))
+#endif
+
 /*
  * Gives the value of @expr, unless that is an error.  Then it goes to
  * @fail(errno, message), which does not come back.  An injected failure takes the
- * place of @expr.  The comma operator is there because __auto_type refuses a
- * bit-field, though not its value.
+ * place of @expr.
  */
 #define __kdefer_unless_error(fail, text, expr, null_err)			\
 ({										\
 	if (__kdefer_inject())							\
 		fail(-ENOMEM, "injected failure of " text);			\
-	__auto_type __kdefer_given = ((void)0, (expr));				\
+	__auto_type __kdefer_given = __kdefer_value_of(expr);			\
 	__auto_type __kdefer_value = __kdefer_widen_bit_field(__kdefer_given);	\
 	enum { __kdefer_kind = __kdefer_kind_of(__kdefer_value) };		\
 	static_assert(__kdefer_holds_errno(__kdefer_kind),			\

@@ -68,10 +68,14 @@
 		__kdefer_body__##name(panic __kdefer_each(__kdefer_then_field, __VA_ARGS__)); \
 	}
 
-/* A call is made either through its site, or inline by a cleanup function. */
+/*
+ * A call is made either through its site, or inline by a cleanup function.  An __init
+ * function may defer another, so modpost must let the first copy refer to one.  It
+ * still checks the inline copy, which lies in the function that defers.
+ */
 #define __KDEFER_CALLS(name)							\
-	static inline void __kdefer_call__##name(struct kdefer_record *rec,	\
-						 struct kpanic *panic)		\
+	static inline __section(".ref.text") void				\
+	__kdefer_call__##name(struct kdefer_record *rec, struct kpanic *panic)	\
 	{									\
 		__kdefer_apply__##name(&((struct __kdefer_record__##name *)rec)->args, panic); \
 	}									\
@@ -151,7 +155,10 @@ static __always_inline void __kdefer_no_record(const struct kdefer_frame *frame,
 	fn(__VA_ARGS__);							\
 	_Pragma("GCC diagnostic pop")
 
+/* The body is always inlined, since a copy of its own would not be __init where @fn is. */
 #define __DEFINE_KDEFER_FN(fn, ...)						\
+	__attribute__((__always_inline__))					\
+	__KDEFER_BODY(fn, const struct kpanic *, __VA_ARGS__);			\
 	__DEFINE_KDEFER(fn, 0, const struct kpanic *, __VA_ARGS__)		\
 	{									\
 		__kdefer_invoke(fn, __kdefer_list(__kdefer_name, , __VA_ARGS__)) \

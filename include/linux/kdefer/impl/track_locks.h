@@ -81,6 +81,14 @@
 #pragma redefine_extname refcount_dec_and_rtnl_lock __kdefer_track__refcount_dec_and_rtnl_lock
 #pragma redefine_extname rtnl_unlock __kdefer_track__rtnl_unlock
 
+/* An inode that nothing will put outlives its filesystem, so it counts as a lock. */
+#pragma redefine_extname new_inode __kdefer_track__new_inode
+#pragma redefine_extname iget_locked __kdefer_track__iget_locked
+#pragma redefine_extname iget5_locked __kdefer_track__iget5_locked
+#pragma redefine_extname iput __kdefer_track__iput
+#pragma redefine_extname iget_failed __kdefer_track__iget_failed
+#pragma redefine_extname discard_new_inode __kdefer_track__discard_new_inode
+
 /* The other kind of SRCU takes its lock inline. */
 #ifdef CONFIG_TREE_SRCU
 #pragma redefine_extname __srcu_read_lock __kdefer_track____srcu_read_lock

@@ -17,7 +17,9 @@
 #define __KDEFER_ABI __kdefer_abi_2
 
 extern const char __KDEFER_ABI;
+#ifndef __KDEFER_ITSELF
 static const char *const __kdefer_abi_reference __used = &__KDEFER_ABI;
+#endif
 
 /* A module that refers to this symbol was built with KDEFER_TRACK. */
 extern const char __kdefer_tracked;

@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _LINUX_KDEFER_ENTRY_H
+#define _LINUX_KDEFER_ENTRY_H
+
+/**
+ * DOC: Entries
+ *
+ * An entry stands in for a function wherever the kernel calls that function: in
+ * an operations table, or as a callback.  It has the same type and calls the
+ * function, which is not changed.  If that panics, or has a fault that can be
+ * survived, the entry fails in the way that its caller expects::
+ *
+ *	DEFINE_KDEFER_ENTRY(chip_open_entry, chip_open, -EIO,
+ *			    struct inode *, struct file *);
+ *
+ *	static const struct file_operations chip_fops = {
+ *		.open = chip_open_entry,
+ *	};
+ *
+ * A kthrow() goes by an entry, as it goes by every recovery but kcatch().
+ */
+
+#if !defined(KDEFER_TRACK)
+#error "<linux/kdefer/entry.h> needs KDEFER_TRACK := y in Kbuild, above the line that includes kdefer.mk"
+#endif
+
+#include <linux/kdefer.h>
+#include <linux/kdefer/impl/entry.h>
+#include <linux/kdefer/policy.h>
+
+/* kdefer.mk defines this from the variable of the same name.  Each entry reads it. */
+#ifndef KDEFER_ENTRY_FLAGS
+#define KDEFER_ENTRY_FLAGS 0
+#endif
+
+/**
+ * DEFINE_KDEFER_ENTRY() - define an entry that fails with a fixed result
+ * @name: the name of the entry, which is a static function
+ * @fn: the function that it calls
+ * @value: its result after a panic; ``(void)0`` for a void function
+ * @...: the types of @fn's arguments, up to eight
+ *
+ * Context: File scope.  The entry runs in any context that suits @fn.
+ */
+#define DEFINE_KDEFER_ENTRY(name, fn, value, ...) \
+	DEFINE_KDEFER_ENTRY_FLAGS(name, fn, 0, value, __VA_ARGS__)
+
+/**
+ * DEFINE_KDEFER_ENTRY_FLAGS() - DEFINE_KDEFER_ENTRY() with flags
+ * @name: as for DEFINE_KDEFER_ENTRY()
+ * @fn: as for DEFINE_KDEFER_ENTRY()
+ * @flags: any of &enum kdefer_entry_flags, besides the module's ``KDEFER_ENTRY_FLAGS``
+ * @value: as for DEFINE_KDEFER_ENTRY()
+ * @...: as for DEFINE_KDEFER_ENTRY()
+ *
+ * Context: As for DEFINE_KDEFER_ENTRY().
+ */
+#define DEFINE_KDEFER_ENTRY_FLAGS(name, fn, flags, value, ...)			\
+	static_assert(__kdefer_count(__VA_ARGS__) <= 8,				\
+		      "an entry has at most eight arguments");			\
+	__KDEFER_ENTRY_WITH_VALUE(name, fn, (flags) | KDEFER_ENTRY_FLAGS, value, \
+				  __kdefer_by_count(__kdefer_pairs_, __VA_ARGS__)(__VA_ARGS__))
+
+/**
+ * DEFINE_KDEFER_ENTRY_RECOVER() - define an entry that fails as its body says
+ * @name: as for DEFINE_KDEFER_ENTRY()
+ * @fn: as for DEFINE_KDEFER_ENTRY()
+ * @...: the arguments of @fn, up to eight, each as ``type, name``
+ *
+ * The body follows in braces, and runs only if @fn does not return.  It sees the
+ * arguments, gets the panic from kpanic_current(), and gives the result with a
+ * plain ``return``.  That is the place to unlock the folio, end the request, or
+ * mark the device dead.
+ *
+ * The body runs after @fn's deferred calls and guards.  It does not run if the
+ * recovery is refused.  With %KDEFER_RELEASE_LOCKS, the bare locks of @fn are still
+ * held during it, so that no waiter sees the object before it is marked.
+ *
+ * Context: As for DEFINE_KDEFER_ENTRY().
+ */
+#define DEFINE_KDEFER_ENTRY_RECOVER(name, fn, ...) \
+	DEFINE_KDEFER_ENTRY_RECOVER_FLAGS(name, fn, 0, __VA_ARGS__)
+
+/**
+ * DEFINE_KDEFER_ENTRY_RECOVER_FLAGS() - DEFINE_KDEFER_ENTRY_RECOVER() with flags
+ * @name: as for DEFINE_KDEFER_ENTRY()
+ * @fn: as for DEFINE_KDEFER_ENTRY()
+ * @flags: as for DEFINE_KDEFER_ENTRY_FLAGS()
+ * @...: as for DEFINE_KDEFER_ENTRY_RECOVER()
+ *
+ * Context: As for DEFINE_KDEFER_ENTRY().
+ */
+#define DEFINE_KDEFER_ENTRY_RECOVER_FLAGS(name, fn, flags, ...)			\
+	static_assert(__kdefer_count(__VA_ARGS__) % 2 == 0 &&			\
+		      __kdefer_count(__VA_ARGS__) <= 16,			\
+		      "write each argument of an entry as: type, name (at most eight)"); \
+	__KDEFER_ENTRY_WITH_BODY(name, fn, (flags) | KDEFER_ENTRY_FLAGS, __VA_ARGS__)
+
+/**
+ * kdefer_release_locks() - release the function's bare locks now, and not after this body
+ *
+ * Under %KDEFER_RELEASE_LOCKS, a body must call this before it takes a lock that
+ * the function may hold, or frees an object that has one.
+ *
+ * Context: Directly in a DEFINE_KDEFER_ENTRY_RECOVER() body.
+ */
+#define kdefer_release_locks() __kdefer_entry_release(__kdefer_only_in_an_entry_body)
+
+#endif /* _LINUX_KDEFER_ENTRY_H */

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _LINUX_KDEFER_POLICY_H
+#define _LINUX_KDEFER_POLICY_H
+
+#include <linux/kdefer/impl/version.h>
+
+/**
+ * enum kdefer_entry_flags - what an entry may do
+ * @KDEFER_RELEASE_LOCKS: Release each bare mutex and write rwsem that the function
+ *	has left held, instead of refusing the recovery.
+ * @KDEFER_TEARDOWN: Call the function even after the module's fuse has blown.
+ */
+enum kdefer_entry_flags {
+	KDEFER_RELEASE_LOCKS	= 0x1,
+	KDEFER_TEARDOWN		= 0x2,
+};
+
+/**
+ * enum kdefer_faults - the kinds of fault in plain C that a module can survive
+ * @KDEFER_SURVIVE_NULL: an access near NULL or an ERR_PTR()
+ * @KDEFER_SURVIVE_DIVIDE: a division by zero
+ * @KDEFER_SURVIVE_WILD: any other bad access, and a call through NULL
+ * @KDEFER_SURVIVE_BUG: BUG() and invalid instructions
+ * @KDEFER_SURVIVE_DEFAULT: the first two
+ * @KDEFER_SURVIVE_ALL: all four
+ * @KDEFER_SURVIVE_NONE: none, so that only panics are recovered
+ */
+enum kdefer_faults {
+	KDEFER_SURVIVE_NULL	= 0x01,
+	KDEFER_SURVIVE_DIVIDE	= 0x02,
+	KDEFER_SURVIVE_WILD	= 0x04,
+	KDEFER_SURVIVE_BUG	= 0x08,
+	KDEFER_SURVIVE_DEFAULT	= 0x03,
+	KDEFER_SURVIVE_ALL	= 0x0f,
+	KDEFER_SURVIVE_NONE	= 0x10,
+};
+
+/**
+ * struct kdefer_policy - how a module treats its own bugs; 0 gives each default
+ * @faults: those of &enum kdefer_faults that it survives without kdefer_catch_faults()
+ * @fault_limit: how many faults it survives.  The parameter ``fault_limit`` holds too,
+ *	so this can only be stricter.
+ * @fuse: after this many panics have reached its entries, they fail at once, apart
+ *	from those with %KDEFER_TEARDOWN.  By default they never do.
+ */
+struct kdefer_policy {
+	unsigned int faults;
+	unsigned int fault_limit;
+	unsigned int fuse;
+};
+
+/* kdefer finds this among a client's symbols as the client loads. */
+extern const struct kdefer_policy __kdefer_policy;
+
+/**
+ * KDEFER_POLICY() - set the policy of this module
+ * @...: designated initialisers for a &struct kdefer_policy
+ *
+ * It governs the faults that this module's recoveries and entries take.
+ *
+ * Context: File scope, in at most one file of a module.
+ */
+#define KDEFER_POLICY(...) \
+	__visible __used const struct kdefer_policy __kdefer_policy = { __VA_ARGS__ }
+
+#endif /* _LINUX_KDEFER_POLICY_H */

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Releasing bare locks for an entry with KDEFER_RELEASE_LOCKS.
+ *
+ * Only a mutex and a write rwsem record their owner, so only they can be proved to be
+ * this task's.  Another task may have ended a read lock or a semaphore on its behalf.
+ */
+#include <linux/ratelimit.h>
+
+#include "kernel/clients.h"
+#include "track/ledger.h"
+#include "track/release.h"
+
+/* These are the kernel's guards and kdefer's ready-made names that only end a critical section. */
+static const char *const only_unlock[] = {
+	"class_irq", "class_irqsave", "class_mutex", "class_mutex_intr", "class_mutex_kill",
+	"class_mutex_try", "class_preempt", "class_raw_spinlock", "class_raw_spinlock_irq",
+	"class_raw_spinlock_irqsave", "class_rcu", "class_read_lock", "class_rwsem_read",
+	"class_rwsem_write", "class_spinlock", "class_spinlock_bh", "class_spinlock_irq",
+	"class_spinlock_irqsave", "class_srcu", "class_write_lock",
+
+	"local_bh_enable", "local_irq_restore", "mutex_unlock", "preempt_enable",
+	"raw_spin_unlock", "raw_spin_unlock_bh", "raw_spin_unlock_irq",
+	"raw_spin_unlock_irqrestore", "rcu_read_unlock", "read_unlock", "spin_unlock",
+	"spin_unlock_bh", "spin_unlock_irq", "spin_unlock_irqrestore", "srcu_read_unlock",
+	"up_read", "up_write", "write_unlock",
+};
+
+bool kdefer_call_may_free(const struct kdefer_site *site)
+{
+	/* A panic shows us only the last of a run of untracked calls, so that one counts for all. */
+	if (!(site->flags & __KDEFER_TRACKED))
+		return true;
+	if (site->flags & (__KDEFER_FREE | __KDEFER_CATCH_FAULTS))
+		return false;
+	return match_string(only_unlock, ARRAY_SIZE(only_unlock), site->name) < 0;
+}
+
+static bool is_static(const void *lock)
+{
+	bool found;
+
+	rcu_read_lock();
+	found = kdefer_client_at((unsigned long)lock);
+	rcu_read_unlock();
+	return found;
+}
+
+static bool has_owner(const struct kdefer_ledger_line *line)
+{
+	return line->kind == KDEFER_MUTEX || line->kind == KDEFER_RWSEM_WRITE;
+}
+
+bool kdefer_can_release_held(const struct kdefer_balance *then, bool may_have_freed)
+{
+	const struct kdefer_ledger_line *line = NULL;
+	bool any = false;
+
+	while ((line = kdefer_ledger_next_held(then, line))) {
+		if (!has_owner(line))
+			return false;
+		if (may_have_freed && !is_static(line->lock)) {
+			pr_err("a %s is not released, because a deferred call may have freed it\n",
+			       kdefer_lock_kind_name(line->kind));
+			return false;
+		}
+		any = true;
+	}
+	return any && !kdefer_ledger_holds_unlisted(then);
+}
+
+static const struct kdefer_ledger_line *newest_held(const struct kdefer_balance *then)
+{
+	const struct kdefer_ledger_line *line = NULL, *newest = NULL;
+
+	while ((line = kdefer_ledger_next_held(then, line)))
+		if (has_owner(line))
+			newest = line;
+	return newest;
+}
+
+int kdefer_release_held(const struct kdefer_balance *then, const struct kdefer_site *site)
+{
+	static DEFINE_RATELIMIT_STATE(limit, DEFAULT_RATELIMIT_INTERVAL, 4 * KDEFER_LEDGER_LINES);
+	const struct kdefer_ledger_line *line;
+	int count;
+
+	for (count = 0; (line = newest_held(then)); count++) {
+		enum kdefer_lock_kind kind = line->kind;
+		void *lock = (void *)line->lock;
+
+		if (__ratelimit(&limit))
+			pr_warn("%s() has released a lock: %s, taken by %pB\n", site->func,
+				kdefer_lock_kind_name(kind), (void *)(long)line->ip);
+		kdefer_ledger_drop(lock, kind);
+		if (kind == KDEFER_MUTEX)
+			mutex_unlock(lock);
+		else
+			up_write(lock);
+	}
+	return count;
+}

@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Tests KDEFER_RELEASE_LOCKS: which locks an entry releases, when, and which it leaves alone. */
+#include <linux/delay.h>
+#include <linux/kdefer/entry.h>
+#include <linux/semaphore.h>
+
+#include "endings.h"
+
+struct object {
+	struct mutex mutex;		/* protects @broken */
+	struct rw_semaphore rwsem;
+	struct semaphore sem;
+	spinlock_t spinlock;		/* protects nothing */
+	bool broken;
+	struct kunit *test;
+	struct kt_thread waiter;
+	int (*work)(struct object *object);
+};
+
+static DEFINE_MUTEX(static_mutex);
+
+static struct object *new_object(struct kunit *test, int (*work)(struct object *))
+{
+	struct object *object = kunit_kzalloc(test, sizeof(*object), GFP_KERNEL);
+
+	KUNIT_ASSERT_NOT_NULL(test, object);
+	mutex_init(&object->mutex);
+	init_rwsem(&object->rwsem);
+	sema_init(&object->sem, 1);
+	spin_lock_init(&object->spinlock);
+	object->test = test;
+	object->work = work;
+	return object;
+}
+
+static int do_work(void *arg)
+{
+	struct object *object = arg;
+
+	return object->work(object);
+}
+
+DEFINE_KDEFER_ENTRY(refusing, do_work, -EUCLEAN, void *);
+DEFINE_KDEFER_ENTRY_FLAGS(releasing, do_work, KDEFER_RELEASE_LOCKS, -EUCLEAN, void *);
+
+/* This is what the variable in Kbuild does for a whole module. */
+#undef KDEFER_ENTRY_FLAGS
+#define KDEFER_ENTRY_FLAGS KDEFER_RELEASE_LOCKS
+
+/* The pause gives a waiter every chance to get in first. */
+DEFINE_KDEFER_ENTRY_RECOVER(marking, do_work, void *, arg)
+{
+	struct object *object = arg;
+
+	msleep(20);
+	kt_note(mutex_is_locked(&object->mutex) ? 'L' : 'u');
+	object->broken = true;
+	return -EUCLEAN;
+}
+
+DEFINE_KDEFER_ENTRY_RECOVER(relocking, do_work, void *, arg)
+{
+	struct object *object = arg;
+
+	kdefer_release_locks();
+	guard(mutex)(&object->mutex);
+	object->broken = true;
+	return -EUCLEAN;
+}
+
+/* Defines some work that takes locks and then panics. */
+#define WORK(name, ...)						\
+	static noinline int name(struct object *object)		\
+	{							\
+		__VA_ARGS__;					\
+		return end(PANICS);				\
+	}
+
+WORK(lock_mutex, mutex_lock(&object->mutex))
+WORK(lock_both, mutex_lock(&object->mutex); down_write(&object->rwsem))
+
+static void expect_released(struct kunit *test, int (*entry)(void *), struct object *object)
+{
+	KUNIT_EXPECT_EQ(test, entry(object), -EUCLEAN);
+	KUNIT_EXPECT_FALSE(test, mutex_is_locked(&object->mutex));
+	KUNIT_EXPECT_FALSE(test, rwsem_is_locked(&object->rwsem));
+}
+
+static void owned_locks_are_released_and_logged(struct kunit *test)
+{
+	const char *log;
+
+	kt_trouble_begin();
+	expect_released(test, releasing, new_object(test, lock_both));
+	log = kt_trouble_end(test);
+	EXPECT_HAS(test, log, "releasing() has released a lock: rwsem for writing, taken by lock_both+");
+	EXPECT_HAS(test, strstr(log, "rwsem") ?: "", "a lock: mutex, taken by lock_both+");
+	KUNIT_EXPECT_EQ(test, kt_client_stat(test, KBUILD_MODNAME, "locks_released"), 2);
+}
+
+static int lock_and_fault(struct object *object)
+{
+	mutex_lock(&object->mutex);
+	return end(FAULTS);
+}
+
+static void a_fault_releases_them_too(struct kunit *test)
+{
+	NEED_HOOK(test);
+	kdefer_catch_faults();
+	expect_released(test, releasing, new_object(test, lock_and_fault));
+}
+
+static void a_lock_of_the_caller_stays_held(struct kunit *test)
+{
+	guard(mutex)(&static_mutex);
+	expect_released(test, releasing, new_object(test, lock_mutex));
+	KUNIT_EXPECT_TRUE(test, mutex_is_locked(&static_mutex));
+}
+
+static int wait_for_object(void *arg)
+{
+	struct object *object = arg;
+
+	guard(mutex)(&object->mutex);
+	return object->broken ? -EUCLEAN : 0;
+}
+
+WORK(lock_against_waiter, mutex_lock(&object->mutex);
+	kt_start(object->test, &object->waiter, "waiter", wait_for_object, object))
+
+static void the_body_marks_the_object_before_a_waiter_gets_in(struct kunit *test)
+{
+	struct object *object = new_object(test, lock_against_waiter);
+
+	KUNIT_EXPECT_EQ(test, marking(object), -EUCLEAN);
+	KUNIT_EXPECT_EQ(test, kt_join(&object->waiter), -EUCLEAN);
+	EXPECT_TRAIL(test, "L");
+}
+
+static void a_body_may_release_them_itself(struct kunit *test)
+{
+	struct object *object = new_object(test, lock_both);
+
+	expect_released(test, relocking, object);
+	KUNIT_EXPECT_TRUE(test, object->broken);
+}
+
+/* Under the KUnit macros a refusal is a complaint, and no oops.  Lockdep would make its own. */
+static void expect_refused(struct kunit *test, int (*entry)(void *), struct object *object,
+			   const char *leak)
+{
+	lockdep_off();
+	EXPECT_HAS(test, REPORT(test, expect, entry, object, .number = KPANIC_NONE), leak);
+	lockdep_on();
+}
+
+WORK(also_read, mutex_lock(&object->mutex); down_read(&object->rwsem))
+WORK(also_down, mutex_lock(&object->mutex); down(&object->sem))
+WORK(also_no_irqs, mutex_lock(&object->mutex); local_irq_disable())
+
+static void without_the_flag_the_recovery_is_refused(struct kunit *test)
+{
+	struct object *object = new_object(test, lock_mutex);
+
+	expect_refused(test, refusing, object, "locks held (mutex, taken by lock_mutex+");
+	KUNIT_EXPECT_TRUE(test, mutex_is_locked(&object->mutex));
+}
+
+static void anything_else_refuses_before_the_body_or_a_release(struct kunit *test)
+{
+	int (*const works[])(struct object *) = { also_read, also_down, also_no_irqs };
+
+	for (int i = 0; i < ARRAY_SIZE(works); i++) {
+		struct object *object = new_object(test, works[i]);
+
+		expect_refused(test, marking, object, "left unbalanced");
+		KUNIT_EXPECT_TRUE(test, mutex_is_locked(&object->mutex));
+	}
+	EXPECT_TRAIL(test, "");
+}
+
+/* For all that kdefer knows, "note" and "letter" free the object. */
+WORK(then_defer, kdefer_scoped(note, 'f'); mutex_lock(&object->mutex))
+WORK(then_destroy, CLASS(letter, instance)('f'); mutex_lock(&object->mutex))
+WORK(then_unlock_after_defer, guard(rcu)(); kdefer_scoped(note, 'f');
+	rcu_read_unlock(); mutex_lock(&object->mutex); rcu_read_lock())
+WORK(then_only_unlock, mutex_lock(&object->mutex); guard(spinlock_irq)(&object->spinlock);
+	__release(&object->spinlock))
+WORK(static_then_defer, kdefer_scoped(note, 'f'); mutex_lock(&static_mutex))
+
+static void a_lock_that_may_be_freed_is_not_touched(struct kunit *test)
+{
+	int (*const works[])(struct object *) = { then_defer, then_destroy, then_unlock_after_defer };
+
+	for (int i = 0; i < ARRAY_SIZE(works); i++) {
+		struct object *object = new_object(test, works[i]);
+
+		kt_trouble_begin();
+		expect_refused(test, releasing, object, "locks held (mutex");
+		EXPECT_HAS(test, kt_trouble_end(test), "a deferred call may have freed it");
+		KUNIT_EXPECT_TRUE(test, mutex_is_locked(&object->mutex));
+	}
+}
+
+static void a_lock_that_cannot_be_freed_is_released(struct kunit *test)
+{
+	expect_released(test, releasing, new_object(test, then_only_unlock));
+	expect_released(test, releasing, new_object(test, static_then_defer));
+	KUNIT_EXPECT_FALSE(test, mutex_is_locked(&static_mutex));
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(owned_locks_are_released_and_logged),
+	KUNIT_CASE(a_fault_releases_them_too),
+	KUNIT_CASE(a_lock_of_the_caller_stays_held),
+	KUNIT_CASE(the_body_marks_the_object_before_a_waiter_gets_in),
+	KUNIT_CASE(a_body_may_release_them_itself),
+	KUNIT_CASE(without_the_flag_the_recovery_is_refused),
+	KUNIT_CASE(anything_else_refuses_before_the_body_or_a_release),
+	KUNIT_CASE(a_lock_that_may_be_freed_is_not_touched),
+	KUNIT_CASE(a_lock_that_cannot_be_freed_is_released),
+	{}
+};
+
+KT_SUITE("release", cases);
