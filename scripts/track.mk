@@ -21,10 +21,11 @@ kdefer-check-switches = \
 		$(error KDEFER_TRACK_$(target-stem).o can only be n; KDEFER_TRACK := y turns tracking on))
 
 # Several flags may be joined by spaces or by "|".
+kdefer-known-flags := KDEFER_RELEASE_LOCKS KDEFER_RELEASE_INODES KDEFER_TEARDOWN
 kdefer-flag-list = $(subst |, ,$(KDEFER_ENTRY_FLAGS))
 kdefer-entry-flags = \
-	$(if $(filter-out 0 KDEFER_RELEASE_LOCKS KDEFER_TEARDOWN,$(kdefer-flag-list)), \
-		$(error KDEFER_ENTRY_FLAGS is "$(KDEFER_ENTRY_FLAGS)", but can have only KDEFER_RELEASE_LOCKS and KDEFER_TEARDOWN)) \
+	$(if $(filter-out 0 $(kdefer-known-flags),$(kdefer-flag-list)), \
+		$(error KDEFER_ENTRY_FLAGS is "$(KDEFER_ENTRY_FLAGS)", but can have only $(kdefer-known-flags))) \
 	$(if $(strip $(kdefer-flag-list)),-D'KDEFER_ENTRY_FLAGS=(0$(subst $() ,,$(addprefix |,$(kdefer-flag-list))))')
 
 # The compiler's error for some mistakes does not say why, or where.  Each of these

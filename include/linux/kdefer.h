@@ -121,7 +121,8 @@
  *
  * If @expr is negative, an ERR_PTR() or NULL, this is a kreturn() of that errno,
  * as an integer or a pointer.  One that the result cannot hold becomes
- * ``-EINVAL``.  No panic is raised, so it is safe beside guard().
+ * ``-EINVAL``.  No panic is raised, so it is safe beside guard().  In a function
+ * that fails with NULL, use kcheck_or().
  *
  * Context: After KDEFER_FRAME() with a signed integer or pointer type.
  * Return: The value of @expr.

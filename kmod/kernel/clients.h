@@ -16,7 +16,7 @@ struct kdefer_client {
 
 	atomic_long_t faults;		/* the faults in plain C that became panics */
 	atomic_long_t entry_panics;	/* the panics that reached one of its entries */
-	atomic_long_t locks_released;	/* by KDEFER_RELEASE_LOCKS */
+	atomic_long_t locks_released;	/* the locks and inodes that its entries have released */
 };
 
 /* These two sleep, and ignore a module that is no client. */

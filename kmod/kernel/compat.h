@@ -11,6 +11,12 @@
 /* The type of an inode's number has been widened. */
 #define KDEFER_INODE_NUMBER typeof_member(struct inode, i_ino)
 
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 19, 0)
+#define kdefer_inode_state(inode) inode_state_read_once(inode)
+#else
+#define kdefer_inode_state(inode) READ_ONCE((inode)->i_state)
+#endif
+
 #define KDEFER_CFI (IS_ENABLED(CONFIG_CFI) || IS_ENABLED(CONFIG_CFI_CLANG))
 
 /* Older kernels do not let a module take another task's backtrace. */

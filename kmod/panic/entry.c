@@ -29,8 +29,8 @@ static void release_locks(struct kdefer_unwind *u)
 {
 	const struct kdefer_entry_site *site = entry_site_of(u->running);
 
-	if ((site->flags & KDEFER_RELEASE_LOCKS) && u->event.level == __KDEFER_TASK)
-		atomic_long_add(kdefer_release_held(&kdefer_resume_of(u->running)->balance, &site->site),
+	if (site->flags && u->event.level == __KDEFER_TASK)
+		atomic_long_add(kdefer_release_held(&kdefer_resume_of(u->running)->balance, site),
 				&kdefer_running_client(site)->locks_released);
 }
 
@@ -49,8 +49,8 @@ static bool will_be_accepted(const struct kdefer_unwind *u, struct kdefer_record
 
 	if (leaks != BIT(KDEFER_LEAK_LOCKS))
 		return !leaks;
-	return (entry_site_of(rec)->flags & KDEFER_RELEASE_LOCKS) &&
-	       u->event.level == __KDEFER_TASK && kdefer_can_release_held(then, u->may_have_freed);
+	return u->event.level == __KDEFER_TASK &&
+	       kdefer_can_release_held(then, entry_site_of(rec), u->may_have_freed);
 }
 
 /*

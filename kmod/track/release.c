@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Releasing bare locks for an entry with KDEFER_RELEASE_LOCKS.
+ * Releasing bare locks and new inodes, for an entry whose flags allow it.
  *
  * Only a mutex and a write rwsem record their owner, so only they can be proved to be
  * this task's.  Another task may have ended a read lock or a semaphore on its behalf.
  */
+#include <linux/fs.h>
 #include <linux/ratelimit.h>
 
 #include "kernel/clients.h"
+#include "kernel/compat.h"
 #include "track/ledger.h"
 #include "track/release.h"
 
@@ -36,6 +38,14 @@ bool kdefer_call_may_free(const struct kdefer_site *site)
 	return match_string(only_unlock, ARRAY_SIZE(only_unlock), site->name) < 0;
 }
 
+/* Returns the flag that lets an entry release what @line holds, or 0 if none does. */
+static unsigned int flag_for(const struct kdefer_ledger_line *line)
+{
+	if (line->kind == KDEFER_MUTEX || line->kind == KDEFER_RWSEM_WRITE)
+		return KDEFER_RELEASE_LOCKS;
+	return line->kind == KDEFER_INODE ? KDEFER_RELEASE_INODES : 0;
+}
+
 static bool is_static(const void *lock)
 {
 	bool found;
@@ -46,21 +56,17 @@ static bool is_static(const void *lock)
 	return found;
 }
 
-static bool has_owner(const struct kdefer_ledger_line *line)
-{
-	return line->kind == KDEFER_MUTEX || line->kind == KDEFER_RWSEM_WRITE;
-}
-
-bool kdefer_can_release_held(const struct kdefer_balance *then, bool may_have_freed)
+bool kdefer_can_release_held(const struct kdefer_balance *then,
+			     const struct kdefer_entry_site *site, bool may_have_freed)
 {
 	const struct kdefer_ledger_line *line = NULL;
 	bool any = false;
 
 	while ((line = kdefer_ledger_next_held(then, line))) {
-		if (!has_owner(line))
+		if (!(site->flags & flag_for(line)))
 			return false;
 		if (may_have_freed && !is_static(line->lock)) {
-			pr_err("a %s is not released, because a deferred call may have freed it\n",
+			pr_err("the %s is not released, because a deferred call may have freed it\n",
 			       kdefer_lock_kind_name(line->kind));
 			return false;
 		}
@@ -69,34 +75,44 @@ bool kdefer_can_release_held(const struct kdefer_balance *then, bool may_have_fr
 	return any && !kdefer_ledger_holds_unlisted(then);
 }
 
-static const struct kdefer_ledger_line *newest_held(const struct kdefer_balance *then)
+static const struct kdefer_ledger_line *newest_held(const struct kdefer_balance *then,
+						    unsigned int flag)
 {
 	const struct kdefer_ledger_line *line = NULL, *newest = NULL;
 
 	while ((line = kdefer_ledger_next_held(then, line)))
-		if (has_owner(line))
+		if (flag_for(line) & flag)
 			newest = line;
 	return newest;
 }
 
-int kdefer_release_held(const struct kdefer_balance *then, const struct kdefer_site *site)
+static void release(void *lock, enum kdefer_lock_kind kind)
+{
+	kdefer_ledger_drop(lock, kind);
+	if (kind == KDEFER_MUTEX)
+		mutex_unlock(lock);
+	else if (kind == KDEFER_RWSEM_WRITE)
+		up_write(lock);
+	else if (kdefer_inode_state((struct inode *)lock) & I_NEW)
+		iget_failed(lock);
+	else
+		iput(lock);
+}
+
+/* Inodes come last, because evicting one may take the filesystem's locks, or free one. */
+int kdefer_release_held(const struct kdefer_balance *then, const struct kdefer_entry_site *site)
 {
 	static DEFINE_RATELIMIT_STATE(limit, DEFAULT_RATELIMIT_INTERVAL, 4 * KDEFER_LEDGER_LINES);
 	const struct kdefer_ledger_line *line;
-	int count;
+	int count = 0;
 
-	for (count = 0; (line = newest_held(then)); count++) {
-		enum kdefer_lock_kind kind = line->kind;
-		void *lock = (void *)line->lock;
-
+	while ((line = newest_held(then, site->flags & KDEFER_RELEASE_LOCKS) ?:
+		       newest_held(then, site->flags & KDEFER_RELEASE_INODES))) {
 		if (__ratelimit(&limit))
-			pr_warn("%s() has released a lock: %s, taken by %pB\n", site->func,
-				kdefer_lock_kind_name(kind), (void *)(long)line->ip);
-		kdefer_ledger_drop(lock, kind);
-		if (kind == KDEFER_MUTEX)
-			mutex_unlock(lock);
-		else
-			up_write(lock);
+			pr_warn("%s() has released: %s, taken by %pB\n", site->site.func,
+				kdefer_lock_kind_name(line->kind), (void *)(long)line->ip);
+		release((void *)line->lock, line->kind);
+		count++;
 	}
 	return count;
 }

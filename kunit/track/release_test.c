@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tests KDEFER_RELEASE_LOCKS: which locks an entry releases, when, and which it leaves alone. */
+/* Tests which locks and inodes an entry releases, when, and which it leaves alone. */
 #include <linux/delay.h>
+#include <linux/file.h>
+#include <linux/fs.h>
 #include <linux/kdefer/entry.h>
 #include <linux/semaphore.h>
 
@@ -12,6 +14,8 @@ struct object {
 	struct semaphore sem;
 	spinlock_t spinlock;		/* protects nothing */
 	bool broken;
+	struct super_block *sb;
+	struct inode *inode;
 	struct kunit *test;
 	struct kt_thread waiter;
 	int (*work)(struct object *object);
@@ -42,6 +46,8 @@ static int do_work(void *arg)
 
 DEFINE_KDEFER_ENTRY(refusing, do_work, -EUCLEAN, void *);
 DEFINE_KDEFER_ENTRY_FLAGS(releasing, do_work, KDEFER_RELEASE_LOCKS, -EUCLEAN, void *);
+DEFINE_KDEFER_ENTRY_FLAGS(putting, do_work, KDEFER_RELEASE_LOCKS | KDEFER_RELEASE_INODES, -EUCLEAN,
+			  void *);
 
 /* This is what the variable in Kbuild does for a whole module. */
 #undef KDEFER_ENTRY_FLAGS
@@ -93,8 +99,8 @@ static void owned_locks_are_released_and_logged(struct kunit *test)
 	kt_trouble_begin();
 	expect_released(test, releasing, new_object(test, lock_both));
 	log = kt_trouble_end(test);
-	EXPECT_HAS(test, log, "releasing() has released a lock: rwsem for writing, taken by lock_both+");
-	EXPECT_HAS(test, strstr(log, "rwsem") ?: "", "a lock: mutex, taken by lock_both+");
+	EXPECT_HAS(test, log, "releasing() has released: rwsem for writing, taken by lock_both+");
+	EXPECT_HAS(test, strstr(log, "rwsem") ?: "", "released: mutex, taken by lock_both+");
 	KUNIT_EXPECT_EQ(test, kt_client_stat(test, KBUILD_MODNAME, "locks_released"), 2);
 }
 
@@ -210,6 +216,32 @@ static void a_lock_that_cannot_be_freed_is_released(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, mutex_is_locked(&static_mutex));
 }
 
+#define UNUSED_NUMBER 0xdefe7001
+
+/* The first of these keeps a reference of its own, so that the test can count them. */
+WORK(make_inode, object->inode = igrab(new_inode(object->sb)); mutex_lock(&object->mutex))
+WORK(get_inode, object->inode = iget_locked(object->sb, UNUSED_NUMBER))
+
+static void an_inode_is_put_only_with_its_own_flag(struct kunit *test)
+{
+	struct file *root = kt_open(test, "/", O_RDONLY | O_DIRECTORY);
+	struct object *object = new_object(test, make_inode);
+
+	object->sb = file_inode(root)->i_sb;
+	expect_released(test, putting, object);
+	KUNIT_EXPECT_EQ(test, atomic_read(&object->inode->i_count), 1);
+	iput(object->inode);
+
+	/* A look-up would wait for ever for an inode that was left new. */
+	object->work = get_inode;
+	expect_released(test, putting, object);
+	KUNIT_EXPECT_NULL(test, ilookup(object->sb, UNUSED_NUMBER));
+
+	expect_refused(test, releasing, object, "inode without a dentry, taken by get_inode+");
+	iget_failed(object->inode);
+	fput(root);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(owned_locks_are_released_and_logged),
 	KUNIT_CASE(a_fault_releases_them_too),
@@ -220,6 +252,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(anything_else_refuses_before_the_body_or_a_release),
 	KUNIT_CASE(a_lock_that_may_be_freed_is_not_touched),
 	KUNIT_CASE(a_lock_that_cannot_be_freed_is_released),
+	KUNIT_CASE(an_inode_is_put_only_with_its_own_flag),
 	{}
 };
 

@@ -23,11 +23,8 @@ exfat_prepare() {
 	mkdir /mnt
 }
 
-exfat_unmount() {
-	if grep -q " /mnt " /proc/mounts; then umount /mnt; fi
-}
-
 # The second mount finds nothing cached, and is work that comes after the bug.
+# A filesystem that stays mounted shows when its module cannot be unloaded.
 exfat_work() {
 	step mount -t exfat -o umask=022 /dev/loop0 /mnt
 	step mkdir -p /mnt/a/b /mnt/c
@@ -42,7 +39,8 @@ exfat_work() {
 	step mv /mnt/a/b /mnt/c
 	step truncate -s 5000 /mnt/big
 	step stat -f /mnt
-	exfat_unmount
+	step cat /proc/mounts
+	step umount /mnt
 
 	step mount -t exfat /dev/loop0 /mnt
 	step ls -lR /mnt
@@ -51,7 +49,7 @@ exfat_work() {
 	step mv /mnt/new /mnt/big
 	step rm -r /mnt/a /mnt/c
 	step sync
-	exfat_unmount
+	step umount /mnt
 }
 
 brd_prepare() {

@@ -8,11 +8,14 @@
  * enum kdefer_entry_flags - what an entry may do
  * @KDEFER_RELEASE_LOCKS: Release each bare mutex and write rwsem that the function
  *	has left held, instead of refusing the recovery.
+ * @KDEFER_RELEASE_INODES: Likewise put each inode that it has got and not yet given to
+ *	a dentry.  The module must keep no other pointer that counts on that reference.
  * @KDEFER_TEARDOWN: Call the function even after the module's fuse has blown.
  */
 enum kdefer_entry_flags {
 	KDEFER_RELEASE_LOCKS	= 0x1,
-	KDEFER_TEARDOWN		= 0x2,
+	KDEFER_RELEASE_INODES	= 0x2,
+	KDEFER_TEARDOWN		= 0x4,
 };
 
 /**

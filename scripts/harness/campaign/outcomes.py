@@ -12,8 +12,8 @@ REACHED = "planter: the bug is reached"
 SURVIVED = re.compile(r"WARNING:.*(kmod/report/warn\.c|kdefer_warn_of_fault)")
 # The oops of the planted bug itself names the address that planter.c chose.
 PLANTED_OOPS = re.compile(r"NULL pointer dereference.*address:? 0+7e8")
-KDEFER_SAYS = re.compile(r"kdefer: (?:fatal|the fault is left to oops): (.*)"
-                         r"(?:\nkdefer: +still held: ([^,]*))?")
+KDEFER_SAYS = re.compile(r"kdefer: (?:fatal|the fault is left to oops): (.*)")
+STILL_HELD = re.compile(r"kdefer: +still held: ([^,]*)")
 
 
 class Verdict(Enum):
@@ -33,7 +33,8 @@ def cause_of_oops(log: str) -> str:
     said = KDEFER_SAYS.search(log)
     if not said:
         return "no entry lies above it"
-    return f"still held: {said[2]}" if said[2] else said[1].split("+0x")[0]
+    held = sorted(set(STILL_HELD.findall(log)))
+    return "; ".join([said[1].split("+0x")[0], *held])
 
 
 def outcome_of(log: str) -> Outcome:

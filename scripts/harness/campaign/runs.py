@@ -21,7 +21,7 @@ from .wrapping import wrap
 
 PLANTER = "kunit/campaign"
 HARDENING = """KDEFER_TRACK := y
-KDEFER_ENTRY_FLAGS := KDEFER_RELEASE_LOCKS
+KDEFER_ENTRY_FLAGS := KDEFER_RELEASE_LOCKS KDEFER_RELEASE_INODES
 include $(KDEFER)/scripts/kdefer.mk
 """
 

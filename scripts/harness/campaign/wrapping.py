@@ -10,14 +10,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 # A name counts only if the module defines a function of that name.
-IN_TABLE = re.compile(r"^\t\.(?P<role>\w+)\s*=\s*(?P<name>\w+),", re.M)
+IN_TABLE = re.compile(r"^\t\.(?P<role>\w+)\s*=\s*(?:shared_)?(?P<name>\w+),",
+                      re.M)
 AS_ARGUMENT = re.compile(r"^\t.*, (?P<name>(?P<role>\w+))\);", re.M)
+# This macro makes shared_NAME(), which has the kernel call NAME() back.
+DIR_ITERATOR = re.compile(r"^(?P<role>WRAP_DIR_ITER)\((?P<name>\w+)\)", re.M)
 DEFINITION = re.compile(
     r"^(?:static )?(?P<result>\w[\w *]*?[\s*]+)(?P<name>\w+)"
     r"\((?P<parameters>[^()]*)\)\n\{", re.M)
 PARAMETER = re.compile(r"\s*(.*?)(\w+)(\[\])?\s*", re.S)
 # Something at file scope begins after a blank line, and is not a label.
-TOP_LEVEL = re.compile(r"\n\n(?=[a-z/])(?!\w+:)")
+TOP_LEVEL = re.compile(r"\n\n(?=[\w/])(?!\w+:)")
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,8 @@ def wrap_file(text: str, functions: Mapping[str, Function],
               failures: Failures) -> str:
     insertions: list[tuple[int, str]] = []
     defined = set()
-    uses = [*IN_TABLE.finditer(text), *AS_ARGUMENT.finditer(text)]
+    uses = [use for pattern in (IN_TABLE, AS_ARGUMENT, DIR_ITERATOR)
+            for use in pattern.finditer(text)]
     for use in sorted(uses, key=re.Match.start):
         function = functions.get(use["name"])
         failure = function and failures.get(use["role"],
@@ -78,7 +82,7 @@ def wrap_file(text: str, functions: Mapping[str, Function],
             continue
         if function.name not in defined:
             defined.add(function.name)
-            *_, start = TOP_LEVEL.finditer(text, 0, use.start())
+            *_, start = TOP_LEVEL.finditer(text, 0, use.end())
             insertions.append((start.end(), function.entry(failure)))
         insertions.append((use.end("name"), "_entry"))
     if insertions:

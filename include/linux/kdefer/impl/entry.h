@@ -19,7 +19,7 @@ struct kdefer_entry_site {
 	void (*run_body)(struct kdefer_record *rec, const struct kpanic *panic);
 
 	/* Taking the function's address keeps it out of line, so that reports have its name. */
-	void (*fn)(void);
+	const void *fn;
 };
 
 /* This is the call of every entry's record. */
@@ -61,7 +61,7 @@ static __always_inline const struct kpanic *__kdefer_entry_fuse(const struct kde
 		      "these are not the types of the arguments of " #fn "()");	\
 	static const struct kdefer_entry_site __kdefer_site = {			\
 		__KDEFER_SITE(__kdefer_entry_recover, #fn, __KDEFER_RECOVERS),	\
-		flags, run_body, (void (*)(void))fn				\
+		flags, run_body, fn						\
 	}
 
 /* This returns from the entry if @fn returns, and goes on only after a recovery. */
