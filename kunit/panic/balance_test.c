@@ -155,10 +155,13 @@ static void holding_less_is_no_imbalance(struct kunit *test)
 }
 
 #ifdef CONFIG_ARM64
+/* clang assembles no such instruction in a file that is built without floating point. */
+#define ALLOW_FP ".arch_extension fp\n"
+
 static int spoil_d0(void *unused)
 {
 	kt_simd_begin();
-	asm volatile("fmov d0, %0" : : "r"(0xbadUL));
+	asm volatile(ALLOW_FP "fmov d0, %0" : : "r"(0xbadUL));
 	return panic_with_eio(NULL);
 }
 
@@ -168,9 +171,9 @@ static unsigned long d0_after_softirq(void)
 	unsigned long d0;
 
 	kt_simd_begin();
-	asm volatile("fmov d0, %0" : : "r"(0x600dUL));
+	asm volatile(ALLOW_FP "fmov d0, %0" : : "r"(0x600dUL));
 	kt_at_level(__KDEFER_SOFTIRQ, by_default, ATTEMPT(spoil_d0, NULL));
-	asm volatile("fmov %0, d0" : "=r"(d0));
+	asm volatile(ALLOW_FP "fmov %0, d0" : "=r"(d0));
 	kt_simd_end();
 	return d0;
 }

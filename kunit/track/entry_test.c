@@ -8,6 +8,8 @@ struct pair {
 	long first, second;
 };
 
+static int object;
+
 static int give_int(void *how)
 {
 	return end(how) + 7;
@@ -15,7 +17,7 @@ static int give_int(void *how)
 
 static void *give_pointer(void *how)
 {
-	return end(how) ? NULL : &give_pointer;
+	return end(how) ? NULL : &object;
 }
 
 static bool give_bool(void *how)
@@ -51,7 +53,7 @@ static void expect_values(struct kunit *test, void *how)
 {
 	kdefer_catch_faults();
 	KUNIT_EXPECT_EQ(test, int_entry(how), how ? -EUCLEAN : 7);
-	KUNIT_EXPECT_PTR_EQ(test, pointer_entry(how), how ? ERR_PTR(-ENODEV) : &give_pointer);
+	KUNIT_EXPECT_PTR_EQ(test, pointer_entry(how), how ? ERR_PTR(-ENODEV) : &object);
 	KUNIT_EXPECT_EQ(test, bool_entry(how), !how);
 	KUNIT_EXPECT_EQ(test, pair_entry(how).second, how ? -2 : 2);
 	void_entry(how);

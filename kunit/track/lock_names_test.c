@@ -14,7 +14,7 @@
 #include "faults.h"
 
 static DEFINE_MUTEX(mutex);
-static DEFINE_MUTEX(outer);
+static __maybe_unused DEFINE_MUTEX(outer); /* Only lockdep looks at this one. */
 static DECLARE_RWSEM(rwsem);
 static struct semaphore sem = __SEMAPHORE_INITIALIZER(sem, 1);
 static DEFINE_WW_CLASS(ww_class);

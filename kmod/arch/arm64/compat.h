@@ -52,4 +52,7 @@
 #endif
 #endif
 
+/* The kernel has renamed its own name for these bits of TTBR1_EL1. */
+#define KDEFER_TTBR_ASID_MASK GENMASK_ULL(63, 48)
+
 #endif /* _KDEFER_ARM64_COMPAT_H */

@@ -131,7 +131,7 @@ static __always_inline void kdefer_arch_hide_frames(const struct kdefer_regs *re
 /* Where PAN is emulated, user access is open while TTBR0 leads to the task's own page tables. */
 static __always_inline bool kdefer_arch_user_access_open(void)
 {
-	return system_uses_ttbr0_pan() && (read_sysreg(ttbr1_el1) & TTBR_ASID_MASK);
+	return system_uses_ttbr0_pan() && (read_sysreg(ttbr1_el1) & KDEFER_TTBR_ASID_MASK);
 }
 
 #define kdefer_arch_user_access_end() uaccess_ttbr0_disable()

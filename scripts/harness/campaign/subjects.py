@@ -59,7 +59,7 @@ BRD = Subject("brd", "drivers/block/brd.c", {
 }, cflags="-DCONFIG_BLK_DEV_RAM_COUNT=16 -DCONFIG_BLK_DEV_RAM_SIZE=16384")
 
 VETH = Subject("veth", "drivers/net/veth.c", {
-    "ndo_start_xmit": Body("dev_kfree_skb_any({0}); return NETDEV_TX_OK;"),
+    "ndo_start_xmit": "NETDEV_TX_OK",
     "ndo_fix_features": Body("return {1};"),
     "ndo_get_iflink": "0",
     "ndo_get_peer_dev": "NULL",
