@@ -4,6 +4,7 @@
 
 #include "defer/chain.h"
 #include "fault/declined.h"
+#include "kernel/code.h"
 
 #define LEFT_TO_OOPS "the fault is left to oops: "
 
@@ -67,7 +68,7 @@ void kdefer_explain_oops(unsigned long ip, const char *(*why_unseen)(void))
 		reason = reasons[fault->objection];
 
 	/* kdefer's own BUG() has already said why the panic is fatal. */
-	if (!reason && !within_module(ip, THIS_MODULE))
+	if (!reason && !kdefer_module_has_bug(THIS_MODULE, ip))
 		pr_err(LEFT_TO_OOPS "%s\n", why_unseen());
 	else if (reason && fault->frame)
 		pr_err(LEFT_TO_OOPS "%s: %pS\n", reason, (void *)fault->frame);

@@ -61,17 +61,24 @@ bool kdefer_client_has_fixup(unsigned long ip)
 	return found;
 }
 
+bool kdefer_module_has_bug(const struct module *mod, unsigned long ip)
+{
+#ifdef CONFIG_GENERIC_BUG
+	for (unsigned int i = 0; i < mod->num_bugs; i++)
+		if (points_to(&mod->bug_table[i].bug_addr_disp, ip))
+			return true;
+#endif
+	return false;
+}
+
 bool kdefer_client_has_bug(unsigned long ip)
 {
-	bool found = false;
-#ifdef CONFIG_GENERIC_BUG
 	const struct kdefer_client *client;
+	bool found;
 
 	rcu_read_lock();
 	client = kdefer_client_at(ip);
-	for (unsigned int i = 0; client && !found && i < client->mod->num_bugs; i++)
-		found = points_to(&client->mod->bug_table[i].bug_addr_disp, ip);
+	found = client && kdefer_module_has_bug(client->mod, ip);
 	rcu_read_unlock();
-#endif
 	return found;
 }

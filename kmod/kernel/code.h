@@ -3,7 +3,7 @@
 #ifndef _KDEFER_CODE_H
 #define _KDEFER_CODE_H
 
-#include <linux/types.h>
+#include <linux/module.h>
 
 enum kdefer_code {
 	KDEFER_CODE_TRACKED,	/* a client that was built with KDEFER_TRACK */
@@ -32,5 +32,6 @@ static inline bool kdefer_may_skip(enum kdefer_code code)
 /* Whether a client's instruction has an entry in its exception table, or in its table of BUG()s. */
 bool kdefer_client_has_fixup(unsigned long ip);
 bool kdefer_client_has_bug(unsigned long ip);
+bool kdefer_module_has_bug(const struct module *mod, unsigned long ip);
 
 #endif /* _KDEFER_CODE_H */

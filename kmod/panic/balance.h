@@ -4,6 +4,7 @@
 #define _KDEFER_BALANCE_H
 
 #include "arch/arch.h"
+#include "arch/simd.h"
 #include "kernel/compat.h"
 #include "track/ledger.h"
 
@@ -66,6 +67,10 @@ static __always_inline bool kdefer_nothing_is_open(void)
 	counts |= kdefer_field_if(CONFIG_PREEMPT_RT, task, softirq_disable_cnt);
 	counts |= kdefer_field_if(CONFIG_LOCKDEP, task, lockdep_depth);
 	counts |= kdefer_checks_disabled(task);
+
+	/* Elsewhere, use of the FPU shows in the preempt count. */
+	if (IS_ENABLED(CONFIG_X86) && !IS_ENABLED(CONFIG_PREEMPT_COUNT))
+		counts |= kdefer_arch_simd_open();
 
 	open |= (__force unsigned long)task->cred ^ (__force unsigned long)task->real_cred;
 	open |= (unsigned long)task->fs ^ (unsigned long)kdefer_real_fs(task);

@@ -50,10 +50,12 @@ CAUSE_OF_OOPS = re.compile(
 FATAL_PANIC = re.compile(r"kdefer: fatal")
 # arm64 kills the task inside the debug exception that a BUG() or a failed
 # control-flow check raises. RCU's count of nested exceptions is then off, and
-# RCU warns when that CPU next idles.
+# RCU warns when that CPU next idles. Newer kernels also warn that the dying
+# task still has debug exceptions masked.
 ARM64_TRAP = re.compile(r"Internal error: Oops - (BUG|CFI)")
-RCU_WARNING = re.compile(r"WARNING: .*kernel/context_tracking\.c:\d+ .*"
-                         r"\bct_kernel_(exit|enter)")
+AFTER_ARM64_TRAP = re.compile(
+    r"WARNING: .*kernel/context_tracking\.c:\d+ .*\bct_kernel_(exit|enter)"
+    r"|Unexpected DAIF value: 0x3c0 ")
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,8 @@ class Window:
             if found:
                 before.remove(found[-1])
         if ARM64_TRAP.search(oops.headline):
-            after = [r for r in after if not RCU_WARNING.search(r.headline)]
+            after = [r for r in after
+                     if not AFTER_ARM64_TRAP.search(r.first_lines)]
         return before + after
 
     def problems(self) -> Iterator[str]:

@@ -31,6 +31,8 @@ RCU = (f"{CUT}WARNING: CPU: 1 PID: 0 at kernel/context_tracking.c:128 "
        f"ct_kernel_exit.constprop.0+0x1/0x2\n{TRACE}")
 RCU_7_3 = (f"{CUT}WARNING: kernel/context_tracking.c:107 at "
            f"ct_kernel_exit+0x1/0x2, CPU#1: swapper/1/0\n{TRACE}")
+DAIF = (f"{CUT}Unexpected DAIF value: 0x3c0 (expected 0xc0)\nWARNING: "
+        f"arch/arm64/kernel/process.c:740 at __switch_to+0x1/0x2\n{TRACE}")
 
 # Each of these is all that kt_oops_of() may bring about.
 OOPSES = {
@@ -40,6 +42,7 @@ OOPSES = {
                     f"Oops: Oops: 0000 [#1] SMP\n{TRACE}",
     "x86 wild pointer": "Oops: general protection fault, probably for "
                         f"non-canonical address 0xdead: 0000 [#1]\n{TRACE}",
+    "arm64 fatal panic on 7.3": FATAL + OUR_BUG + ARM64_TRAP + DAIF,
     "x86 fatal panic": FATAL + OUR_BUG + X86_TRAP,
     "x86 fatal panic on 6.1":
         f"{FATAL}{OUR_BUG}invalid opcode: 0000 [#1] SMP\n{TRACE}",
