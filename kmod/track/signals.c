@@ -5,6 +5,7 @@
  * that was sound, but it never lets a leak through.
  */
 #include <linux/atomic.h>
+#include <linux/bits.h>
 #include <linux/hash.h>
 #include <linux/minmax.h>
 
