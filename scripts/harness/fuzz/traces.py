@@ -21,6 +21,9 @@ from .programs import Program
 
 TRACE = re.compile(r"^trace (\d+) (x=.*)", re.MULTILINE)
 # gcc names the function before it reports a crash, and clang afterwards.
+# Rarely, a random function always panics, and the compiler finds that out too
+# late to tell its callers. objtool says this of a BUG() in such a place too.
+ALWAYS_PANICS = r"objtool: .*p\d+_\w+\(\) (is )?missing a? ?__noreturn"
 CRASHES = (r"(?s).*In function .p(\d+)_\w+.*?(internal compiler error[^\n]*)",
            r"Running pass .* on function .@?p(\d+)_\w+(.*)")
 
@@ -80,7 +83,7 @@ def from_go(programs: Sequence[Program]) -> Traces:
 def build(target: Target, programs: Sequence[Program]) -> Path:
     try:
         tree = modules.build(target.kernel, "fuzz", c_source.module(programs),
-                             [f"KDEFER={target.headers}"])
+                             [f"KDEFER={target.headers}"], ALWAYS_PANICS)
     except Failure as failure:
         for pattern in CRASHES:
             if crash := re.search(pattern, str(failure)):

@@ -35,8 +35,11 @@ def kdefer_sources() -> dict[str, bytes]:
 
 
 def build(kernel: Kernel, name: str, files: Mapping[str, bytes],
-          arguments: Sequence[str] = ()) -> Path:
-    """Build a tree of these files and return it. A warning is a failure."""
+          arguments: Sequence[str] = (), harmless: str = "^$") -> Path:
+    """Build a tree of these files and return it.
+
+    A warning is a failure, unless it matches the pattern for harmless ones.
+    """
     tree = WORK / kernel.name / name
     manifest = tree / ".files"
     with locked(tree):
@@ -55,7 +58,7 @@ def build(kernel: Kernel, name: str, files: Mapping[str, bytes],
         said = step(title, [*kernel.make, f"M={tree}", "W=1",
                             "CONFIG_DEBUG_INFO_BTF_MODULES=",
                             "KCFLAGS=-Werror", *arguments, "modules"])
-        if said.strip():
+        if not all(re.search(harmless, line) for line in said.splitlines()):
             # objtool warns only as it builds an object, so the next run must
             # build that object again.
             for warned in re.findall(r"^(\S+\.o): warning", said, re.M):
