@@ -10,7 +10,7 @@ kdefer-objects := main
 kdefer-objects += $(addprefix testing/,inject $(if $(CONFIG_KUNIT),expect repair run))
 kdefer-objects += $(addprefix inspect/,debugfs format tasks)
 kdefer-objects += $(addprefix fault/,checked declined hook hook_$(SRCARCH) policy probe_check \
-	$(if $(CONFIG_X86),entry_x86 probed_x86))
+	$(if $(CONFIG_X86),entry_x86 frameless_x86 probed_x86))
 kdefer-objects += $(addprefix panic/,active arm arm_$(SRCARCH) balance deep entry fatal grow jump \
 	raise reach recover refuse search test_hook unwind)
 kdefer-objects += $(addprefix track/,kinds ledger locks release scopes signals)

@@ -9,6 +9,7 @@
 #include <linux/kprobes.h>
 #include <asm/trapnr.h>
 
+#include "fault/frameless_x86.h"
 #include "fault/hook_arch.h"
 #include "fault/policy.h"
 #include "fault/probed_x86.h"
@@ -32,6 +33,9 @@ static bool redirect(struct pt_regs *regs, struct kdefer_fault *fault)
 	} else {
 		walk->ip = kdefer_x86_unprobed_ip(regs->ip);
 		walk->interrupted = true;
+#ifdef CONFIG_UNWINDER_FRAME_POINTER
+		walk->return_slot = kdefer_x86_return_slot(walk);
+#endif
 	}
 	fault->ip = regs->ip;
 	fault->sp = regs->sp;
@@ -120,8 +124,8 @@ static struct notifier_block trap_notifier = {
 
 const char *kdefer_arch_hook(void)
 {
-	if (!IS_ENABLED(CONFIG_UNWINDER_ORC))
-		return "CONFIG_UNWINDER_ORC";
+	if (IS_ENABLED(CONFIG_UNWINDER_GUESS))
+		return "CONFIG_UNWINDER_ORC or CONFIG_UNWINDER_FRAME_POINTER";
 	if (register_kprobe(&page_fault_probe))
 		return "a kprobe on page_fault_oops()";
 	register_die_notifier(&trap_notifier);

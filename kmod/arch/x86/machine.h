@@ -49,6 +49,9 @@ static_assert(sizeof(struct kdefer_record) + offsetof(struct kdefer_resume, land
 struct kdefer_walk {
 	unsigned long ip, sp, fp;
 	bool interrupted;
+#ifdef CONFIG_UNWINDER_FRAME_POINTER
+	unsigned long return_slot; /* If @interrupted: where its return address lies, or 0. */
+#endif
 };
 
 #define kdefer_arch_position(regs)		((regs)->sp + sizeof(long))

@@ -54,6 +54,22 @@ static bool follow_orc(struct kdefer_walk *walk, bool task_level)
 }
 #endif
 
+#ifdef CONFIG_UNWINDER_FRAME_POINTER
+static bool leave_interrupted(struct kdefer_walk *walk, bool task_level)
+{
+	unsigned long slot = walk->return_slot, ip;
+
+	if (slot == walk->fp + sizeof(long))
+		return follow_frame_pointer(walk);
+	if (!__kdefer_load(&ip, slot, sizeof(ip)))
+		return false;
+	*walk = (struct kdefer_walk){ .ip = ip, .sp = slot + sizeof(ip), .fp = walk->fp };
+	return true;
+}
+#else
+#define leave_interrupted follow_orc
+#endif
+
 /*
  * gcc realigns the stack for some frames, and then pushes a copy of the return address
  * for the frame pointer's sake.  Such a frame does not end where that pointer suggests.
@@ -82,8 +98,9 @@ bool kdefer_arch_walk_next(struct kdefer_walk *walk, bool frame_pointer, bool ta
 {
 	if (walk->ip == (unsigned long)kdefer_x86_segment_return)
 		return follow_frame_pointer(walk);
-	if ((frame_pointer || IS_ENABLED(CONFIG_FRAME_POINTER)) && !walk->interrupted &&
-	    walk->fp - walk->sp < THREAD_SIZE &&
+	if (walk->interrupted)
+		return leave_interrupted(walk, task_level);
+	if ((frame_pointer || IS_ENABLED(CONFIG_FRAME_POINTER)) && walk->fp - walk->sp < THREAD_SIZE &&
 	    !(IS_ENABLED(CONFIG_UNWINDER_ORC) && may_be_realigned(walk->fp)))
 		return follow_frame_pointer(walk);
 	return follow_orc(walk, task_level);

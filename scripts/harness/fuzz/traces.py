@@ -20,10 +20,10 @@ from . import c_source, go_source
 from .programs import Program
 
 TRACE = re.compile(r"^trace (\d+) (x=.*)", re.MULTILINE)
-# gcc names the function before it reports a crash, and clang afterwards.
 # Rarely, a random function always panics, and the compiler finds that out too
 # late to tell its callers. objtool says this of a BUG() in such a place too.
 ALWAYS_PANICS = r"objtool: .*p\d+_\w+\(\) (is )?missing a? ?__noreturn"
+# gcc names the function before it reports a crash, and clang afterwards.
 CRASHES = (r"(?s).*In function .p(\d+)_\w+.*?(internal compiler error[^\n]*)",
            r"Running pass .* on function .@?p(\d+)_\w+(.*)")
 

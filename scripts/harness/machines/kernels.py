@@ -167,4 +167,6 @@ MATRIX = (
            packages=("g++", "gcc-12-plugin-dev")),
     Recipe("kunit-6.1-arm64", "6.1", ARM64, ("tracing", "pan", "arm64-6.1")),
     Recipe("kunit-bare-x86_64", "6.12", X86_64, ("bare", "net")),
+    Recipe("kunit-ubuntu-x86_64", "6.12", X86_64,
+           ("tracing", "x86_64-ubuntu")),
 )
