@@ -67,7 +67,7 @@ static void show_client(void *m, const struct kdefer_client *client)
 
 static int clients_show(struct seq_file *m, void *unused)
 {
-	kdefer_for_each_client(show_client, m);
+	kdefer_visit_clients(show_client, m);
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(clients);

@@ -111,7 +111,7 @@ struct kdefer_client *kdefer_running_client(const void *addr)
 	return client;
 }
 
-void kdefer_for_each_client(void (*fn)(void *arg, const struct kdefer_client *client), void *arg)
+void kdefer_visit_clients(void (*fn)(void *arg, const struct kdefer_client *client), void *arg)
 {
 	struct kdefer_client *client;
 

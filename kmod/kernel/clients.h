@@ -30,7 +30,7 @@ struct kdefer_client *kdefer_client_at(unsigned long addr);
 struct kdefer_client *kdefer_running_client(const void *addr);
 
 /* Calls @fn for each client, newest first.  This sleeps. */
-void kdefer_for_each_client(void (*fn)(void *arg, const struct kdefer_client *client), void *arg);
+void kdefer_visit_clients(void (*fn)(void *arg, const struct kdefer_client *client), void *arg);
 
 /* Counts a panic that has reached an entry, which may blow the client's fuse. */
 void kdefer_client_count_entry_panic(struct kdefer_client *client);

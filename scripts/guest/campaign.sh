@@ -75,8 +75,8 @@ veth_prepare() {
 veth_work() {
 	for _ in first later; do
 		step ip link add name near type veth
-		step ip link set veth0 netns $far_side
-		step nsenter -t $far_side -n ifconfig veth0 10.0.0.2 up
+		step ip link set veth0 netns "$far_side"
+		step nsenter -t "$far_side" -n ifconfig veth0 10.0.0.2 up
 		step ifconfig near 10.0.0.1 mtu 1400 up
 		step ping -A -c 3 -w 2 10.0.0.2
 		step cat /proc/net/dev

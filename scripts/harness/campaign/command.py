@@ -6,12 +6,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from functools import partial
 
-from ..base.arch import Arch
 from ..base.host import CPUS, Failure, say
-from ..base.jobs import Job, chosen, chosen_arches, number
-from ..base.tally import Tally
+from ..base.jobs import chosen, chosen_arches, number
 from .outcomes import Outcome, Verdict
 from .planting import Place
 from .runs import Machine, machine
@@ -100,23 +97,3 @@ def main() -> int:
     share = verdicts[Verdict.CONTAINED] / sum(verdicts[c] for c in COLUMNS)
     print(f"{share:.1%} are contained; {WANTED_SHARE:.0%} must be")
     return int(share < WANTED_SHARE)
-
-
-def handful(arch: Arch, name: str) -> Tally:
-    """Of a few bugs, some must be contained, and none give trouble later."""
-    tally = Tally()
-    with machine(arch, SUBJECTS[name], True) as guest:
-        places = choose({name: guest.reached_places()}, 4, seed=1)[name]
-        outcomes = {place: guest.outcome_at(place) for place in places}
-    for place, outcome in outcomes.items():
-        tally.check(outcome.verdict in (Verdict.CONTAINED, Verdict.OOPS),
-                    f"{place}: {outcome}")
-    tally.check(Outcome(Verdict.CONTAINED) in outcomes.values(), f"{outcomes}")
-    return tally
-
-
-def jobs(arches: Sequence[Arch]) -> list[Job]:
-    """The modules take turns among the architectures."""
-    return [Job(f"bugs planted in {name} on {arch.name}",
-                partial(handful, arch, name))
-            for name, arch in zip(SUBJECTS, [*arches] * len(SUBJECTS))]

@@ -76,9 +76,10 @@ def wrap_file(text: str, functions: Mapping[str, Function],
             for use in pattern.finditer(text)]
     for use in sorted(uses, key=re.Match.start):
         function = functions.get(use["name"])
-        failure = function and failures.get(use["role"],
-                                            function.usual_failure())
-        if not function or not failure:
+        if not function:
+            continue
+        failure = failures.get(use["role"], function.usual_failure())
+        if not failure:
             continue
         if function.name not in defined:
             defined.add(function.name)

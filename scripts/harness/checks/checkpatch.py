@@ -30,6 +30,8 @@ WAIVED = {
     "*/impl/instance.h": "SPACING,BRACKET_SPACE",
     "*/impl/stack.h": "SPACING",
     "*/impl/track_classes.h": "SPACING",
+    # __always_inline would say "inline" twice, which clang objects to.
+    "include/linux/kdefer/impl/define.h": "PREFER_DEFINED_ATTRIBUTE_MACRO",
     # A label is the body of an if, so that "break" can follow a jump to it.
     "*/impl/class.h": "SUSPECT_CODE_INDENT",
     # These types exist for what they make the compiler do.
@@ -49,6 +51,8 @@ WAIVED = {
     # These test the very calls that checkpatch advises against.
     "kunit/fault/routines_test.c": "NAKED_SSCANF",
     "kunit/track/locks_test.c": "CONSIDER_COMPLETION",
+    # The functions that this declares are written in assembly.
+    "kunit/fault/frameless_test.c": "AVOID_EXTERNS",
     # call_usermodehelper() takes an argv that is not const.
     "kunit/support/shell.c": "STATIC_CONST_CHAR_ARRAY",
     # NEED_CONFIG() passes its own argument to IS_ENABLED().

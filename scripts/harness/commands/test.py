@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from .. import coccicheck
 from ..base.arch import Arch
 from ..base.jobs import Job, chosen, chosen_arches, run_all
-from ..campaign import command as campaign
+from ..campaign import tests as campaign
 from ..fuzz import compare
 from ..machines.kernels import DEBUG
 from ..packaging import installs
