@@ -154,11 +154,28 @@ void __kdefer_ledger_take(const void *lock, enum kdefer_lock_kind kind, unsigned
 	if (!at_task_level())
 		return;
 	ledger = checked_ledger();
-	if (cancel_line(ledger, find_line(ledger, lock, kind, true)) || add_line(ledger, line))
-		return;
-	/* Only its own line can show that an inode has been handed to a dentry. */
-	if (!signal && kind != KDEFER_INODE)
+	if (cancel_line(ledger, find_line(ledger, lock, kind, true))) {
+		int earlier = find_line(ledger, lock, kind, false);
+
+		/* An earlier taking now stands for this one, so a report must name this caller. */
+		if (earlier >= 0)
+			ledger->lines[earlier].ip = ip;
+	} else if (!add_line(ledger, line) && !signal && kind != KDEFER_INODE) {
+		/* An inode is left out, as only a line can show that a dentry has taken it over. */
 		ledger->unlisted += hash_of(lock);
+	}
+}
+
+/* Whether the lines take this lock more often than they drop it. */
+static noinline bool is_listed(const struct kdefer_ledger *ledger, const void *lock,
+			       enum kdefer_lock_kind kind)
+{
+	int surplus = 0;
+
+	for (int i = 0; i < ledger->count; i++)
+		surplus += is_line_of(&ledger->lines[i], lock, kind, false) -
+			   is_line_of(&ledger->lines[i], lock, kind, true);
+	return surplus > 0;
 }
 
 void __kdefer_ledger_drop(const void *lock, enum kdefer_lock_kind kind)
@@ -170,7 +187,7 @@ void __kdefer_ledger_drop(const void *lock, enum kdefer_lock_kind kind)
 	/* Most inodes that are put were never in the ledger. */
 	if (cancel_line(ledger, taken) || (kind == KDEFER_INODE && taken < 0))
 		return;
-	if (ledger && taken < 0 && ledger->unlisted)
+	if (ledger && ledger->unlisted && !is_listed(ledger, lock, kind))
 		ledger->unlisted -= hash_of(lock);
 	else if (kind == KDEFER_SEMAPHORE && taken < 0)
 		kdefer_signal_give(lock);
@@ -182,8 +199,11 @@ void kdefer_ledger_arm(struct kdefer_balance *balance)
 {
 	struct kdefer_ledger *ledger = checked_ledger();
 
-	/* Lines that are left over would make every later recovery slower to arm. */
-	if (ledger->in_use && !newest_record())
+	/*
+	 * Lines that are left over would make every later recovery slower to arm.  And none
+	 * can be removed while this one is pending, so they could come to fill the ledger.
+	 */
+	if (ledger->in_use && (!newest_record() || ledger->count > KDEFER_LEDGER_LINES / 2))
 		tidy(ledger);
 	ledger->floor = ledger->count;
 	balance->ledger_lines = ledger->count;

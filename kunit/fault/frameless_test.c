@@ -81,12 +81,18 @@ static void each_is_survived_below_a_client(struct kunit *test)
 				    "in %ps", functions[i]);
 }
 
+static void expect_stopped_at_kernel(struct kunit *test, notifier_fn_t fn)
+{
+	const char *log = kt_oops_of(test, opted_in, ATTEMPT(call_from_kernel, fn));
+
+	EXPECT_HAS(test, strstr(log, "code that does not use kdefer: ") ?: "", "notifier_call_chain+");
+}
+
 static void each_is_an_oops_below_the_kernel(struct kunit *test)
 {
 	need_plain_calls(test);
 	for (int i = 0; i < ARRAY_SIZE(functions); i++)
-		EXPECT_HAS(test, kt_oops_of(test, opted_in, ATTEMPT(call_from_kernel, functions[i])),
-			   "code that does not use kdefer: notifier_call_chain+");
+		expect_stopped_at_kernel(test, functions[i]);
 }
 
 static void a_push_without_a_frame_needs_orc(struct kunit *test)

@@ -185,6 +185,36 @@ static void old_lines_do_not_fill_the_ledger(struct kunit *test)
 	EXPECT_HELD(test, take_in_helper, NULL, "(mutex, taken by take_mutex+");
 }
 
+/* Each call leaves a taking and a dropping of the mutex, on either side of a recovery. */
+static noinline int relock_between_recoveries(int depth)
+{
+	KDEFER_FRAME(int);
+	kdefer_recover_errno();
+	mutex_lock(mutexes);
+	kdefer_recover_errno();
+	mutex_unlock(mutexes);
+	kreturn(depth ? relock_between_recoveries(depth - 1) : 0);
+}
+
+static int relock_in_a_loop(void *then)
+{
+	for (int i = 0; i < MANY / 2; i++)
+		relock_between_recoveries(0);
+	return ((int (*)(void *))then)(NULL);
+}
+
+static int relock_in_depth(void *unused)
+{
+	return relock_between_recoveries(MANY / 4) ?: panic_with_eio(NULL);
+}
+
+static void inner_recoveries_do_not_fill_it_either(struct kunit *test)
+{
+	EXPECT_SOUND(test, relock_in_a_loop, panic_with_eio);
+	EXPECT_HELD(test, relock_in_a_loop, take_in_helper, "(mutex, taken by take_mutex+");
+	EXPECT_SOUND(test, relock_in_depth, NULL);
+}
+
 DEFINE_KDEFER_FN(kt_mutex_unlock, struct mutex *);
 
 static int drop_in_untracked_module(void *unused)
@@ -230,6 +260,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(one_lock_among_many_is_found),
 	KUNIT_CASE(a_semaphore_may_be_a_signal),
 	KUNIT_CASE(old_lines_do_not_fill_the_ledger),
+	KUNIT_CASE(inner_recoveries_do_not_fill_it_either),
 	KUNIT_CASE(untracked_code_may_drop_a_lock),
 	KUNIT_CASE(a_lock_passes_to_the_outer_recovery),
 	{}

@@ -49,7 +49,7 @@ BUGS = (
 # The programs with guards, __free() and bare locks must find these.
 TRACKING_BUGS = (
     Bug("a skipped __free() is not reported", UNWIND,
-        {"u->event.skipped_free = u->event.skipped_free ?: site;": ";"}),
+        {"u->event.skipped_free = u->event.skipped_free ?: site;": "{}"}),
     Bug("a lock that is older than the recovery refuses it",
         "kmod/track/ledger.c",
         {"int first = then->anything_open ? then->ledger_lines : 0;":
