@@ -7,6 +7,7 @@ from functools import partial
 from ..base.arch import Arch
 from ..base.jobs import Job
 from ..base.tally import Tally
+from ..machines.kernels import stock
 from .command import choose
 from .outcomes import REACHED, Outcome, Verdict, outcome_of
 from .runs import machine
@@ -36,20 +37,23 @@ def verdicts() -> Tally:
 
 def handful(arch: Arch, name: str) -> Tally:
     """Of a few bugs, some must be contained, and none give trouble later."""
-    tally = Tally()
+    tally, allowed = Tally(), {Verdict.CONTAINED, Verdict.OOPS}
+    # Without the count kdefer cannot see a spinlock, as the manual says.
+    if not stock("6.12", arch).has("PREEMPT_COUNT"):
+        allowed.add(Verdict.TROUBLE)
     with machine(arch, SUBJECTS[name], True) as guest:
-        places = choose({name: guest.reached_places()}, 4, seed=1)[name]
+        places = choose({name: guest.reached_places()}, 8, seed=1)[name]
         outcomes = {place: guest.outcome_at(place) for place in places}
     for place, outcome in outcomes.items():
-        tally.check(outcome.verdict in (Verdict.CONTAINED, Verdict.OOPS),
-                    f"{place}: {outcome}")
+        tally.check(outcome.verdict in allowed, f"{place}: {outcome}")
     tally.check(Outcome(Verdict.CONTAINED) in outcomes.values(), f"{outcomes}")
     return tally
 
 
 def jobs(arches: Sequence[Arch]) -> list[Job]:
-    """The modules take turns among the architectures."""
+    """Each module gets one architecture, to keep the stage short."""
+    chosen = {"exfat": arches[-1], "brd": arches[0], "veth": arches[0]}
     return [Job("the campaign's verdicts on planted logs", verdicts),
             *(Job(f"bugs planted in {name} on {arch.name}",
                   partial(handful, arch, name))
-              for name, arch in zip(SUBJECTS, [*arches] * len(SUBJECTS)))]
+              for name, arch in chosen.items())]
