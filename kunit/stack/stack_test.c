@@ -378,13 +378,14 @@ static int copy_as_user(void __user *page, void *arg)
 
 	KUNIT_EXPECT_EQ(test, kt_on_segment(copy_own, &copy), 0);
 	KUNIT_EXPECT_KPANIC(test, copy_on_segment, &copy,
-			    copy.segment_is_above ? KPANIC_TRAP : KPANIC_NONE);
+			    copy.segment_is_above || IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) ?
+			    KPANIC_TRAP : KPANIC_NONE);
 	return 0;
 }
 
 /*
  * This confirms a limit in the manual.  Hardened usercopy calls BUG() on a copy into an
- * older stack, but only if the current segment lies at a higher address.
+ * older stack, if the current segment lies at a higher address or x86 has frame pointers.
  */
 static void hardened_usercopy_distrusts_an_older_stack(struct kunit *test)
 {
