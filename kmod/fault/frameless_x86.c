@@ -8,7 +8,6 @@
  * cannot tell, we take that word for a caller: at worst the fault stays an oops.
  */
 #include <linux/kallsyms.h>
-#include <asm/ibt.h>
 #include <asm/text-patching.h>
 
 #include "fault/frameless_x86.h"

@@ -26,7 +26,7 @@ void kdefer_client_remove(struct module *mod);
 /* Returns the client that @addr belongs to, or NULL.  The caller holds rcu_read_lock(). */
 struct kdefer_client *kdefer_client_at(unsigned long addr);
 
-/* This does the same for a module that is on this task's call chain, and so cannot leave. */
+/* This takes the RCU lock itself.  Follow the result only if its module is on the call chain. */
 struct kdefer_client *kdefer_running_client(const void *addr);
 
 /* Calls @fn for each client, newest first.  This sleeps. */

@@ -166,15 +166,16 @@ void __kdefer_ledger_take(const void *lock, enum kdefer_lock_kind kind, unsigned
 	}
 }
 
-/* Whether the lines take this lock more often than they drop it. */
-static noinline bool is_listed(const struct kdefer_ledger *ledger, const void *lock,
-			       enum kdefer_lock_kind kind)
+/* Whether the lines from @first up to @last take @lock more often than all from @first drop it. */
+static noinline bool is_surplus(const struct kdefer_ledger *ledger, const void *lock,
+				enum kdefer_lock_kind kind, int first, int last)
 {
 	int surplus = 0;
 
-	for (int i = 0; i < ledger->count; i++)
-		surplus += is_line_of(&ledger->lines[i], lock, kind, false) -
-			   is_line_of(&ledger->lines[i], lock, kind, true);
+	for (int i = first; i < ledger->count; i++) {
+		surplus += i <= last && is_line_of(&ledger->lines[i], lock, kind, false);
+		surplus -= is_line_of(&ledger->lines[i], lock, kind, true);
+	}
 	return surplus > 0;
 }
 
@@ -187,7 +188,7 @@ void __kdefer_ledger_drop(const void *lock, enum kdefer_lock_kind kind)
 	/* Most inodes that are put were never in the ledger. */
 	if (cancel_line(ledger, taken) || (kind == KDEFER_INODE && taken < 0))
 		return;
-	if (ledger && ledger->unlisted && !is_listed(ledger, lock, kind))
+	if (ledger && ledger->unlisted && !is_surplus(ledger, lock, kind, 0, ledger->count - 1))
 		ledger->unlisted -= hash_of(lock);
 	else if (kind == KDEFER_SEMAPHORE && taken < 0)
 		kdefer_signal_give(lock);
@@ -210,19 +211,6 @@ void kdefer_ledger_arm(struct kdefer_balance *balance)
 	balance->unlisted_locks = ledger->unlisted;
 }
 
-/* Whether the lines from @first up to @last take its lock more often than all of them drop it. */
-static bool is_surplus(const struct kdefer_ledger *ledger, int first, int last)
-{
-	const struct kdefer_ledger_line *line = &ledger->lines[last];
-	int surplus = 0;
-
-	for (int i = first; i < ledger->count; i++) {
-		surplus += i <= last && is_line_of(&ledger->lines[i], line->lock, line->kind, false);
-		surplus -= is_line_of(&ledger->lines[i], line->lock, line->kind, true);
-	}
-	return surplus > 0;
-}
-
 const struct kdefer_ledger_line *kdefer_ledger_next_held(const struct kdefer_balance *then,
 							 const struct kdefer_ledger_line *line)
 {
@@ -230,7 +218,8 @@ const struct kdefer_ledger_line *kdefer_ledger_next_held(const struct kdefer_bal
 	int first = then->anything_open ? then->ledger_lines : 0;
 
 	for (int i = line ? line - ledger->lines + 1 : first; i < ledger->count; i++)
-		if (is_surplus(ledger, first, i) && still_holds(&ledger->lines[i]))
+		if (is_surplus(ledger, ledger->lines[i].lock, ledger->lines[i].kind, first, i) &&
+		    still_holds(&ledger->lines[i]))
 			return &ledger->lines[i];
 	return NULL;
 }

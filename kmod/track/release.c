@@ -46,16 +46,6 @@ static unsigned int flag_for(const struct kdefer_ledger_line *line)
 	return line->kind == KDEFER_INODE ? KDEFER_RELEASE_INODES : 0;
 }
 
-static bool is_static(const void *lock)
-{
-	bool found;
-
-	rcu_read_lock();
-	found = kdefer_client_at((unsigned long)lock);
-	rcu_read_unlock();
-	return found;
-}
-
 bool kdefer_can_release_held(const struct kdefer_balance *then,
 			     const struct kdefer_entry_site *site, bool may_have_freed)
 {
@@ -65,7 +55,7 @@ bool kdefer_can_release_held(const struct kdefer_balance *then,
 	while ((line = kdefer_ledger_next_held(then, line))) {
 		if (!(site->flags & flag_for(line)))
 			return false;
-		if (may_have_freed && !is_static(line->lock)) {
+		if (may_have_freed && !kdefer_running_client(line->lock)) {
 			pr_err("the %s is not released, because a deferred call may have freed it\n",
 			       kdefer_lock_kind_name(line->kind));
 			return false;
