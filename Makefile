@@ -5,8 +5,10 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 HERE = $(if $(word 2,$(CURDIR)),$(error Kbuild cannot work in "$(CURDIR)", which has a space),$(CURDIR))
 HARNESS := PYTHONPATH=scripts python3 -B -m harness
 
-.PHONY: modules clean help headers-present demo shell test test-matrix test-in-tree fuzz stress \
+HARNESS_GOALS := demo shell test test-matrix test-debian-13 test-drgn test-in-tree fuzz stress \
 	campaign bench check htmldocs coccicheck deb
+
+.PHONY: modules clean help headers-present $(HARNESS_GOALS)
 
 modules: headers-present ## build kdefer.ko (KDIR, ARCH, CROSS_COMPILE, LLVM)
 	$(MAKE) -C $(KDIR) M=$(HERE) modules
@@ -15,17 +17,19 @@ headers-present:
 	@test -f "$(KDIR)/Makefile" || { \
 		echo "No kernel headers in $(KDIR)."; \
 		echo "Install them (apt install linux-headers-$$(uname -r)) or set KDIR."; \
-		echo "'make demo' and 'make test' need neither."; \
+		echo "On Debian, 'make demo' and 'make test' need neither."; \
 		exit 1; } >&2
 
 clean: ## remove what was built in this tree; the cache stays
 	if test -f "$(KDIR)/Makefile"; then $(MAKE) -C $(KDIR) M=$(HERE) clean; fi
 	rm -rf build
 
-demo: ## watch a module survive bad input on a stock kernel (ARCH, KERNEL=6.1|6.12)
-shell: ## get a prompt in that guest (ARCH, KERNEL)
+demo: ## watch a module survive bad input in QEMU (ARCH, KERNEL=6.1|6.12, KDIR, IMAGE)
+shell: ## get a prompt in that guest (ARCH, KERNEL, KDIR, IMAGE)
 test: ## run the tests on both architectures (ARCH, SUITE)
 test-matrix: ## run the suites on every kernel of the matrix (ARCH, ROW, SUITE)
+test-debian-13: ## run "make demo" and "make test" in a root of Debian 13 (ARCH, SUITE)
+test-drgn: ## read a guest's memory dump with the drgn script (ARCH)
 test-in-tree: ## compile the kernel's own users of cleanup.h with tracking (ARCH, COUNT)
 fuzz: ## test with random programs (ARCH, SEED, COUNT, ORACLE, LLVM=1, GCC=newest, MUTATE=1)
 stress: ## raise a million panics under KASAN and lockdep (ARCH, COUNT)
@@ -36,10 +40,10 @@ htmldocs: ## build the manual in build/html
 coccicheck: ## check a client's source for misuse (M=its folder)
 deb: ## build a DKMS package in build/
 
-demo shell test test-matrix test-in-tree fuzz stress campaign bench check htmldocs coccicheck deb:
+$(HARNESS_GOALS):
 	@$(HARNESS) $@
 
 help: ## show this list
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 14
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 16
 
 include scripts/install.mk

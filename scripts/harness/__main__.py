@@ -3,13 +3,16 @@
 
 import os
 import sys
+from functools import partial
 
 from . import coccicheck
-from .base.host import Failure, say
+from .base.host import Failure, Stop, say
+from .base.packages import Announced
 from .bench import measure
 from .campaign import command as campaign
 from .checks import htmldocs, lint
-from .commands import demo, in_tree, matrix, shell, test
+from .commands import (debian_13, demo, drgn_dump, in_tree, matrix, shell,
+                       test, tools)
 from .fuzz import compare
 from .packaging import deb
 from .stages import stress
@@ -26,6 +29,8 @@ TARGETS = {
     "shell": shell.main,
     "stress": stress.main,
     "test": test.main,
+    "test-debian-13": debian_13.main,
+    "test-drgn": drgn_dump.main,
     "test-in-tree": in_tree.main,
     "test-matrix": matrix.main,
 }
@@ -34,9 +39,10 @@ TARGETS = {
 for variable in ("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES"):
     os.environ.pop(variable, None)
 
+Announced.packages = partial(tools.of, sys.argv[1])
 try:
     sys.exit(TARGETS[sys.argv[1]]())
-except Failure as failure:
+except (Failure, Stop) as failure:
     say(str(failure))
     sys.exit(1)
 except KeyboardInterrupt:

@@ -24,9 +24,15 @@ class Arch:
         native = platform.machine() == self.machine
         return "" if native else f"{self.machine}-linux-gnu-"
 
+    def gcc_package(self, version: int | None = None) -> str:
+        """The package of the default gcc, or of one version."""
+        gcc = f"gcc-{version}" if version else "gcc"
+        return f"{gcc}-{self.cross_compile}".replace("_", "-").rstrip("-")
+
     @property
-    def gcc_package(self) -> str:
-        return f"gcc-{self.cross_compile}".replace("_", "-").rstrip("-")
+    def libc_package(self) -> str:
+        return (f"libc6-dev-{self.debian}-cross" if self.cross_compile
+                else "libc6-dev")
 
 
 # An x86 kernel panics as it boots unless a few timer ticks arrive in time. On

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Runs commands on the host, installs its packages and guards the cache."""
+"""Runs commands on the host, and guards the cache."""
 
 import fcntl
 import os
@@ -25,7 +25,11 @@ Command = Sequence[str | Path]
 
 
 class Failure(Exception):
-    """Ends the run with a message and no traceback."""
+    """Ends a job, or else the run, with a message and no traceback."""
+
+
+class Stop(Exception):
+    """Ends the whole run with one message, even from within a job."""
 
 
 def say(text: str) -> None:
@@ -63,25 +67,6 @@ def step(title: str, command: Command, cwd: Path | None = None,
         tail = "\n".join(text.splitlines()[-60:])
         raise Failure(f"{tail}\n{title}: failed")
     return text
-
-
-def need(*packages: str) -> None:
-    """Install those of these Debian packages that are missing."""
-    states = output(["dpkg-query", "-Wf", "${Package} ${db:Status-Status}\n"])
-    missing = [p for p in dict.fromkeys(packages)
-               if f"{p} installed" not in states.splitlines()]
-    if not missing:
-        return
-    install = ["apt-get", "install", "-y", "--no-install-recommends", *missing]
-    if os.geteuid():
-        raise Failure("some tools are missing; install them with\n"
-                      f"  sudo {shlex.join(install)}")
-    quiet = {"DEBIAN_FRONTEND": "noninteractive"}
-    with locked(CACHE / "dpkg"):
-        step("finishing any interrupted installation",
-             ["dpkg", "--configure", "-a"], env=quiet)
-        step("updating the package lists", ["apt-get", "update"])
-        step(f"installing {' '.join(missing)}", install, env=quiet)
 
 
 @contextmanager

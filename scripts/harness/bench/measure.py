@@ -7,8 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..base.arch import Arch
-from ..base.host import ROOT, Failure, need, output, say, step
+from ..base.host import ROOT, Failure, output, say, step
 from ..base.jobs import chosen_arches
+from ..base.packages import need
 from ..base.tally import Tally
 from ..machines import golang, modules
 from ..machines.guest import Guest
@@ -37,8 +38,7 @@ FIGURE = re.compile(r"^(?:kdefer_bench|(go|loaded|unloaded)): "
 
 
 def bystander(arch: Arch, program: Path) -> Path:
-    need(f"libc6-dev-{arch.debian}-cross" if arch.cross_compile
-         else "libc6-dev")
+    need(arch.libc_package)
     step(f"building bystander for {arch.name}",
          [f"{arch.cross_compile}gcc", "-O2", "-static", "-Wall", "-Wextra",
           "-Werror", "-o", program, ROOT / FOLDER / "bystander.c"])

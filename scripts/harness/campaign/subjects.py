@@ -10,7 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..base.host import need, output
+from ..base.host import output
+from ..base.packages import need
 from ..machines.kernels import Kernel
 from .wrapping import Body, Failures
 

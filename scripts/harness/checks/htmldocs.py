@@ -3,7 +3,8 @@
 
 import re
 
-from ..base.host import ROOT, Failure, need, say, step
+from ..base.host import ROOT, Failure, say, step
+from ..base.packages import need
 from ..machines.kernels import source
 
 HTML = ROOT / "build/html"

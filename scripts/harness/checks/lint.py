@@ -5,8 +5,9 @@ from functools import partial
 from pathlib import Path
 
 from ..base.arch import Arch
-from ..base.host import CACHE, ROOT, Command, need, output
+from ..base.host import CACHE, ROOT, Command, output
 from ..base.jobs import Job, chosen_arches, run_all
+from ..base.packages import need
 from ..base.tally import Tally, tally_of_command
 from ..machines import modules
 from ..machines.kernels import DEBUG

@@ -3,8 +3,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..base.host import folder_of, need, output
+from ..base.host import folder_of, output
 from ..base.jobs import Job
+from ..base.packages import need
 from ..base.tally import Tally
 from . import checkpatch, imports, layers
 

@@ -12,7 +12,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from ..base.host import ROOT, need, step
+from ..base.host import ROOT, step
+from ..base.packages import need
 
 RULES = ROOT / "scripts/coccinelle"
 RULE_FILES = ("prelude", "structure", "cleanup", "locks", "pointers", "return")

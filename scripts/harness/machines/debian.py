@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.host import CACHE, Failure, filling, locked, output, step
+from ..base.packages import supported_release
 
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
@@ -17,25 +18,29 @@ class Archive:
     """A private apt state for both architectures, on the host's mirrors."""
 
     name: str
-    suite: str | None = None  # None stands for the host's own suites.
+    suite: str | None = None  # None stands for the host's own release.
+    security: bool = False
 
     @property
     def state(self) -> Path:
         return CACHE / "apt" / self.name
 
-    def sources(self) -> str:
+    def mirrors(self) -> list[tuple[str, str]]:
+        """Each address and suite, where the host has its own release from."""
+        own = supported_release()
+        endings = ("", "-security") if self.security else ("",)
         targets = output(["apt-get", "indextargets", "--no-release-info",
                           "--format", "$(REPO_URI) $(RELEASE)"])
-        found = sorted({(uri, suite) for uri, suite
-                        in map(str.split, targets.splitlines())
-                        if re.fullmatch("bookworm(-security)?", suite)})
+        found = sorted({(uri, f"{self.suite or own}{ending}")
+                        for uri, suite in map(str.split, targets.splitlines())
+                        for ending in endings if suite == own + ending})
         if not found:
-            raise Failure("apt has no source for Debian 12 (bookworm)")
-        if self.suite:
-            found = [(uri, self.suite) for uri, suite in found
-                     if suite == "bookworm"]
+            raise Failure(f'apt has no source for the suite "{own}"')
+        return found
+
+    def sources(self) -> str:
         return "".join(f"deb [signed-by={KEYRING}] {uri} {suite} main\n"
-                       for uri, suite in found)
+                       for uri, suite in self.mirrors())
 
     def command(self, tool: str) -> list[str]:
         return [tool, "-q",
@@ -80,5 +85,12 @@ class Archive:
         return CACHE / name
 
 
-STABLE = Archive("stable")
+STABLE = Archive("stable", security=True)
+BOOKWORM = Archive("bookworm", "bookworm", security=True)
 BACKPORTS = Archive("backports", "trixie-backports")
+
+
+def archive_of(series: str) -> Archive:
+    """Where a series of Linux comes from. Only Debian 12 has 6.1."""
+    older = series == "6.1" and supported_release() != "bookworm"
+    return BOOKWORM if older else STABLE

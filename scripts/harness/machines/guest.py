@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..base.host import ROOT, need, say, step
-from .debian import STABLE
+from ..base.host import ROOT, say, step
+from ..base.packages import need
+from .busybox import busybox_files
 from .kernels import Kernel
 from .modules import WORK
 
@@ -38,13 +39,11 @@ class Guest:
         return WORK / "logs" / f"{self.name}-{self.kernel.name}.log"
 
     def make_initrd(self, folder: Path) -> Path:
-        arch = self.kernel.arch
-        busybox = STABLE.unpacked(f"busybox-{arch.name}",
-                                  f"busybox-static:{arch.debian}")
         root = folder / "root"
-        for name in ("bin", "work"):
-            (root / name).mkdir(parents=True)
-        shutil.copy(busybox / "bin/busybox", root / "bin")
+        (root / "work").mkdir(parents=True)
+        for name, file in busybox_files(self.kernel).items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, root / name)
         shutil.copy(SCRIPTS / "init", root)
         for file in (SCRIPTS / "lib.sh", *self.files):
             shutil.copy(file, root / "work")
@@ -59,17 +58,19 @@ class Guest:
     def qemu(self) -> Iterator[list[str]]:
         """Yield QEMU's command line, which is valid inside the block."""
         arch = self.kernel.arch
-        need(arch.qemu_package, "cpio")
+        if not self.kernel.users_own:
+            need(arch.qemu_package, "cpio")
         with tempfile.TemporaryDirectory() as folder:
             yield [f"qemu-system-{arch.machine}", *arch.qemu_args,
                    "-accel", f"tcg,thread={self.threads}", "-m", "512",
                    "-smp", str(self.cpus), "-nic", "none", "-nodefaults",
-                   "-display", "none", "-no-reboot", *self.qemu_args,
+                   "-display", "none", "-no-reboot",
+                   *self.kernel.qemu_args, *self.qemu_args,
                    "-kernel", str(self.kernel.image),
                    "-initrd", str(self.make_initrd(Path(folder))),
                    "-append", f"console={arch.console} quiet panic=-1 "
                    "printk.devkmsg=on printk.time=1 pty.legacy_count=0 "
-                   f"{arch.boot_args} {self.append}"]
+                   f"{arch.boot_args} {self.kernel.boot_args} {self.append}"]
 
     def run(self) -> str:
         """Return what the console showed, however the guest ended.

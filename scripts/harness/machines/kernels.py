@@ -11,20 +11,27 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..base.arch import ARM64, X86_64, Arch
-from ..base.host import (CACHE, JOBS, ROOT, Failure, filling, locked, need,
-                         output, step)
-from .debian import BACKPORTS, STABLE
+from ..base.host import (CACHE, JOBS, ROOT, Failure, filling, locked, output,
+                         step)
+from ..base.packages import RELEASES, need, supported_release
+from .debian import BACKPORTS, archive_of
 
 LLVM_VERSION = 19
 LLVM_PACKAGES = tuple(f"{p}-{LLVM_VERSION}" for p in ("clang", "lld", "llvm"))
-# Each series maps to its part of the name of Debian's meta package.
-STOCK_SERIES = {"6.1": "", "6.12": "-6.12"}
+BUILD_PACKAGES = ("make", "gcc", "libc6-dev", "flex", "bison", "bc",
+                  "libelf-dev", "perl", "xz-utils")
+STOCK_SERIES = ("6.1", "6.12")
 # Debian configures its kernels for gcc. On 6.1 that only selects some flags
 # which clang lacks, so overriding those lets clang build a module.
 CLANG_ON_STOCK = (f"CC=clang-{LLVM_VERSION}", "CONFIG_CC_IS_CLANG=y",
                   "CONFIG_CC_IS_GCC=", "CONFIG_GCC_VERSION=0",
                   "CONFIG_CC_IMPLICIT_FALLTHROUGH=-Wimplicit-fallthrough",
                   "CONFIG_AS_IS_GNU=", "CONFIG_FTRACE_MCOUNT_USE_CC=")
+
+
+def release_of(kdir: Path) -> str:
+    """What "uname -r" says in the kernel that has these headers."""
+    return (kdir / "include/generated/utsrelease.h").read_text().split('"')[1]
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,13 @@ class Kernel:
     image: Path
     llvm: bool = False
     overrides: tuple[str, ...] = ()
+    # What a guest needs, beyond what its architecture does, for the kernel's
+    # options to take effect.
+    qemu_args: tuple[str, ...] = ()
+    boot_args: str = ""
+    # The user brought this kernel, so the host has the tools for it, and its
+    # headers may well warn of things that are no fault of kdefer's.
+    users_own: bool = False
 
     @property
     def make(self) -> list[str]:
@@ -44,9 +58,25 @@ class Kernel:
         return ["make", "-s", JOBS, "-C", str(self.kdir),
                 f"ARCH={self.arch.name}", *tools, *self.overrides]
 
-    def has(self, option: str) -> bool:
+    @property
+    def release(self) -> str:
+        return release_of(self.kdir)
+
+    def has(self, option: str, value: str = "y") -> bool:
         config = (self.kdir / ".config").read_text().splitlines()
-        return f"CONFIG_{option}=y" in config
+        return f"CONFIG_{option}={value}" in config
+
+    @property
+    def kunit_modules(self) -> list[Path]:
+        """What a guest must load before a suite, where KUnit is a module."""
+        return [self.kdir / "lib/kunit/kunit.ko"] * self.has("KUNIT", "m")
+
+
+def stock_packages(series: str, arch: Arch) -> list[str]:
+    """What builds modules for a stock kernel: the gcc that built it."""
+    release = archive_of(series).suite or supported_release()
+    return ["make", arch.gcc_package(), arch.gcc_package(RELEASES[release]),
+            "libelf-dev"]
 
 
 def stock(series: str, arch: Arch) -> Kernel:
@@ -54,17 +84,18 @@ def stock(series: str, arch: Arch) -> Kernel:
     if series not in STOCK_SERIES:
         raise Failure(f"KERNEL={series}: the stock kernels are "
                       + " and ".join(STOCK_SERIES))
-    need("make", arch.gcc_package, "libelf1")
+    need(*stock_packages(series, arch))
     name = f"stock-{series}-{arch.name}"
-    entry = CACHE / name
+    entry, archive = CACHE / name, archive_of(series)
     with filling(entry) as folder:
         if folder:
-            meta = f"linux-image{STOCK_SERIES[series]}-cloud-{arch.debian}"
-            image = STABLE.dependency(f"{meta}:{arch.debian}", "linux-image-")
+            backport = (series, supported_release()) == ("6.12", "bookworm")
+            meta = f"linux-image{'-6.12' * backport}-cloud-{arch.debian}"
+            image = archive.dependency(f"{meta}:{arch.debian}", "linux-image-")
             headers = image.replace("-image-", "-headers-")
-            common, kbuild = (STABLE.dependency(headers, p).split(":")[0]
+            common, kbuild = (archive.dependency(headers, p).split(":")[0]
                               for p in ("linux-headers-", "linux-kbuild-"))
-            STABLE.unpack(folder, image, headers, common, kbuild)
+            archive.unpack(folder, image, headers, common, kbuild)
             makefile = next(folder.glob("usr/src/*-cloud-*/Makefile"))
             makefile.write_text(makefile.read_text().replace(
                 "/usr/src/", f"{entry}/usr/src/"))
@@ -92,7 +123,7 @@ def source(series: str) -> Path:
                 BACKPORTS.unpack(folder, BACKPORTS.dependency(
                     "linux-source", "linux-source-"))
             else:
-                STABLE.unpack(folder, f"linux-source-{series}")
+                archive_of(series).unpack(folder, f"linux-source-{series}")
             tarball = next(folder.glob("usr/src/linux-source-*.tar.xz"))
             (folder / "usr").rename(folder / ".package")
             step(f"unpacking {tarball.name}",
@@ -111,15 +142,21 @@ class Recipe:
     arch: Arch
     fragments: tuple[str, ...]
     llvm: bool = False
-    packages: tuple[str, ...] = ()
+    gcc_plugins: bool = False
+    qemu_args: tuple[str, ...] = ()
+    boot_args: str = ""
+
+    def packages(self) -> list[str]:
+        plugins = ["g++", f"gcc-{RELEASES[supported_release()]}-plugin-dev"]
+        return [*BUILD_PACKAGES, *(plugins if self.gcc_plugins else []),
+                *(LLVM_PACKAGES if self.llvm else [self.arch.gcc_package()])]
 
     def build(self) -> Kernel:
-        need("make", "gcc", "libc6-dev", "flex", "bison", "bc", "libelf-dev",
-             "perl", *self.packages,
-             *(LLVM_PACKAGES if self.llvm else [self.arch.gcc_package]))
+        need(*self.packages())
         tree, out = source(self.series), CACHE / self.name
         kernel = Kernel(self.name, self.arch, out, out / self.arch.image,
-                        self.llvm)
+                        self.llvm, qemu_args=self.qemu_args,
+                        boot_args=self.boot_args)
         files = [ROOT / f"scripts/config/{name}.config"
                  for name in ("base", self.arch.name, *self.fragments)]
         wanted = [line for f in files for line in f.read_text().splitlines()
@@ -137,7 +174,8 @@ class Recipe:
                     *files], out)
             output([*make, "olddefconfig"])
             got = (out / ".config").read_text().splitlines()
-            lost = [w for w in wanted if w[0] != "#" and w not in got]
+            last_word = {w.split("=")[0]: w for w in wanted if w[0] != "#"}
+            lost = [w for w in last_word.values() if w not in got]
             if lost:
                 raise Failure(f"{self.name} cannot have {', '.join(lost)}")
             step(f"building {self.name}, once, in 3 to 9 minutes",
@@ -163,10 +201,18 @@ MATRIX = (
     *DEBUG.values(),
     *CLANG.values(),
     Recipe("kunit-6.1-x86_64", "6.1", X86_64,
-           ("tracing", "orc", "net", "x86_64-6.1"),
-           packages=("g++", "gcc-12-plugin-dev")),
+           ("tracing", "orc", "net", "x86_64-6.1"), gcc_plugins=True),
     Recipe("kunit-6.1-arm64", "6.1", ARM64, ("tracing", "pan", "arm64-6.1")),
     Recipe("kunit-bare-x86_64", "6.12", X86_64, ("bare", "net")),
     Recipe("kunit-ubuntu-x86_64", "6.12", X86_64,
-           ("tracing", "x86_64-ubuntu")),
+           ("tracing", "dump", "modular-kunit", "x86_64-ubuntu")),
+    Recipe("kunit-ubuntu-arm64", "6.12", ARM64,
+           ("tracing", "pan", "dump", "arm64-ubuntu"),
+           qemu_args=("-machine", "gic-version=3"),
+           boot_args="irqchip.gicv3_pseudo_nmi=1"),
+    Recipe("kunit-enterprise-arm64", "6.12", ARM64,
+           ("tracing", "pan", "modular-kunit", "memory-tags",
+            "arm64-enterprise"), qemu_args=("-machine", "mte=on")),
+    Recipe("kunit-android-arm64", "6.1", ARM64,
+           ("tracing", "pan", "arm64-android"), llvm=True),
 )

@@ -55,10 +55,12 @@ def build(kernel: Kernel, name: str, files: Mapping[str, bytes],
                 path.write_bytes(content)
         manifest.write_text("\n".join(files))
         title = f"building {name} for {kernel.name}"
-        said = step(title, [*kernel.make, f"M={tree}", "W=1",
-                            "CONFIG_DEBUG_INFO_BTF_MODULES=",
-                            "KCFLAGS=-Werror", *arguments, "modules"])
-        if not all(re.search(harmless, line) for line in said.splitlines()):
+        strictness = [] if kernel.users_own else ["W=1", "KCFLAGS=-Werror"]
+        said = step(title, [*kernel.make, f"M={tree}", *strictness,
+                            "CONFIG_DEBUG_INFO_BTF_MODULES=", *arguments,
+                            "modules"])
+        if strictness and not all(re.search(harmless, line)
+                                  for line in said.splitlines()):
             # objtool warns only as it builds an object, so the next run must
             # build that object again.
             for warned in re.findall(r"^(\S+\.o): warning", said, re.M):
@@ -70,7 +72,10 @@ def build(kernel: Kernel, name: str, files: Mapping[str, bytes],
 @functools.cache
 def kdefer(kernel: Kernel) -> Path:
     """The tree with kdefer.ko and, if the kernel has KUnit, its suites."""
-    return build(kernel, "kdefer", kdefer_sources())
+    files = kdefer_sources()
+    if kernel.users_own:
+        del files["kunit/Kbuild"]
+    return build(kernel, "kdefer", files)
 
 
 def client(kernel: Kernel, folder: str, arguments: Sequence[str] = ()) -> Path:

@@ -9,10 +9,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..base.host import CACHE, ROOT, Failure, need, say
+from ..base.host import CACHE, ROOT, Failure, say
+from ..base.packages import need
 from ..base.tally import Tally
 from ..machines.kernels import Kernel
 
+TOOLS = ("mount", "ccache", "git", "kmod", "make")
 ENVIRONMENT = (
     "HOME=/root", "LC_ALL=C", "DEBIAN_FRONTEND=noninteractive",
     # ccache saves time, as each way to install compiles the same files again.
@@ -24,11 +26,6 @@ ENVIRONMENT = (
 
 class Unavailable(Exception):
     """This user, or this container, may not mount."""
-
-
-def release(kernel: Kernel) -> str:
-    header = kernel.kdir / "include/generated/utsrelease.h"
-    return header.read_text().split('"')[1]
 
 
 @dataclass
@@ -76,12 +73,12 @@ class Chroot:
 
     def add_kernel(self, kernel: Kernel) -> str:
         """Give the chroot a kernel's headers, and return their release."""
-        folder = self.path(f"/usr/lib/modules/{release(kernel)}")
+        folder = self.path(f"/usr/lib/modules/{kernel.release}")
         folder.mkdir()
         (folder / "build").symlink_to(kernel.kdir)
         for name in ("order", "builtin", "builtin.modinfo"):
             (folder / f"modules.{name}").touch()
-        return release(kernel)
+        return kernel.release
 
     def clone(self, version: str) -> None:
         """Commit a copy of the checkout under this version, and clone it."""
@@ -96,7 +93,7 @@ class Chroot:
 
 @contextmanager
 def chroot(*variables: str) -> Iterator[Chroot]:
-    need("mount", "ccache", "git", "kmod", "make")
+    need(*TOOLS)
     with tempfile.TemporaryDirectory() as folder, subprocess.Popen(
             ["unshare", "--mount", ROOT / "scripts/packaging/tests/chroot.sh",
              folder, CACHE], stdin=subprocess.PIPE, stdout=subprocess.PIPE,

@@ -7,7 +7,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from ..base.host import ROOT, need, output, say, step
+from ..base.host import ROOT, output, say, step
+from ..base.packages import need
 from ..machines.modules import sources
 
 PACKAGING = ROOT / "scripts/packaging"

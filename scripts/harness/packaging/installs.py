@@ -8,19 +8,21 @@ from functools import partial
 from pathlib import Path
 
 from ..base.arch import Arch
-from ..base.host import CACHE, JOBS, ROOT, filling, need, step
+from ..base.host import CACHE, JOBS, ROOT, filling, step
 from ..base.jobs import Job
+from ..base.packages import need
 from ..base.tally import Tally
 from ..machines.debian import STABLE
 from ..machines.guest import Guest
 from ..machines.judge import judge
 from ..machines.kernels import Kernel, stock
 from . import deb, refusals
-from .chroot import Chroot, Unavailable, chroot, release
+from .chroot import Chroot, Unavailable, chroot
 
 # The tests use a made-up version, which exposes any file that spells out the
 # real one.
 VERSION = "9.8.7"
+TOOLS = ("lintian", "lsb-release", "patch", "gcc")
 HOME = "/usr/src/kdefer"
 HELLO = "kdefer/Documentation/examples/hello"
 
@@ -32,7 +34,7 @@ def build_hello(kernel: str, arguments: str = "") -> str:
 
 def boot(box: Chroot, name: str, kernel: Kernel) -> None:
     """Follow the tutorial in a guest that has the chroot's modules."""
-    box.run(f"tar -cf modules.tar -C / lib/modules/{release(kernel)}")
+    box.run(f"tar -cf modules.tar -C / lib/modules/{kernel.release}")
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(shutil.copy(box.path("/root/modules.tar"), folder)),
                  ROOT / "scripts/guest/hello.sh"]
@@ -171,8 +173,7 @@ def run(test: Callable[[Chroot, Kernel, Kernel], None], arch: Arch) -> Tally:
         return Tally(skips=[f"DKMS cannot build for {arch.name} on this host"])
     # The host's /usr must not change under the chroot's overlay, so install
     # every tool first.
-    need(*deb.TOOLS, "lintian", "lsb-release", "patch", "gcc",
-         arch.qemu_package, "cpio")
+    need(*deb.TOOLS, *TOOLS, arch.qemu_package, "cpio")
     kernels = stock("6.1", arch), stock("6.12", arch)
     cross = [f"ARCH={arch.name}", f"CROSS_COMPILE={arch.cross_compile}"]
     try:

@@ -10,8 +10,9 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from ..base.arch import Arch
-from ..base.host import ROOT, folder_of, need, step
+from ..base.host import ROOT, folder_of, step
 from ..base.jobs import Job
+from ..base.packages import need
 from ..base.tally import Tally
 from ..machines.kernels import Kernel, source, stock, stock_for
 

@@ -57,12 +57,14 @@ def run(recipe: Recipe, title: str, adapt: Callable[[Guest], Guest],
         names: Sequence[str]) -> Tally:
     kernel = recipe.build()
     tree = modules.kdefer(kernel)
-    files = [tree / "kdefer.ko", *tree.glob("kunit/**/*.ko")]
+    files = [tree / "kdefer.ko", *tree.glob("kunit/**/*.ko"),
+             *kernel.kunit_modules]
     support = ["kdefer_test_support"]
     if "cbor" in names:
         files.append(modules.client(kernel, EXAMPLE) / "cbor.ko")
         support.append("cbor")
-    script = [*(f"insmod {name}.ko" for name in ("kdefer", *support)),
+    script = [*(f"insmod {file.name}" for file in kernel.kunit_modules),
+              *(f"insmod {name}.ko" for name in ("kdefer", *support)),
               *(f"suite {name}" for name in names),
               *(f"rmmod {name}" for name in support), "unload_kdefer"]
     return judge(adapt(Guest(title, kernel, files, "\n".join(script))))

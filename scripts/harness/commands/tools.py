@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Lists every Debian package that a make target may come to need.
+
+need() refuses a package that is not listed here, so the lists stay whole.
+"""
+
+from collections.abc import Iterable
+
+from ..base.arch import Arch
+from ..base.jobs import chosen_arches
+from ..machines.kernels import (CLANG, DEBUG, LLVM_PACKAGES, MATRIX,
+                                STOCK_SERIES, Recipe, stock_packages)
+from ..packaging import chroot, deb, installs
+from .demo import chosen_stock
+
+COCCINELLE = ("coccinelle", "libpython3-dev", "xz-utils")
+LINTERS = ("git", "perl", "sparse", "shellcheck", "flake8", "mypy")
+
+
+def for_guests(arch: Arch) -> list[str]:
+    """The judge unpacks the kernel's source, for its parser of results."""
+    return [arch.qemu_package, "cpio", "xz-utils"]
+
+
+def for_kernels(recipes: Iterable[Recipe], stock: bool = True) -> list[str]:
+    """What builds and boots these kernels, and by default the stock ones."""
+    arches = chosen_arches()
+    return [*(p for arch in arches for p in for_guests(arch)),
+            *(p for recipe in recipes if recipe.arch in arches
+              for p in recipe.packages()),
+            *(p for arch in arches for series in STOCK_SERIES if stock
+              for p in stock_packages(series, arch))]
+
+
+def of(target: str) -> list[str]:
+    match target:
+        case "demo" | "shell":
+            series, arch = chosen_stock()
+            return [*stock_packages(series, arch), arch.qemu_package, "cpio"]
+        case "test":
+            return [*for_kernels(DEBUG.values()), *LLVM_PACKAGES, *COCCINELLE,
+                    *deb.TOOLS, *chroot.TOOLS, *installs.TOOLS, "sparse",
+                    "exfatprogs"]
+        case "check":
+            return [*LINTERS, *(p for arch in chosen_arches()
+                                for p in DEBUG[arch].packages())]
+        case "fuzz":
+            return for_kernels([*DEBUG.values(), *CLANG.values()])
+        case "stress":
+            return for_kernels(DEBUG.values(), stock=False)
+        case "campaign":
+            return [*for_kernels([]), "exfatprogs"]
+        case "bench":
+            return [*for_kernels(MATRIX),
+                    *(arch.libc_package for arch in chosen_arches())]
+        case "test-matrix" | "test-in-tree":
+            return for_kernels(MATRIX)
+        case "test-drgn":
+            return [*for_kernels(MATRIX, stock=False), "mmdebstrap", "mount"]
+        case "test-debian-13":
+            return ["mmdebstrap", "mount"]
+        case "htmldocs":
+            return ["python3-sphinx", "perl", "xz-utils"]
+        case "coccicheck":
+            return [*COCCINELLE]
+        case _:
+            return [*deb.TOOLS]
