@@ -76,7 +76,7 @@ def stock_packages(series: str, arch: Arch) -> list[str]:
     """What builds modules for a stock kernel: the gcc that built it."""
     release = archive_of(series).suite or supported_release()
     return ["make", arch.gcc_package(), arch.gcc_package(RELEASES[release]),
-            "libelf-dev"]
+            "libelf-dev", "perl"]
 
 
 def stock(series: str, arch: Arch) -> Kernel:
