@@ -8,14 +8,15 @@ obj-m := kdefer.o
 # These are the layers, from the top.  Each uses only those that come after it.
 kdefer-objects := main
 kdefer-objects += $(addprefix testing/,inject $(if $(CONFIG_KUNIT),expect repair run))
-kdefer-objects += $(addprefix inspect/,debugfs format tasks)
+kdefer-objects += $(addprefix inspect/,backtrace debugfs format tasks)
 kdefer-objects += $(addprefix fault/,checked declined hook hook_$(SRCARCH) policy probe_check \
-	$(if $(CONFIG_X86),entry_x86 frameless_x86 probed_x86))
+	$(if $(CONFIG_X86),bpf_x86 entry_x86 frameless_x86 probed_x86))
 kdefer-objects += $(addprefix panic/,active arm arm_$(SRCARCH) balance deep entry fatal grow jump \
 	raise reach recover refuse search test_hook unwind)
 kdefer-objects += $(addprefix track/,kinds ledger locks release scopes signals)
 kdefer-objects += $(addprefix report/,history text trace warn)
-kdefer-objects += $(addprefix stack/,cache limit room segment)
+kdefer-objects += $(addprefix stack/,cache limit room segment \
+	$(if $(CONFIG_HARDENED_USERCOPY),usercopy))
 kdefer-objects += $(addprefix defer/,chain damage pool)
 kdefer-objects += $(addprefix kernel/,client_data clients code frames nofault routines stats \
 	tracers watch)

@@ -19,9 +19,15 @@ static void task_oopses(struct pt_regs *regs)
 	kdefer_abandon_task();
 }
 
+static void task_exits(void)
+{
+	kdefer_arch_unmask_after_oops();
+	kdefer_task_exits();
+}
+
 static const struct kdefer_watcher watcher = {
 	.task_oopses = task_oopses,
-	.task_exits = kdefer_task_exits,
+	.task_exits = task_exits,
 	.module_shrinks = kdefer_history_collect,
 };
 

@@ -40,6 +40,7 @@
 #include <linux/kdefer/impl/requirements.h>
 #include <linux/kdefer/impl/compat.h>
 #include <linux/kdefer/impl/compiler.h>
+#include <linux/kdefer/impl/usercopy.h>
 
 #include <linux/kdefer/impl/access.h>
 #include <linux/kdefer/impl/define.h>

@@ -18,6 +18,7 @@
  * kdefer_arch_anything_open()		0 unless interrupts are off, or the like
  * kdefer_arch_user_access_open()	whether user_access_begin() is in force
  * kdefer_arch_user_access_end()	ends that, where objtool would object to user_access_end()
+ * kdefer_arch_unmask_after_oops()	lets interrupts in again, for a task that is exiting
  * __kdefer_direct			is for a function that no indirect call reaches
  * KDEFER_ARCH_WALKS_ANY_FRAME		whether code without frame pointers can be walked
  * KDEFER_OOPS_ROOM			the sixteenths of a stack that an oops needs
@@ -54,6 +55,10 @@ asmlinkage void kdefer_arch_call_untyped(void *arg, void *fn);
  * says that the stacks are a task's own, and not an interrupt's.
  */
 bool kdefer_arch_walk_next(struct kdefer_walk *walk, bool frame_pointer, bool task_level);
+
+/* Saves the return addresses of a task that is kept from waking, and returns their number. */
+unsigned int kdefer_arch_save_sleeper(struct task_struct *task, unsigned long *frames,
+				      unsigned int size);
 
 static __always_inline size_t kdefer_arch_stack_left(void)
 {

@@ -32,6 +32,7 @@ static const char *const reasons[KDEFER_OBJECTIONS] = {
 	[KDEFER_MAY_BE_CFI]	  = "it may be a failed control-flow check",
 	[KDEFER_IN_IDLE_TASK]	  = "the idle task cannot leave this exception",
 	[KDEFER_UNDER_PROBE]	  = "a kprobe on the faulting instruction has left interrupts masked",
+	[KDEFER_MAY_BE_ARENA]	  = "it is in vmalloc space below a BPF program, which has first claim to it",
 };
 
 static struct kdefer_declined_fault *declined_fault(void)

@@ -9,6 +9,8 @@
 #include <linux/kprobes.h>
 #include <asm/trapnr.h>
 
+#include "fault/bpf_x86.h"
+#include "fault/declined.h"
 #include "fault/frameless_x86.h"
 #include "fault/hook_arch.h"
 #include "fault/policy.h"
@@ -68,6 +70,10 @@ static int on_page_fault(struct kprobe *probe, struct pt_regs *call)
 
 	if (user_mode(regs) || is_kfence_address((void *)call->dx))
 		return 0;
+	if (kdefer_x86_may_be_arena_fault(regs, call->si, call->dx)) {
+		kdefer_note_objection(regs->ip, KDEFER_MAY_BE_ARENA, 0);
+		return 0;
+	}
 
 	kdefer_fault_init(&fault, kdefer_address_kind(call->dx), call->dx,
 			  preempt_count() - own_count);

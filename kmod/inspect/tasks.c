@@ -8,17 +8,15 @@
 #include <linux/pid_namespace.h>
 #include <linux/sched/task.h>
 
+#include "inspect/backtrace.h"
 #include "inspect/format.h"
 #include "inspect/tasks.h"
 #include "kernel/client_data.h"
-#include "kernel/code.h"
-#include "kernel/compat.h"
 #include "panic/active.h"
 
 /* These limit what is shown of one context. */
 #define MAX_PANICS	4096
 #define MAX_LINES	256
-#define MAX_FRAMES	32
 
 /* A task becomes TASK_DEAD under its pi_lock, and loses its stack only later. */
 static bool peek(struct task_struct *task, void *to, const void *from, size_t size)
@@ -69,18 +67,6 @@ static void *task_after(struct seq_file *m, void *task, loff_t *pos)
 	return task_from(m, pos);
 }
 
-static noinline void show_backtrace(struct seq_file *m, struct task_struct *task)
-{
-	unsigned long frames[MAX_FRAMES];
-	unsigned int count = kdefer_save_task_trace(task, frames, MAX_FRAMES);
-
-	if (count)
-		seq_puts(m, "  backtrace:\n");
-	for (unsigned int i = 0; i < count; i++)
-		if (kdefer_code_at(frames[i]) != KDEFER_CODE_NONE)
-			seq_printf(m, "    %pB\n", (void *)frames[i]);
-}
-
 static noinline void show_panic(struct seq_file *m, const struct kdefer_unwind *u)
 {
 	struct kdefer_entry entry = { .event = u->event };
@@ -104,8 +90,8 @@ static void show_panics(struct seq_file *m, struct task_struct *task, struct kde
 		if (kdefer_is_exit(&u))
 			continue;
 		show_panic(m, &u);
-		if (!any && u.event.level == __KDEFER_TASK && !task_is_running(task))
-			show_backtrace(m, task);
+		if (!any && u.event.level == __KDEFER_TASK)
+			kdefer_show_backtrace(m, task);
 		any = true;
 	}
 }

@@ -26,6 +26,22 @@
 #define kdefer_save_task_trace(task, entries, size) 0
 #endif
 
+/* Newer kernels may keep a task on its runqueue for a while after it has gone to sleep. */
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+#define kdefer_task_is_runnable(task) task_is_runnable(task)
+#else
+#define kdefer_task_is_runnable(task) READ_ONCE((task)->on_rq)
+#endif
+
+#ifdef CONFIG_SMP
+#define kdefer_task_is_on_cpu(task) READ_ONCE((task)->on_cpu)
+#else
+#define kdefer_task_is_on_cpu(task) ((task) == current)
+#endif
+
+/* Whether the kernel may have bpf_arena_handle_page_fault(). */
+#define KDEFER_BPF_MENDS_FAULTS (LINUX_VERSION_CODE >= KERNEL_VERSION(7, 0, 0))
+
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 10, 0)
 #define kdefer_assign_str(field) __assign_str(field)
 #else

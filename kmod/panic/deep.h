@@ -50,4 +50,14 @@ static __always_inline void kdefer_deep_rewind_calls(struct kdefer_unwind *u,
 	u->rewound = !(site->flags & __KDEFER_RECOVERS);
 }
 
+/*
+ * A tail call first takes the caller's own entry off the shadow call stack.  After a
+ * rewind that would be the entry of the function that recovers.
+ */
+static __always_inline void kdefer_deep_forbid_tail_call(void)
+{
+	if (IS_ENABLED(CONFIG_SHADOW_CALL_STACK))
+		barrier();
+}
+
 #endif /* _KDEFER_DEEP_H */

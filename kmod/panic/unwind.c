@@ -142,6 +142,7 @@ static noinline void run_calls(struct kdefer_context *ctx, struct kdefer_unwind 
 			u->running = NULL;
 			if (u->recovered) {
 				recover(ctx, u, rec);
+				kdefer_deep_forbid_tail_call();
 				return;
 			}
 		}

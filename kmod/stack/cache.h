@@ -15,6 +15,7 @@ struct kdefer_segment {
 	void *base;
 	struct kdefer_segment *older;
 	size_t used;			/* the bytes of its task's segments, counting this one */
+	unsigned long own_stack_left_at; /* the stack pointer as the task left its own stack */
 	struct task_struct *owner;	/* the last user, referenced only by an orphan */
 	u64 owner_start;		/* This tells @owner from a later task at its address. */
 	bool orphan;			/* @owner is dying, perhaps on this very segment. */

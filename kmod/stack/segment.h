@@ -44,6 +44,7 @@ static __always_inline int kdefer_segment_call(struct kdefer_segment *segment,
 
 	segment->older = older;
 	segment->used = (older ? older->used : 0) + THREAD_SIZE;
+	segment->own_stack_left_at = older ? older->own_stack_left_at : current_stack_pointer;
 	segment->seal = kdefer_seal(&segment->seal, current, KDEFER_SEALED_SEGMENT);
 	barrier(); /* as in kdefer_segment_pop() */
 	kdefer_state()->segment = segment;

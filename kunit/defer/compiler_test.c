@@ -108,9 +108,33 @@ static void two_recoveries_and_two_returns(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, recovers_twice(4), 12);
 }
 
+/*
+ * On x86 with CONFIG_PARAVIRT_XXL these are calls through a table, which the kernel
+ * patches as it loads this module.  It cannot if gcc has moved a load out of the loop.
+ */
+static noinline int masks_interrupts_in_a_loop(int rounds)
+{
+	int masked = 0;
+
+	KDEFER_FRAME(int);
+	kdefer_recover_errno();
+	for (int i = 0; i < rounds; i++) {
+		raw_local_irq_disable();
+		masked += !!raw_irqs_disabled();
+		raw_local_irq_enable();
+	}
+	kreturn(masked);
+}
+
+static void paravirt_calls_work_beside_a_recovery(struct kunit *test)
+{
+	KUNIT_EXPECT_EQ(test, masks_interrupts_in_a_loop(opaque(5)), 5);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_call_sees_the_latest_value_of_a_local),
 	KUNIT_CASE(two_recoveries_and_two_returns),
+	KUNIT_CASE(paravirt_calls_work_beside_a_recovery),
 	{}
 };
 

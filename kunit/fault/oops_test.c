@@ -94,6 +94,27 @@ static void in_core_code(struct kunit *test)
 	expect_oops(test, opted_in, ATTEMPT(notify_null, NULL), "code that does not use kdefer: ");
 }
 
+/* kdefer knows a BPF program by its name, and so takes this for one. */
+static noinline int bpf_prog_imitation(void *addr)
+{
+	return opaque(opted_in(ATTEMPT(read_from, addr)));
+}
+
+static void in_what_may_be_a_bpf_arena(struct kunit *test)
+{
+	char *page, *guard;
+
+	if (!IS_ENABLED(CONFIG_X86) || !KT_BPF_MENDS_FAULTS)
+		kunit_skip(test, "only a newer x86 kernel mends faults after kdefer's hook");
+	page = vmalloc(PAGE_SIZE);
+	KUNIT_ASSERT_NOT_NULL(test, page);
+	guard = page + PAGE_SIZE;
+	expect_oops(test, bpf_prog_imitation, guard, "below a BPF program");
+	KUNIT_EXPECT_EQ(test, opted_in(ATTEMPT(read_from, guard)), -EFAULT);
+	KUNIT_EXPECT_EQ(test, bpf_prog_imitation(NULL), -EFAULT);
+	vfree(page);
+}
+
 DEFINE_KDEFER_RECOVER(decline)
 {
 	kt_note('d');
@@ -254,6 +275,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(without_the_opt_in),
 	KUNIT_CASE(with_the_opt_in_out_of_reach),
 	KUNIT_CASE(in_core_code),
+	KUNIT_CASE(in_what_may_be_a_bpf_arena),
 	KUNIT_CASE(in_a_callback_below_core_code),
 	KUNIT_CASE(a_declined_fault_stops_at_core_code),
 	KUNIT_CASE(inside_kdefer),

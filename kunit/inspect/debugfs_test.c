@@ -100,9 +100,36 @@ static void panics_shows_which_cleanup_is_stuck(struct kunit *test)
 		   raise_line, NASTY_ESCAPED, hang_line));
 	EXPECT_HAS(test, text, kt_format(test,
 		   "state=aborted origin=debugfs_test.c:%d msg=\"first\"\n", raise_line));
-	if (KT_TRACES_TASKS)
-		EXPECT_HAS(test, text, "    hang_in_cleanup+");
+	EXPECT_HAS(test, text, "    hang_in_cleanup+");
 	KUNIT_EXPECT_STREQ(test, kt_sh(test, "dd bs=1 status=none <" DEBUGFS "panics"), text);
+	release(test, &thread, 1);
+}
+
+static noinline int on_first_segment(void *text)
+{
+	return opaque(kt_on_segment(hang_in_cleanup, text));
+}
+
+static noinline int on_own_stack(void *text)
+{
+	return opaque(kt_on_segment(on_first_segment, text));
+}
+
+static void a_backtrace_crosses_segments(struct kunit *test)
+{
+	static const char *const frames[] = {
+		"    __kdefer_call__hang+", "    hang_in_cleanup+", "    on_first_segment+",
+		"    on_own_stack+", "    kthread+",
+	};
+	struct kt_thread thread;
+	const char *text;
+
+	start_stuck(test, &thread, 1, on_own_stack);
+	text = kt_sh(test, "cat " DEBUGFS "panics");
+	for (int i = 0; i < ARRAY_SIZE(frames); i++) {
+		EXPECT_HAS(test, text, frames[i]);
+		text = strstr(text, frames[i]) ?: text;
+	}
 	release(test, &thread, 1);
 }
 
@@ -240,6 +267,7 @@ static void tracepoints_can_be_filtered(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(panics_shows_which_cleanup_is_stuck),
+	KUNIT_CASE(a_backtrace_crosses_segments),
 	KUNIT_CASE(defers_lists_pending_calls),
 	KUNIT_CASE(a_damaged_chain_is_reported),
 	KUNIT_CASE(a_thousand_panics_at_once),

@@ -343,58 +343,6 @@ static void no_memory_for_a_segment_panics(struct kunit *test)
 	kt_sh(test, "echo 1 >/sys/kernel/debug/failslab/ignore-gfp-wait");
 }
 
-struct copy {
-	void __user *page;
-	char *older;
-	bool segment_is_above;
-};
-
-static int copy_own(void *arg)
-{
-	struct copy *copy = arg;
-	char own[16];
-
-	copy->segment_is_above = own > copy->older;
-	return copy_from_user(own, copy->page, opaque(sizeof(own)));
-}
-
-static int copy_older(void *arg)
-{
-	struct copy *copy = arg;
-
-	return copy_from_user(copy->older, copy->page, opaque(16));
-}
-
-static int copy_on_segment(void *copy)
-{
-	return kt_on_segment(copy_own, copy) ?: kt_on_segment(copy_older, copy);
-}
-
-static int copy_as_user(void __user *page, void *arg)
-{
-	struct kunit *test = arg;
-	char older[16];
-	struct copy copy = { page, older };
-
-	KUNIT_EXPECT_EQ(test, kt_on_segment(copy_own, &copy), 0);
-	KUNIT_EXPECT_KPANIC(test, copy_on_segment, &copy,
-			    copy.segment_is_above || IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) ?
-			    KPANIC_TRAP : KPANIC_NONE);
-	return 0;
-}
-
-/*
- * This confirms a limit in the manual.  Hardened usercopy calls BUG() on a copy into an
- * older stack, if the current segment lies at a higher address or x86 has frame pointers.
- */
-static void hardened_usercopy_distrusts_an_older_stack(struct kunit *test)
-{
-	NEED_HOOK(test);
-	kt_caught_bug_begin("mm/usercopy.c");
-	KUNIT_EXPECT_EQ(test, kt_as_user(test, copy_as_user, test), 0);
-	kt_trouble_end(test);
-}
-
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_check_leaves_room_on_every_stack),
 	KUNIT_CASE(the_measure_ends_at_a_guard_page),
@@ -408,7 +356,6 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(code_on_a_segment_sleeps_and_is_interrupted),
 	KUNIT_CASE(atomic_context_uses_only_the_cache),
 	KUNIT_CASE(no_memory_for_a_segment_panics),
-	KUNIT_CASE(hardened_usercopy_distrusts_an_older_stack),
 	{}
 };
 

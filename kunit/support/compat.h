@@ -13,9 +13,8 @@
 /* Whether the kernel checks the type of each indirect call.  The option has had two names. */
 #define KT_CFI (IS_ENABLED(CONFIG_CFI) || IS_ENABLED(CONFIG_CFI_CLANG))
 
-/* Whether kdefer can take the backtrace of another task, to show it in debugfs. */
-#define KT_TRACES_TASKS \
-	(IS_ENABLED(CONFIG_STACKTRACE) && LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0))
+/* Whether the kernel may mend a fault in a BPF arena. */
+#define KT_BPF_MENDS_FAULTS (LINUX_VERSION_CODE >= KERNEL_VERSION(7, 0, 0))
 
 /* Whether a softirq may use NEON on top of a task that is using it. */
 #define KT_NEON_NESTS (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 8, 0))

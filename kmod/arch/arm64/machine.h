@@ -30,6 +30,7 @@
 
 #else /* !__ASSEMBLY__ */
 
+#include <asm/daifflags.h>
 #include <asm/stack_pointer.h>
 
 #include "arch/arm64/compat.h"
@@ -126,6 +127,17 @@ static __always_inline void kdefer_arch_hide_frames(const struct kdefer_regs *re
 	WRITE_ONCE(record[1], regs->ip);
 	WRITE_ONCE(record[0], regs->fp);
 	barrier();
+}
+
+/*
+ * A task that dies of BUG(), as a fatal panic's does, leaves its exception with DAIF
+ * set.  With pseudo-NMI the kernel then unmasks only the priority, and the CPU would
+ * never take an interrupt again.
+ */
+static __always_inline void kdefer_arch_unmask_after_oops(void)
+{
+	if (system_uses_irq_prio_masking() && !irqs_disabled())
+		write_sysreg(DAIF_PROCCTX, daif);
 }
 
 /* Where PAN is emulated, user access is open while TTBR0 leads to the task's own page tables. */

@@ -16,3 +16,14 @@ bool kdefer_arch_walk_next(struct kdefer_walk *walk, bool frame_pointer, bool ta
 	*walk = (struct kdefer_walk){ .ip = kdefer_strip_pac(ip), .fp = fp };
 	return true;
 }
+
+unsigned int kdefer_arch_save_sleeper(struct task_struct *task, unsigned long *frames,
+				      unsigned int size)
+{
+	struct kdefer_walk walk = { .fp = thread_saved_fp(task) };
+	unsigned int count = 0;
+
+	while (count < size && kdefer_arch_walk_next(&walk, true, true) && walk.ip)
+		frames[count++] = walk.ip;
+	return count;
+}

@@ -103,6 +103,10 @@ static __always_inline void kdefer_arch_hide_frames(const struct kdefer_regs *re
 {
 }
 
+static __always_inline void kdefer_arch_unmask_after_oops(void)
+{
+}
+
 static __always_inline bool kdefer_arch_user_access_open(void)
 {
 	return native_save_fl() & X86_EFLAGS_AC;

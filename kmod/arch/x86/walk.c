@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Walking frames on x86-64: by frame pointers where they are certain, and else with ORC. */
+#include <asm/switch_to.h>
 #include <asm/unwind.h>
 
 #include "arch/arch.h"
@@ -30,11 +31,12 @@ static bool follow_frame_pointer(struct kdefer_walk *walk)
  * The unwinder does not know segments, but it believes the bounds that it is
  * given.  Empty bounds make it look the stack up, which suits an interrupt's.
  */
-static noinline bool follow_orc(struct kdefer_walk *walk, bool task_level)
+static noinline bool follow_orc_in(struct task_struct *task, struct kdefer_walk *walk,
+				   bool task_level)
 {
 	unsigned long *base = (unsigned long *)ALIGN_DOWN(walk->sp, THREAD_SIZE);
 	struct unwind_state state = {
-		.task = current, .signal = walk->interrupted,
+		.task = task, .signal = walk->interrupted,
 		.ip = walk->ip, .sp = walk->sp, .bp = walk->fp,
 		.stack_info = {
 			.type = STACK_TYPE_TASK, .begin = base,
@@ -48,11 +50,16 @@ static noinline bool follow_orc(struct kdefer_walk *walk, bool task_level)
 	return true;
 }
 #else
-static bool follow_orc(struct kdefer_walk *walk, bool task_level)
+static bool follow_orc_in(struct task_struct *task, struct kdefer_walk *walk, bool task_level)
 {
 	return false;
 }
 #endif
+
+static bool follow_orc(struct kdefer_walk *walk, bool task_level)
+{
+	return follow_orc_in(current, walk, task_level);
+}
 
 #ifdef CONFIG_UNWINDER_FRAME_POINTER
 static bool leave_interrupted(struct kdefer_walk *walk, bool task_level)
@@ -104,4 +111,26 @@ bool kdefer_arch_walk_next(struct kdefer_walk *walk, bool frame_pointer, bool ta
 	    !(IS_ENABLED(CONFIG_UNWINDER_ORC) && may_be_realigned(walk->fp)))
 		return follow_frame_pointer(walk);
 	return follow_orc(walk, task_level);
+}
+
+static bool next_of_sleeper(struct task_struct *task, struct kdefer_walk *walk)
+{
+	if (IS_ENABLED(CONFIG_FRAME_POINTER) || walk->ip == (unsigned long)kdefer_x86_segment_return)
+		return follow_frame_pointer(walk);
+	return follow_orc_in(task, walk, true);
+}
+
+unsigned int kdefer_arch_save_sleeper(struct task_struct *task, unsigned long *frames,
+				      unsigned int size)
+{
+	const struct inactive_task_frame *saved = (void *)task->thread.sp;
+	struct kdefer_walk walk = {
+		.ip = READ_ONCE_NOCHECK(saved->ret_addr), .fp = READ_ONCE_NOCHECK(saved->bp),
+		.sp = (unsigned long)(saved + 1),
+	};
+	unsigned int count = 0;
+
+	while (count < size && next_of_sleeper(task, &walk) && __kdefer_kernel_address(walk.ip))
+		frames[count++] = walk.ip;
+	return count;
 }

@@ -32,7 +32,8 @@ def sparse(arch: Arch) -> Tally:
     kernel = DEBUG[arch].build()
     modules.build(kernel, "kdefer", modules.kdefer_sources(), ["C=2"])
     clients = files("Documentation/*/Kbuild", "kunit/bench/Kbuild",
-                    "kunit/campaign/Kbuild")
+                    "kunit/campaign/Kbuild", "kunit/dump/Kbuild",
+                    "kunit/sev/Kbuild")
     for kbuild in clients:
         modules.client(kernel, str(Path(kbuild).parent), ["C=2"])
     return Tally(passed=1 + len(clients))

@@ -3,18 +3,32 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 
+from ..base.arch import ARM64, X86_64, Arch
 from ..base.host import ROOT, say
 from ..base.jobs import Job, chosen, chosen_arches, run_all
 from ..base.tally import Tally
 from ..machines import modules
-from ..machines.kernels import MATRIX
+from ..machines.compilers import with_newest_gcc, with_oldest_gcc
+from ..machines.kernels import MATRIX, UBUNTU, Kernel
 from ..stages import suites
 
 INPUTS = ("Kbuild", "kmod", "include", "kunit", "scripts",
           "Documentation/examples")
+# Each row has its architecture, and a function that gives its kernel.
+ROWS: dict[str, tuple[Arch, Callable[[], Kernel]]] = {
+    **{recipe.name.removeprefix("kunit-"): (recipe.arch, recipe.build)
+       for recipe in MATRIX},
+    "oldest-gcc-x86_64":
+        (X86_64, lambda: with_oldest_gcc(UBUNTU[X86_64].build())),
+    "newest-gcc-x86_64":
+        (X86_64, lambda: with_newest_gcc(UBUNTU[X86_64].build())),
+    "newest-gcc-arm64":
+        (ARM64, lambda: with_newest_gcc(UBUNTU[ARM64].build())),
+}
 
 
 def fingerprint(*choices: str) -> str:
@@ -43,10 +57,10 @@ def run_unless_passed(job: Job, key: str) -> Tally:
 
 
 def main() -> int:
-    rows = {recipe.name.removeprefix("kunit-"): recipe for recipe in MATRIX
-            if recipe.arch in chosen_arches()}
+    rows = {row: get_kernel for row, (arch, get_kernel) in ROWS.items()
+            if arch in chosen_arches()}
     names = chosen("SUITE", suites.NAMES, suites.ALIASES)
     key = fingerprint(*names)
     return run_all([Job(job.name, partial(run_unless_passed, job, key))
                     for row in chosen("ROW", rows)
-                    for job in suites.jobs(rows[row], names)])
+                    for job in suites.jobs(row, rows[row], names)])

@@ -10,8 +10,8 @@ from ..campaign import tests as campaign
 from ..fuzz import compare
 from ..machines.kernels import DEBUG
 from ..packaging import installs
-from ..stages import (client_style, edu, example, failing_guests, kbuild,
-                      misuse, planted_logs, stress, suites)
+from ..stages import (client_style, edu, example, failing_guests, hosts,
+                      kbuild, misuse, planted_logs, stress, suites)
 
 # SUITE selects these by name, as it does the KUnit suites.
 STAGES: dict[str, Callable[[Sequence[Arch]], list[Job]]] = {
@@ -22,6 +22,7 @@ STAGES: dict[str, Callable[[Sequence[Arch]], list[Job]]] = {
     "fuzz": compare.jobs,
     "coccicheck": coccicheck.jobs,
     "packaging": installs.jobs,
+    "hosts": hosts.jobs,
     "edu": edu.jobs,
     "client_style": client_style.jobs,
     "failing_guests": failing_guests.jobs,
@@ -36,7 +37,8 @@ ALIASES = {"habits": "client_style", "disasters": "failing_guests",
 def main() -> int:
     arches = chosen_arches()
     names = chosen("SUITE", [*suites.NAMES, *STAGES], ALIASES)
-    by_arch = [suites.jobs(DEBUG[arch], names) for arch in arches]
+    by_arch = [suites.jobs(DEBUG[arch].name, DEBUG[arch].build, names)
+               for arch in arches]
     jobs = [job for group in zip(*by_arch) for job in group]
     for name, stage in STAGES.items():
         if name in names:

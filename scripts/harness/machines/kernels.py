@@ -197,6 +197,17 @@ CLANG = {
     ARM64: Recipe("kunit-newest-arm64", "newest", ARM64,
                   ("tracing", "arm64-newest"), llvm=True),
 }
+UBUNTU = {
+    X86_64: Recipe("kunit-ubuntu-x86_64", "6.12", X86_64,
+                   ("tracing", "dump", "modular-kunit", "x86_64-ubuntu")),
+    ARM64: Recipe("kunit-ubuntu-arm64", "6.12", ARM64,
+                  ("tracing", "pan", "dump", "arm64-ubuntu"),
+                  qemu_args=("-machine", "gic-version=3"),
+                  boot_args="irqchip.gicv3_pseudo_nmi=1"),
+}
+ENTERPRISE = Recipe("kunit-enterprise-arm64", "6.12", ARM64,
+                    ("tracing", "pan", "modular-kunit", "memory-tags",
+                     "arm64-enterprise"), qemu_args=("-machine", "mte=on"))
 MATRIX = (
     *DEBUG.values(),
     *CLANG.values(),
@@ -204,15 +215,8 @@ MATRIX = (
            ("tracing", "orc", "net", "x86_64-6.1"), gcc_plugins=True),
     Recipe("kunit-6.1-arm64", "6.1", ARM64, ("tracing", "pan", "arm64-6.1")),
     Recipe("kunit-bare-x86_64", "6.12", X86_64, ("bare", "net")),
-    Recipe("kunit-ubuntu-x86_64", "6.12", X86_64,
-           ("tracing", "dump", "modular-kunit", "x86_64-ubuntu")),
-    Recipe("kunit-ubuntu-arm64", "6.12", ARM64,
-           ("tracing", "pan", "dump", "arm64-ubuntu"),
-           qemu_args=("-machine", "gic-version=3"),
-           boot_args="irqchip.gicv3_pseudo_nmi=1"),
-    Recipe("kunit-enterprise-arm64", "6.12", ARM64,
-           ("tracing", "pan", "modular-kunit", "memory-tags",
-            "arm64-enterprise"), qemu_args=("-machine", "mte=on")),
+    *UBUNTU.values(),
+    ENTERPRISE,
     Recipe("kunit-android-arm64", "6.1", ARM64,
            ("tracing", "pan", "arm64-android"), llvm=True),
 )

@@ -2,12 +2,16 @@
 """Tests the CBOR example on Debian's stock kernels, and the demo."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
-from ..base.arch import Arch
+from ..base.arch import X86_64, Arch
+from ..base.host import folder_of, output
 from ..base.jobs import Job
 from ..base.tally import Tally
+from ..machines import modules
 from ..machines.cbor import cbor_guest, run_demo
+from ..machines.guest import SCRIPTS
 from ..machines.judge import judge
 from ..machines.kernels import STOCK_SERIES, stock
 
@@ -18,6 +22,19 @@ DEMO_SHOWS = ("-> accepted", "-> No data available", "buffers=0 locked=0",
 
 def example(series: str, arch: Arch) -> Tally:
     return judge(cbor_guest("example", stock(series, arch), ". ./example.sh"))
+
+
+def encrypted_guest() -> Tally:
+    """QEMU cannot emulate SEV-ES, so kdefer's question goes to a stand-in."""
+    kernel = stock("6.12", X86_64)
+    guest = cbor_guest("sev", kernel, ". ./sev.sh")
+    with folder_of({}) as folder:
+        output([f"{X86_64.cross_compile}objcopy",
+                "--redefine-sym=cc_platform_has=sev_es_platform_has",
+                modules.kdefer(kernel) / "kdefer.ko", folder / "deceived.ko"])
+        return judge(replace(guest, files=[
+            *guest.files, folder / "deceived.ko", SCRIPTS / "sev.sh",
+            modules.client(kernel, "kunit/sev") / "sev_es.ko"]))
 
 
 def demo(arch: Arch) -> Tally:
@@ -32,4 +49,6 @@ def jobs(arches: Sequence[Arch]) -> list[Job]:
                   partial(example, series, arch))
               for series in STOCK_SERIES for arch in arches),
             *(Job(f"demo on {arch.name}", partial(demo, arch))
-              for arch in arches)]
+              for arch in arches),
+            *(Job("example in an SEV-ES guest", encrypted_guest)
+              for arch in arches if arch == X86_64)]

@@ -11,7 +11,7 @@ from ..machines import modules
 from ..machines.cbor import EXAMPLE
 from ..machines.guest import Guest, strict
 from ..machines.judge import judge
-from ..machines.kernels import Recipe
+from ..machines.kernels import Kernel
 
 # stress.py runs the stress suite, which needs a script of its own.
 FILES = {path.name.removesuffix("_test.c"): path
@@ -53,9 +53,9 @@ def guest_for(suite: str) -> tuple[str, Callable[[Guest], Guest]]:
     return "strict", strict
 
 
-def run(recipe: Recipe, title: str, adapt: Callable[[Guest], Guest],
-        names: Sequence[str]) -> Tally:
-    kernel = recipe.build()
+def run(get_kernel: Callable[[], Kernel], title: str,
+        adapt: Callable[[Guest], Guest], names: Sequence[str]) -> Tally:
+    kernel = get_kernel()
     tree = modules.kdefer(kernel)
     files = [tree / "kdefer.ko", *tree.glob("kunit/**/*.ko"),
              *kernel.kunit_modules]
@@ -70,9 +70,10 @@ def run(recipe: Recipe, title: str, adapt: Callable[[Guest], Guest],
     return judge(adapt(Guest(title, kernel, files, "\n".join(script))))
 
 
-def jobs(recipe: Recipe, names: Sequence[str]) -> list[Job]:
+def jobs(row: str, get_kernel: Callable[[], Kernel],
+         names: Sequence[str]) -> list[Job]:
     guests = {name: guest_for(name) for name in NAMES if name in names}
-    return [Job(f"{title} suites on {recipe.name}",
-                partial(run, recipe, title, adapt,
+    return [Job(f"{title} suites on {row}",
+                partial(run, get_kernel, title, adapt,
                         [n for n in guests if guests[n] == (title, adapt)]))
             for title, adapt in dict.fromkeys(guests.values())]

@@ -12,6 +12,7 @@
 #include <linux/kdefer/impl/track_classes.h>
 #include <linux/kdefer/impl/track_free.h>
 #include <linux/kdefer/impl/track_locks.h>
+#include <linux/kdefer/impl/usercopy.h>
 #include <linux/kdefer/impl/version.h>
 
 #pragma redefine_extname kpanic_try __kpanic_try_tracked
