@@ -4,7 +4,7 @@
 
     drgn -c vmcore -s vmlinux -s kdefer.ko kdefer_dump.py [panics] [defers]
 
-It works on a running kernel too. Only kdefer.ko needs its debug information,
+Only kdefer.ko needs its debug information,
 beside the kernel's; a client does not.
 """
 
@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import drgn
-from drgn import FaultError, Object, Program, cast
+from drgn import Architecture, FaultError, Object, Program, cast
 from drgn.helpers.linux.cpumask import for_each_possible_cpu
 from drgn.helpers.linux.kallsyms import load_module_kallsyms
 from drgn.helpers.linux.mm import page_to_virt
@@ -130,15 +130,41 @@ def panic_line(event: Object) -> str:
         f"msg={quoted(panic.msg)}"])
 
 
-def backtrace(task: Object) -> Iterator[str]:
-    try:
-        frames = [f for f in task.prog_.stack_trace(task) if not f.is_inline]
-    except (ValueError, LookupError) as error:
-        yield f"  (there is no backtrace: {error})"
+def follow_frame_records(prog: Program, fp: int) -> Iterator[int]:
+    """Yield each return address of an arm64 stack, without its signature."""
+    seen = set()
+    signature = 2**64 - 2**48
+    while fp and fp not in seen:
+        seen.add(fp)
+        fp, ip = prog.read_word(fp), prog.read_word(fp + 8)
+        if ip:
+            yield ip | signature
+
+
+def frames(task: Object) -> Iterator[tuple[int, bool]]:
+    """Yield each address, and whether it follows a call.
+
+    On arm64, drgn loses its way after a module without debug information.
+    Frame records are always there, and they cross segments too.
+    """
+    prog = task.prog_
+    trace = [frame for frame in prog.stack_trace(task) if not frame.is_inline]
+    if prog.platform.arch != Architecture.AARCH64:
+        yield from ((frame.pc, not frame.interrupted) for frame in trace)
         return
+    yield trace[0].pc, not trace[0].interrupted
+    for ip in follow_frame_records(prog, trace[0].register("x29")):
+        yield ip, True
+
+
+def backtrace(task: Object) -> Iterator[str]:
     yield "  backtrace:"
-    for frame in frames:
-        yield f"    {code_at(task.prog_, frame.pc, not frame.interrupted)}"
+    try:
+        for ip, after_call in frames(task):
+            if (name := code_at(task.prog_, ip, after_call)) != "?":
+                yield f"    {name}"
+    except (FaultError, LookupError, ValueError) as error:
+        yield f"    (the rest is unknown: {error})"
 
 
 def panics(task: Object) -> Iterator[str]:

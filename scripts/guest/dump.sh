@@ -2,6 +2,7 @@
 # shellcheck shell=dash
 # Leaves tasks stuck in their panics, prints what debugfs says, and waits to be dumped.
 
+[ ! -e qemu_fw_cfg.ko ] || insmod qemu_fw_cfg.ko
 insmod kdefer.ko
 insmod stuck.ko
 sleep 1

@@ -2,21 +2,23 @@
 """make test-drgn: compares the drgn script, on a dump, with debugfs."""
 
 import difflib
+import lzma
 import re
 import shutil
 import subprocess
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from ..base.arch import Arch
-from ..base.host import CACHE, Failure, folder_of, say
+from ..base.host import Failure, folder_of, say
 from ..base.jobs import Job, chosen_arches, run_all
 from ..base.tally import Tally
 from ..machines import modules
+from ..machines.debian import STABLE
 from ..machines.debian_root import bootstrapped, inside
 from ..machines.guest import SCRIPTS, Guest
-from ..machines.kernels import UBUNTU
+from ..machines.kernels import UBUNTU, Kernel, stock
 
 READY = "==> ready to be dumped"
 FRAME = re.compile(r"^    (\w+).*\n", re.MULTILINE)
@@ -44,22 +46,37 @@ def own_frames(text: str) -> list[str]:
     return re.findall(r"^    (\S+) \[stuck\]$", text, re.MULTILINE)
 
 
-def compare(arch: Arch) -> Tally:
-    kernel, tally = UBUNTU[arch].build(), Tally()
+def vmlinux(kernel: Kernel) -> Path:
+    """Debian has the debug information of its kernels in a package apart."""
+    if (built := kernel.kdir / "vmlinux").exists():
+        return built
+    package = f"linux-image-{kernel.release}-dbg:{kernel.arch.debian}"
+    entry = STABLE.unpacked(f"{kernel.name}-dbg", package)
+    return entry / f"usr/lib/debug/boot/vmlinux-{kernel.release}"
+
+
+def compare(get_kernel: Callable[[], Kernel]) -> Tally:
+    kernel, tally = get_kernel(), Tally()
     root = bootstrapped("debian-13-drgn", "python3-drgn")
     kdefer = modules.kdefer(kernel) / "kdefer.ko"
-    guest = Guest("dump", kernel,
-                  [kdefer, modules.client(kernel, "kunit/dump") / "stuck.ko",
-                   SCRIPTS / "dump.sh"], ". ./dump.sh",
-                  qemu_args=("-device", "vmcoreinfo"), seconds=300)
 
     with folder_of({}) as folder:
-        expected = dump(guest, folder / "vmcore")
-        shutil.copy(kernel.kdir / "vmlinux", folder)
+        files = [kdefer, modules.client(kernel, "kunit/dump") / "stuck.ko",
+                 SCRIPTS / "dump.sh"]
+        # This driver tells QEMU what a dump must say about the kernel.
+        for packed in kernel.image.parents[1].rglob("qemu_fw_cfg.ko.xz"):
+            files.append(folder / packed.stem)
+            files[-1].write_bytes(lzma.decompress(packed.read_bytes()))
+        expected = dump(Guest("dump", kernel, files, ". ./dump.sh",
+                              qemu_args=("-device", "vmcoreinfo"),
+                              seconds=300), folder / "vmcore")
+        shutil.copy(vmlinux(kernel), folder / "vmlinux")
         shutil.copy(kdefer, folder)
 
         def drgn(*symbols: str) -> subprocess.CompletedProcess[str]:
+            # By itself, drgn cannot read QEMU's dump of an arm64 guest.
             return subprocess.run(inside(root, [
+                "DRGN_USE_LIBKDUMPFILE_FOR_ELF=1",
                 "drgn", "-q", "-c", folder / "vmcore",
                 *(f"--symbols={folder / name}" for name in symbols),
                 "scripts/drgn/kdefer_dump.py"], [folder]),
@@ -67,9 +84,8 @@ def compare(arch: Arch) -> Tally:
 
         done, blind = drgn("vmlinux", "kdefer.ko"), drgn("vmlinux")
 
-    (CACHE / "x").write_text(done.stdout + done.stderr)
     tally.check(not done.returncode, done.stderr)
-    tally.check(expected.count("id=") == 4 + 2 + 4, f"too few:\n{expected}")
+    tally.check(expected.count("\nid=") == 4, f"too few:\n{expected}")
     differences = list(difflib.unified_diff(
         *(FRAME.sub("", text).splitlines()
           for text in (expected, done.stdout)), "debugfs", "drgn"))
@@ -83,5 +99,8 @@ def compare(arch: Arch) -> Tally:
 
 
 def main() -> int:
-    return run_all([Job(f"drgn on {arch.name}", partial(compare, arch))
-                    for arch in chosen_arches()])
+    return run_all([Job(f"drgn on {name}-{arch.name}",
+                        partial(compare, get_kernel))
+                    for arch in chosen_arches() for name, get_kernel in (
+                        ("stock", partial(stock, "6.12", arch)),
+                        ("ubuntu", UBUNTU[arch].build))])

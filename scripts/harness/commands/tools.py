@@ -56,7 +56,7 @@ def of(target: str) -> list[str]:
         case "test-matrix" | "test-in-tree":
             return for_kernels(MATRIX)
         case "test-drgn":
-            return [*for_kernels(MATRIX, stock=False), "mmdebstrap", "mount"]
+            return [*for_kernels(MATRIX), "mmdebstrap", "mount"]
         case "test-debian-13":
             return ["mmdebstrap", "mount"]
         case "htmldocs":
