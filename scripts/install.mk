@@ -15,6 +15,7 @@ install: not-under-dkms modules ## install the module and what clients build wit
 	install -D -m 644 kdefer.ko "$(call module,$(release))"
 	install -D -m 644 -t "$(home)/symvers/$(release)" Module.symvers
 	install -D -m 644 -t "$(home)/scripts" scripts/kdefer.mk scripts/track.mk scripts/*.sed
+	install -D -m 644 -t "$(home)/scripts/drgn" scripts/drgn/*.py
 	rm -rf "$(home)/include"
 	find include -name '*.h' -exec install -D -m 644 {} "$(home)/{}" \;
 	$(call depmod,$(release))

@@ -3,7 +3,7 @@
  * A kprobe runs a copy of the instructions that it has replaced.  Where it
  * single-steps that copy, the kernel reports a fault at the original address.  But
  * usually it lets the copy run freely and end in a jump back, and then a fault is
- * reported at the copy, which has no symbol and no unwind data.
+ * reported at the copy, which has no symbol of its own and no unwind data.
  */
 #include <linux/kernel.h>
 #include <linux/mm_types.h>
@@ -30,15 +30,28 @@ static unsigned long jump_target(unsigned long ip)
 	return ip + sizeof(jump) + jump.distance;
 }
 
-/* Whether there is a probe at @original, or just before it, that could have led to @copy. */
-static bool is_probed(unsigned long original, unsigned long copy)
+/* A probe's breakpoint replaces only the first byte of an instruction. */
+static bool ends_alike(unsigned long original, unsigned long copy, int length)
+{
+	u8 of_original[MAX_COPIED], of_copy[MAX_COPIED];
+
+	return length > 1 && kdefer_copy(of_original, (void *)original, length) &&
+	       kdefer_copy(of_copy, (void *)copy, length) &&
+	       !memcmp(of_original + 1, of_copy + 1, length - 1);
+}
+
+/*
+ * Whether there is a probe at @original, or just before it, that could have led to the
+ * @length bytes at @copy.  It takes more to believe that of a copy which has a symbol.
+ */
+static bool is_probed(unsigned long original, unsigned long copy, int length, bool has_symbol)
 {
 	u8 opcode;
 
 	if (kdefer_code_at(original) == KDEFER_CODE_NONE)
 		return false;
 	if (kdefer_copy(&opcode, (void *)original, 1) && opcode == INT3_INSN_OPCODE)
-		return true;
+		return !has_symbol || ends_alike(original, copy, length);
 	for (int back = 0; back < JMP32_INSN_SIZE; back++)
 		if (copy - jump_target(original - back) < MAX_PREAMBLE)
 			return true;
@@ -49,16 +62,23 @@ static bool is_probed(unsigned long original, unsigned long copy)
  * The kernel's instruction decoder is not exported.  So any byte that looks like
  * the jump back is tried, and believed only if it leads to a probe.
  */
-unsigned long kdefer_x86_unprobed_ip(unsigned long ip)
+static noinline unsigned long original_of(unsigned long ip, bool has_symbol)
 {
-	if (kdefer_code_at(ip) != KDEFER_CODE_NONE)
-		return ip;
-
 	for (int length = 1; length <= MAX_COPIED; length++) {
 		unsigned long target = jump_target(ip + length);
 
-		if (target && is_probed(target - length, ip))
+		if (target && is_probed(target - length, ip, length, has_symbol))
 			return target - length;
 	}
 	return ip;
+}
+
+unsigned long kdefer_x86_unprobed_ip(unsigned long ip)
+{
+	enum kdefer_code code = kdefer_code_at(ip);
+
+	/* The copy may lie where a module's init code was, whose symbols ftrace still knows. */
+	if (code != KDEFER_CODE_NONE && (code != KDEFER_CODE_FOREIGN || ip < MODULES_VADDR))
+		return ip;
+	return original_of(ip, code != KDEFER_CODE_NONE);
 }

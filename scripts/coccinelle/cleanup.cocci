@@ -4,7 +4,7 @@
 // that is made while a __free() variable holds an object.
 
 @instance@
-identifier form =~ "^(guard|CLASS|ACQUIRE)$";
+identifier form : script:python() { matches(form, "^(guard|CLASS|ACQUIRE)$") };
 position p, last;
 @@
 form@p(...)(...);@last
@@ -39,7 +39,7 @@ if each != "kdefer_scoped_guard":
 // this rule takes the position of the class's name.
 
 @guarded exists@
-identifier each =~ "^__scoped_(cond_)?guard$";
+identifier each : script:python() { matches(each, "^__scoped_(cond_)?guard$") };
 identifier kind;
 statement body, whole;
 position p, all;

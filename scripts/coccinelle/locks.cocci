@@ -3,10 +3,10 @@
 // without passing a plain unlock.  The fact runs from the lock to that place.
 
 @held exists@
-identifier lock =~ "^((rt_|ww_)?mutex_lock(_io)?|(raw_spin|spin|read|write|write_seq)_?lock(_bh|_irq|_irqsave)?|down(_read|_write)?|srcu_read_lock|local_irq_save|inode_lock(_shared)?|lock_sock)(_nested)?$";
-identifier may_fail =~ "^(mutex_lock|down|down_read|down_write)_(interruptible|killable)$";
-identifier check =~ "^k(check|must)$";
-identifier unlock =~ "unlock|^up(_read|_write)?$|^local_irq_restore$|^release_sock$";
+identifier lock : script:python() { matches(lock, "^((rt_|ww_)?mutex_lock(_io)?|(raw_spin|spin|read|write|write_seq)_?lock(_bh|_irq|_irqsave)?|down(_read|_write)?|srcu_read_lock|local_irq_save|inode_lock(_shared)?|lock_sock)(_nested)?$") };
+identifier may_fail : script:python() { matches(may_fail, "^(mutex_lock|down|down_read|down_write)_(interruptible|killable)$") };
+identifier check : script:python() { matches(check, "^k(check|must)$") };
+identifier unlock : script:python() { matches(unlock, "unlock|^up(_read|_write)?$|^local_irq_restore$|^release_sock$") };
 identifier f, member;
 expression pointer;
 expression object;
@@ -27,9 +27,9 @@ fact("held", p, detail=object, to=start(c))
 // A lock that can fail is held once the branch for its failure is past.
 
 @checked exists@
-identifier may_fail =~ "^(mutex_lock|down|down_read|down_write)_(interruptible|killable)$";
-identifier trylock =~ "^(mutex|raw_spin|spin|read|write|down_read|down_write)_trylock";
-identifier unlock =~ "unlock|^up(_read|_write)?$";
+identifier may_fail : script:python() { matches(may_fail, "^(mutex_lock|down|down_read|down_write)_(interruptible|killable)$") };
+identifier trylock : script:python() { matches(trylock, "^(mutex|raw_spin|spin|read|write|down_read|down_write)_trylock") };
+identifier unlock : script:python() { matches(unlock, "unlock|^up(_read|_write)?$") };
 identifier f, member;
 expression pointer;
 expression object, err;
@@ -54,8 +54,8 @@ c << checked.c;
 fact("held", p, detail=object, to=start(c))
 
 @tried exists@
-identifier trylock =~ "^(mutex|raw_spin|spin|read|write|down_read|down_write)_trylock";
-identifier unlock =~ "unlock|^up(_read|_write)$";
+identifier trylock : script:python() { matches(trylock, "^(mutex|raw_spin|spin|read|write|down_read|down_write)_trylock") };
+identifier unlock : script:python() { matches(unlock, "unlock|^up(_read|_write)$") };
 identifier f, member;
 expression pointer;
 expression object;
@@ -79,7 +79,7 @@ fact("held", p, detail=object, to=start(c))
 // the section is derived from the name of the one that begins it.
 
 @section@
-identifier enter =~ "^(rcu_read_lock(_bh|_sched)?|rtnl_lock|(preempt|migrate|local_bh|local_irq)_disable)$";
+identifier enter : script:python() { matches(enter, "^(rcu_read_lock(_bh|_sched)?|rtnl_lock|(preempt|migrate|local_bh|local_irq)_disable)$") };
 position p;
 @@
 enter@p()
@@ -110,7 +110,7 @@ fact("held", p, leave, to=start(c))
 // Any other foo_lock() counts as a lock if the function later calls foo_unlock().
 
 @candidate@
-identifier enter =~ "_lock(_shared)?$|^lock_";
+identifier enter : script:python() { matches(enter, "_lock(_shared)?$|^lock_") };
 position p;
 @@
 enter@p(...)

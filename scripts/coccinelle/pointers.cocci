@@ -24,7 +24,7 @@ p << automatic.p;
 fact("local", p, x)
 
 @declared@
-declarer form =~ "^(DECLARE_|DEFINE_)";
+declarer form : script:python() { matches(form, "^(DECLARE_|DEFINE_)") };
 identifier head =~ "^H?LIST_HEAD$";
 identifier x;
 position p;
@@ -74,7 +74,7 @@ p << array.p;
 fact("array", p, a)
 
 @given@
-identifier form =~ "^kdefer(_on_error|_named)?$";
+identifier form : script:python() { matches(form, "^kdefer(_on_error|_named)?$") };
 expression what, arg;
 position p;
 @@

@@ -7,6 +7,12 @@
 @@
 
 import json
+import re
+
+# How "=~" reads a group or an alternative depends on how spatch was built, so
+# the rules match such patterns with this.
+def matches(name, pattern):
+    return bool(re.search(pattern, str(name)))
 
 def start(where):
     return int(where[0].line), int(where[0].column)

@@ -78,7 +78,7 @@ p << private.p;
 fact("static", p, f)
 
 @deferral@
-identifier form =~ "^kdefer(_on_error|_scoped)?$";
+identifier form : script:python() { matches(form, "^kdefer(_on_error|_scoped)?$") };
 identifier what, handle;
 expression list args;
 position p;

@@ -1,11 +1,9 @@
-#!/usr/bin/env drgn
 # SPDX-License-Identifier: GPL-2.0
 """Prints kdefer's files "panics" and "defers" from a crash dump.
 
     drgn -c vmcore -s vmlinux -s kdefer.ko kdefer_dump.py [panics] [defers]
 
-Only kdefer.ko needs its debug information,
-beside the kernel's; a client does not.
+Only the kernel and kdefer.ko need their debug information; a client does not.
 """
 
 import itertools

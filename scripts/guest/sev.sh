@@ -5,7 +5,7 @@
 . ./cbor.sh
 
 insmod sev_es.ko
-insmod deceived.ko
+insmod kdefer.ko
 insmod cbor.ko
 
 check 'shallow input is parsed' [ "$(send_nested 5)" = accepted ]

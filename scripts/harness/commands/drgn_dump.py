@@ -21,6 +21,8 @@ from ..machines.guest import SCRIPTS, Guest
 from ..machines.kernels import UBUNTU, Kernel, stock
 
 READY = "==> ready to be dumped"
+# The kernel counts the padding after a function as part of it.
+SIZE = re.compile(r"/0x[0-9a-f]+")
 FRAME = re.compile(r"^    (\w+).*\n", re.MULTILINE)
 
 
@@ -48,8 +50,8 @@ def own_frames(text: str) -> list[str]:
 
 def vmlinux(kernel: Kernel) -> Path:
     """Debian has the debug information of its kernels in a package apart."""
-    if (built := kernel.kdir / "vmlinux").exists():
-        return built
+    if not kernel.name.startswith("stock"):
+        return kernel.kdir / "vmlinux"
     package = f"linux-image-{kernel.release}-dbg:{kernel.arch.debian}"
     entry = STABLE.unpacked(f"{kernel.name}-dbg", package)
     return entry / f"usr/lib/debug/boot/vmlinux-{kernel.release}"
@@ -84,15 +86,16 @@ def compare(get_kernel: Callable[[], Kernel]) -> Tally:
 
         done, blind = drgn("vmlinux", "kdefer.ko"), drgn("vmlinux")
 
+    expected, shown = (SIZE.sub("", text) for text in (expected, done.stdout))
     tally.check(not done.returncode, done.stderr)
     tally.check(expected.count("\nid=") == 4, f"too few:\n{expected}")
     differences = list(difflib.unified_diff(
         *(FRAME.sub("", text).splitlines()
-          for text in (expected, done.stdout)), "debugfs", "drgn"))
+          for text in (expected, shown)), "debugfs", "drgn"))
     tally.check(not differences, "\n".join(differences))
-    tally.check(own_frames(done.stdout) == own_frames(expected)
-                and FRAME.findall(done.stdout).count("stuck_thread") == 2,
-                f"the backtraces differ:\n{expected}\n{done.stdout}")
+    tally.check(own_frames(shown) == own_frames(expected)
+                and FRAME.findall(shown).count("stuck_thread") == 2,
+                f"the backtraces differ:\n{expected}\n{shown}")
     tally.check(blind.returncode and "add -s with" in blind.stderr,
                 f"without kdefer.ko:\n{blind.stdout}{blind.stderr}")
     return tally

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The oldest and the newest gcc: unpacked into the cache, and never installed."""
+"""Unpacks the oldest and the newest gcc into the cache; it installs none."""
 
 import re
 import shlex

@@ -207,7 +207,7 @@ UBUNTU = {
 }
 ENTERPRISE = Recipe("kunit-enterprise-arm64", "6.12", ARM64,
                     ("tracing", "pan", "modular-kunit", "memory-tags",
-                     "arm64-enterprise"), qemu_args=("-machine", "mte=on"))
+                     "arm64-enterprise"))
 MATRIX = (
     *DEBUG.values(),
     *CLANG.values(),

@@ -17,6 +17,7 @@ SOURCES = ("Kbuild", "kmod/**/*", "include/**/*", "scripts/*.mk",
            "scripts/*.sed")
 FOR_DKMS = ("dkms.conf", "scripts/packaging/dkms-hook.sh",
             "scripts/packaging/version.sh")
+FOR_USERS = ("scripts/drgn/kdefer_dump.py",)
 
 
 def fields() -> dict[str, str]:
@@ -34,7 +35,7 @@ def fields() -> dict[str, str]:
 
 def lay_out(tree: Path) -> None:
     """Make a source package of the files that DKMS needs, and debian/."""
-    for name in (*sources(ROOT, SOURCES), *FOR_DKMS):
+    for name in (*sources(ROOT, SOURCES), *FOR_DKMS, *FOR_USERS):
         (tree / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, tree / name)
     shutil.copytree(PACKAGING / "debian", tree / "debian")

@@ -78,6 +78,7 @@ def staged(box: Chroot, kernel: str) -> None:
     box.run(f"{make} install")
     box.prints("cd '/a b'; find * -type f ! -name '*.h' | sort", "\n".join([
         f"lib/modules/{kernel}/updates/kdefer.ko",
+        "usr/src/kdefer/scripts/drgn/kdefer_dump.py",
         "usr/src/kdefer/scripts/kdefer.mk",
         "usr/src/kdefer/scripts/plain-return.sed",
         "usr/src/kdefer/scripts/track.mk",

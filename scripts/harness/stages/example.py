@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 
 from ..base.arch import X86_64, Arch
-from ..base.host import folder_of, output
 from ..base.jobs import Job
 from ..base.tally import Tally
 from ..machines import modules
@@ -27,14 +26,16 @@ def example(series: str, arch: Arch) -> Tally:
 def encrypted_guest() -> Tally:
     """QEMU cannot emulate SEV-ES, so kdefer's question goes to a stand-in."""
     kernel = stock("6.12", X86_64)
+    stand_in = modules.client(kernel, "kunit/sev")
+    files = modules.kdefer_sources()
+    files["Kbuild"] += b"ccflags-y += -Dcc_platform_has=sev_es_platform_has\n"
+    deceived = modules.build(kernel, "kdefer-in-sev", files, [
+        f"KBUILD_EXTRA_SYMBOLS={stand_in}/Module.symvers"])
     guest = cbor_guest("sev", kernel, ". ./sev.sh")
-    with folder_of({}) as folder:
-        output([f"{X86_64.cross_compile}objcopy",
-                "--redefine-sym=cc_platform_has=sev_es_platform_has",
-                modules.kdefer(kernel) / "kdefer.ko", folder / "deceived.ko"])
-        return judge(replace(guest, files=[
-            *guest.files, folder / "deceived.ko", SCRIPTS / "sev.sh",
-            modules.client(kernel, "kunit/sev") / "sev_es.ko"]))
+    # This kdefer.ko is copied last, so it replaces the usual one.
+    return judge(replace(guest, files=[
+        *guest.files, SCRIPTS / "sev.sh", stand_in / "sev_es.ko",
+        deceived / "kdefer.ko"]))
 
 
 def demo(arch: Arch) -> Tally:

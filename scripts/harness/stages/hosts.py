@@ -40,7 +40,8 @@ def another_distribution(box: Chroot, kernel: Kernel) -> None:
 
     shutil.copy(kernel.image, box.path(f"/boot/vmlinuz-{release}"))
     shows_demo(box, "")
-    box.run(f"mv /boot/vmlinuz-* '/tmp/an image'; rm -r /lib/modules/{release}")
+    box.run("mv /boot/vmlinuz-* '/tmp/an image'; "
+            f"rm -r /lib/modules/{release}")
     shows_demo(box, f"KDIR={kernel.kdir} IMAGE='/tmp/an image'")
 
 
