@@ -11,15 +11,15 @@ kdefer-objects += $(addprefix testing/,inject $(if $(CONFIG_KUNIT),expect repair
 kdefer-objects += $(addprefix inspect/,backtrace debugfs format tasks)
 kdefer-objects += $(addprefix fault/,checked declined hook hook_$(SRCARCH) policy probe_check \
 	$(if $(CONFIG_X86),bpf_x86 entry_x86 frameless_x86 probed_x86))
-kdefer-objects += $(addprefix panic/,active arm arm_$(SRCARCH) balance deep entry fatal grow jump \
-	raise reach recover refuse search test_hook unwind)
+kdefer-objects += $(addprefix panic/,active arm arm_$(SRCARCH) balance deep entry fatal grow \
+	raise reach recover refuse resume search test_hook unwind)
 kdefer-objects += $(addprefix track/,kinds ledger locks release scopes signals)
 kdefer-objects += $(addprefix report/,history text trace warn)
 kdefer-objects += $(addprefix stack/,cache limit room segment \
 	$(if $(CONFIG_HARDENED_USERCOPY),usercopy))
 kdefer-objects += $(addprefix defer/,chain damage pool)
-kdefer-objects += $(addprefix kernel/,client_data clients code frames nofault routines stats \
-	tracers watch)
+kdefer-objects += $(addprefix kernel/,client_data client_map clients code frames nofault routines \
+	stats tracers watch)
 kdefer-objects += $(addprefix arch/,segment_enter $(addprefix $(SRCARCH)/,simd switch walk))
 kdefer-y := $(kdefer-objects:%=kmod/%.o)
 

@@ -305,7 +305,9 @@ do {										\
  */
 #define kdefer_recover_errno()							\
 	__kdefer_assert_errno_result("kdefer_recover_errno()");			\
-	kdefer(__kdefer_recover_errno, __kdefer_frame.result)
+	__kdefer_assert_usable(__kdefer_recover_errno);				\
+	__kdefer_in_frame(__kdefer_id(), __kdefer_recover_errno, __KDEFER_SETS_ERRNO, \
+			  __kdefer_frame.result)
 
 /**
  * krepanic() - panic again with the same contents
@@ -362,7 +364,8 @@ int kpanic_try(int (*fn)(void *), void *arg, struct kpanic *caught);
  *
  * Context: Any context.  Needs no frame.
  */
-#define kpanic_barrier() __kdefer_in_block(__kdefer_id(), __kpanic_barrier, __KDEFER_BARRIER)
+#define kpanic_barrier() \
+	__kdefer_in_block(__kdefer_id(), __kpanic_barrier, __KDEFER_BARRIER, __kdefer_swap_opt_in(NULL))
 
 /**
  * kdefer_kthread_exit() - run all deferred calls and end this kernel thread
@@ -487,8 +490,7 @@ do {										\
  *
  * Context: Any context.  Needs no frame.
  */
-#define kdefer_catch_faults() \
-	__kdefer_in_block(__kdefer_id(), __kdefer_catch_faults, __KDEFER_CATCH_FAULTS)
+#define kdefer_catch_faults() __kdefer_opt_in(__kdefer_id())
 
 bool __kdefer_can_catch_faults(const void *client);
 

@@ -7,10 +7,19 @@
 void __kdefer_run_to(struct kdefer_context *ctx, struct kdefer_record *until,
 		     const void *result, int kind)
 {
-	struct kdefer_record *rec;
+	struct kdefer_record *rec = ctx->head;
 
-	while ((rec = ctx->head) != until)
-		kdefer_run_newest(ctx, rec, kdefer_site_or_die(rec), result, kind);
+	while (rec != until) {
+		const struct kdefer_site *site = kdefer_plain_site_of(rec, __KDEFER_ON_ERROR);
+
+		if (likely(site)) {
+			kdefer_call_plain(rec, site, NULL);
+			rec = kdefer_pop_plain(ctx, rec);
+		} else {
+			kdefer_run_newest(ctx, rec, kdefer_site_or_die(rec), result, kind);
+			rec = ctx->head;
+		}
+	}
 }
 EXPORT_SYMBOL_GPL(__kdefer_run_to);
 

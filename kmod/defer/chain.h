@@ -33,6 +33,39 @@ static __always_inline const struct kdefer_site *kdefer_site_or_die(const struct
 	return site;
 }
 
+/*
+ * This is the quick test for a loop over records.  It returns the site if @rec is a record
+ * that is neither idle nor pooled, and the site has none of @flags.  Otherwise it is NULL.
+ */
+static __always_inline const struct kdefer_site *
+kdefer_plain_site_of(const struct kdefer_record *rec, unsigned int flags)
+{
+	const struct kdefer_site *site;
+	u64 word, bits;
+
+	if (!kdefer_try_peek(word, rec, offsetof(struct kdefer_record, site)) ||
+	    unlikely(word & __KDEFER_TAGS))
+		return NULL;
+
+	/* One load gets the magic number, as its upper half, and the flags just below that. */
+	site = (const struct kdefer_site *)word;
+	if (!kdefer_try_peek(bits, site, offsetof(struct kdefer_site, magic) - sizeof(u32)))
+		return NULL;
+	if (unlikely(lower_32_bits(bits) & flags << 24))
+		return NULL;
+	return likely(upper_32_bits(bits) == __KDEFER_SITE_MAGIC) ? site : NULL;
+}
+
+/* Marks such a record as idle, and makes its call. */
+static __always_inline void kdefer_call_plain(struct kdefer_record *rec,
+					      const struct kdefer_site *site, struct kpanic *panic)
+{
+	barrier();
+	rec->site = (unsigned long)site + __KDEFER_IDLE;
+	barrier();
+	site->call(rec, panic);
+}
+
 /* Visits the records from @first on, as far as they are sound.  Damage leaves @rec not NULL. */
 #define kdefer_for_each_record(rec, site, first)				\
 	for (unsigned int __seen = ((rec) = kdefer_unpoisoned(first), 0);	\
@@ -58,13 +91,25 @@ static inline unsigned long kdefer_record_position(struct kdefer_record *rec,
 	return rec->site & __KDEFER_POOLED ? kdefer_pool_position(rec) : (unsigned long)rec;
 }
 
-/* The site is cleared so that, if a damaged link leads back here, the record is not run again. */
+/*
+ * Takes off the newest record, which is not pooled, and returns the next.  The site is
+ * cleared so that, if a damaged link leads back here, the record is not run again.
+ */
+static __always_inline struct kdefer_record *kdefer_pop_plain(struct kdefer_context *ctx,
+							      struct kdefer_record *rec)
+{
+	struct kdefer_record *next = rec->next;
+
+	__kdefer_set_head(ctx, next);
+	rec->site = 0;
+	return next;
+}
+
 static __always_inline void kdefer_pop(struct kdefer_context *ctx, struct kdefer_record *rec)
 {
 	bool pooled = rec->site & __KDEFER_POOLED;
 
-	__kdefer_set_head(ctx, rec->next);
-	rec->site = 0;
+	kdefer_pop_plain(ctx, rec);
 	if (pooled)
 		kdefer_pool_release(ctx, rec);
 }

@@ -24,6 +24,19 @@
  */
 #define DIE_IS_INLINED IS_ENABLED(CONFIG_CC_IS_CLANG)
 
+static u32 instruction_at(unsigned long ip)
+{
+	return le32_to_cpu((__force __le32)kdefer_peek(32, ip));
+}
+
+/* Returns the function that the instruction at @ip calls, or 0 if that is no direct call. */
+static unsigned long callee_at(unsigned long ip)
+{
+	u32 insn = instruction_at(ip);
+
+	return aarch64_insn_is_bl(insn) ? ip + sign_extend64(insn, 25) * AARCH64_INSN_SIZE : 0;
+}
+
 /* Whether the instruction before @ip could have left it in x30.  A probed call is a BRK. */
 static bool follows_call(unsigned long ip)
 {
@@ -32,10 +45,9 @@ static bool follows_call(unsigned long ip)
 
 	if (!IS_ALIGNED(ip, AARCH64_INSN_SIZE) || kdefer_code_at(call) == KDEFER_CODE_NONE)
 		return false;
-	insn = le32_to_cpu((__force __le32)kdefer_peek(32, call));
-	if (aarch64_insn_is_bl(insn))
-		return kdefer_code_at(call + sign_extend64(insn, 25) * AARCH64_INSN_SIZE) !=
-		       KDEFER_CODE_NONE;
+	if (callee_at(call))
+		return kdefer_code_at(callee_at(call)) != KDEFER_CODE_NONE;
+	insn = instruction_at(call);
 	return aarch64_insn_is_blr(insn) || aarch64_insn_is_blr_auth(insn) ||
 	       aarch64_insn_is_brk(insn);
 }
@@ -61,7 +73,7 @@ static unsigned long return_address_in(const struct pt_regs *regs)
 static bool is_masked_by_probe(const struct pt_regs *regs)
 {
 	return (regs->pstate & DAIF_MASK) == DAIF_MASK &&
-	       le32_to_cpu((__force __le32)kdefer_peek(32, regs->pc)) == BRK64_OPCODE_KPROBES;
+	       instruction_at(regs->pc) == BRK64_OPCODE_KPROBES;
 }
 
 /* If the fault in @regs is to become a panic, this makes @next enter that as if from the fault. */
@@ -154,8 +166,9 @@ static int on_last_fixup(struct kprobe *probe, struct pt_regs *call)
 	unsigned long addr = DIE_IS_INLINED ? regs->orig_x0 : read_sysreg(far_el1);
 	enum kpanic_kind kind = kdefer_address_kind(addr);
 
+	/* The function mends only faults in firmware.  To step into it would cost an exception. */
 	if (!DIE_IS_INLINED && !is_idle_task(current))
-		return 0;
+		return __kdefer_kernel_address(regs->pc) ? skip_function(call, false) : 0;
 	if (str_has_prefix((char *)call->regs[1], kind == KPANIC_NULL_DEREF ? "paging" : "NULL"))
 		return 0;
 	return redirect(regs, regs, kind, addr) ? skip_function(call, true) : 0;
@@ -182,23 +195,47 @@ static int on_die(struct kprobe *probe, struct pt_regs *call)
 	return skip_function(call, 0);
 }
 
+static struct kprobe last_fixup_probe = {
+	.symbol_name = "efi_runtime_fixup_exception", .pre_handler = on_last_fixup,
+};
+
+static struct kprobe kernel_fault_probe = {
+	.symbol_name = "__do_kernel_fault", .pre_handler = note_address,
+};
+
 static struct kprobe *probes[] = {
 	&(struct kprobe){ .symbol_name = "die_kernel_fault", .pre_handler = on_abort },
 	&(struct kprobe){ .symbol_name = "die", .pre_handler = on_die },
-	&(struct kprobe){ .symbol_name = "efi_runtime_fixup_exception",
-			  .pre_handler = on_last_fixup },
-	&(struct kprobe){ .symbol_name = "__do_kernel_fault", .pre_handler = note_address },
+	&last_fixup_probe,
+	&kernel_fault_probe,
 };
 
 #define PROBES (ARRAY_SIZE(probes) - !DIE_IS_INLINED - !IS_ENABLED(CONFIG_EFI))
 
+/* LTO may inline a function across files, and yet keep a copy that a probe would wait on in vain. */
+static bool last_fixup_is_called(void)
+{
+	unsigned long start = (unsigned long)kernel_fault_probe.addr;
+
+	for (unsigned long ip = start; ip < start + SZ_4K; ip += AARCH64_INSN_SIZE)
+		if (callee_at(ip) == (unsigned long)last_fixup_probe.addr)
+			return true;
+	return false;
+}
+
 const char *kdefer_arch_hook(void)
 {
-	if (IS_ENABLED(CONFIG_LTO))
-		return "a kernel without LTO, which may inline what is probed";
+	static const char not_inlined[] = "a kernel in which LTO has not inlined what is probed";
+
 	if (DIE_IS_INLINED && !IS_ENABLED(CONFIG_EFI))
 		return "CONFIG_EFI, in a kernel that clang built";
-	return register_kprobes(probes, PROBES) ? "kprobes on the way to die()" : NULL;
+	if (register_kprobes(probes, PROBES))
+		return IS_ENABLED(CONFIG_LTO) ? not_inlined : "kprobes on the way to die()";
+	if (IS_ENABLED(CONFIG_LTO) && !last_fixup_is_called()) {
+		kdefer_arch_unhook();
+		return not_inlined;
+	}
+	return NULL;
 }
 
 void kdefer_arch_unhook(void)

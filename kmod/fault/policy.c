@@ -37,7 +37,7 @@ static enum kdefer_objection check_state(struct kdefer_context *ctx,
 
 	if (u && !kdefer_is_sealed(&u->seal, KDEFER_SEALED_PANIC))
 		return KDEFER_NO_RECOVERY;
-	if (within_module(fault->ip, THIS_MODULE) || (u && !u->running))
+	if (kdefer_is_own_code(fault->ip) || (u && !u->running))
 		return KDEFER_INSIDE_KDEFER;
 	if (fault->level == __KDEFER_TASK && fault->addr - stack_top < PAGE_SIZE)
 		return KDEFER_PAST_STACK_TOP;
@@ -51,7 +51,7 @@ static struct kdefer_record *enclosing_test(struct kdefer_context *ctx)
 {
 	struct kdefer_record *rec = NULL;
 
-	if (IS_ENABLED(CONFIG_KUNIT))
+	if (kdefer_any_test_runs())
 		rec = kdefer_find(ctx->head, __KDEFER_TEST | __KDEFER_BARRIER);
 	return rec && (kdefer_untag(rec->site)->flags & __KDEFER_TEST) ? rec : NULL;
 }
@@ -123,6 +123,29 @@ static enum kdefer_objection find_opt_in(struct kdefer_search *search)
 								  KDEFER_NO_OBJECTION;
 }
 
+/*
+ * For a fault that is survived anyway, an opt-in only silences the warning.  That is
+ * not worth a long walk inside an exception, so only this many frames above the
+ * recovery are looked at.  That is where a callback has the kernel's frame.
+ */
+#define FRAMES_FOR_WARNING 8
+
+static bool is_expected(struct kdefer_context *ctx, struct kdefer_search *search)
+{
+	unsigned long opt_in = (unsigned long)kdefer_unpoisoned(ctx->opt_in);
+	enum kdefer_obstacle obstacle;
+
+	if (search->flags_seen & __KDEFER_CATCH_FAULTS)
+		return true;
+	if (!opt_in)
+		return false;
+	if (search->outer) /* Only the search knows the way past another panic. */
+		return !find_opt_in(search);
+
+	obstacle = kdefer_reach_towards(&search->reach, opt_in, search->level, FRAMES_FOR_WARNING);
+	return !obstacle || obstacle == KDEFER_OUT_OF_FRAMES;
+}
+
 /* If the objection is to a frame, this leaves @search at that frame. */
 static enum kdefer_objection judge(struct kdefer_context *ctx, struct kdefer_fault *fault,
 				   struct kdefer_search *search)
@@ -156,11 +179,12 @@ static enum kdefer_objection judge(struct kdefer_context *ctx, struct kdefer_fau
 	fault->recovery = search->found;
 	fault->owner = owner_of(fault->recovery, client_ip);
 
-	objection = find_opt_in(search);
-	if (objection && (fault->owner->policy.faults & class_of(fault))) {
-		fault->verdict |= VERDICT_WARN;
+	if (fault->owner->policy.faults & class_of(fault)) {
+		if (!is_expected(ctx, search))
+			fault->verdict |= VERDICT_WARN;
 		return KDEFER_NO_OBJECTION;
 	}
+	objection = find_opt_in(search);
 	return objection && (class_of(fault) & KDEFER_SURVIVE_DEFAULT) ? KDEFER_NOT_IN_POLICY :
 									 objection;
 }
@@ -198,7 +222,7 @@ bool kdefer_fault_claim(struct kdefer_fault *fault)
 	if (!kdefer_site_of(ctx->head) || task_stack_end_corrupted(current))
 		return false;
 	/* kdefer's own BUG() is meant to oops, and has said why. */
-	if (fault->kind == KPANIC_TRAP && within_module(fault->ip, THIS_MODULE))
+	if (fault->kind == KPANIC_TRAP && kdefer_is_own_code(fault->ip))
 		return false;
 
 	objection = judge(ctx, fault, &search) ?: count_against_limit(fault->owner);
@@ -232,7 +256,7 @@ asmlinkage void kdefer_fault_raise(unsigned long verdict, unsigned long addr, un
 	}
 
 	panic->addr = addr;
-	memcpy(panic->msg, fault_kinds[kind].text, sizeof(fault_kinds[kind].text));
+	__builtin_memcpy(panic->msg, fault_kinds[kind].text, sizeof(fault_kinds[kind].text));
 	u.from_fault = true;
 	kdefer_reach_skip_to(&u.reach, recovery);
 

@@ -3,7 +3,7 @@
 #include <linux/limits.h>
 
 #include "kernel/client_data.h"
-#include "kernel/clients.h"
+#include "kernel/client_map.h"
 #include "kernel/nofault.h"
 
 bool kdefer_client_read(void *to, const void *from, size_t size)
@@ -11,10 +11,10 @@ bool kdefer_client_read(void *to, const void *from, size_t size)
 	unsigned long addr = (unsigned long)from;
 	bool read;
 
-	rcu_read_lock();
+	rcu_read_lock_sched();
 	read = (within_module(addr, THIS_MODULE) || kdefer_client_at(addr)) &&
 	       kdefer_copy(to, from, size);
-	rcu_read_unlock();
+	rcu_read_unlock_sched();
 	return read;
 }
 

@@ -2,9 +2,8 @@
 /* Recognising clients as they load, by the symbols that kdefer's headers give them. */
 #include <linux/elf.h>
 #include <linux/kdefer/impl/entry.h>
-#include <linux/rculist.h>
 
-#include "kernel/clients.h"
+#include "kernel/client_map.h"
 #include "kernel/compat.h"
 
 const char __KDEFER_ABI;
@@ -14,7 +13,7 @@ EXPORT_EXPANDED(__KDEFER_ABI);
 const char __kdefer_tracked;
 EXPORT_SYMBOL_GPL(__kdefer_tracked);
 
-/* Readers use RCU, which also keeps a listed module's memory from being freed. */
+/* The lock protects the list, and the writing of the map. */
 static LIST_HEAD(clients);
 static DEFINE_MUTEX(clients_lock);
 
@@ -51,6 +50,7 @@ static struct kdefer_policy policy_of(const struct module *mod)
 int kdefer_client_add(struct module *mod)
 {
 	struct kdefer_client *client;
+	int err;
 
 	if (!imports(mod, &__KDEFER_ABI))
 		return 0;
@@ -59,14 +59,19 @@ int kdefer_client_add(struct module *mod)
 		return -ENOMEM;
 	*client = (struct kdefer_client){
 		.mod = mod, .tracked = imports(mod, &__kdefer_tracked), .policy = policy_of(mod),
-		.text = kdefer_module_text(mod), .text_size = kdefer_module_text_size(mod),
 	};
 
 	mutex_lock(&clients_lock);
-	list_add_rcu(&client->node, &clients);
-	WRITE_ONCE(kdefer_tracked_clients, kdefer_tracked_clients + client->tracked);
+	list_add(&client->node, &clients);
+	err = kdefer_client_map_rebuild(&clients);
+	if (err) {
+		list_del(&client->node);
+		kfree(client);
+	} else {
+		WRITE_ONCE(kdefer_tracked_clients, kdefer_tracked_clients + client->tracked);
+	}
 	mutex_unlock(&clients_lock);
-	return 0;
+	return err;
 }
 
 void kdefer_client_remove(struct module *mod)
@@ -76,10 +81,10 @@ void kdefer_client_remove(struct module *mod)
 	mutex_lock(&clients_lock);
 	list_for_each_entry(client, &clients, node) {
 		if (client->mod == mod) {
-			list_del_rcu(&client->node);
+			list_del(&client->node);
 			WRITE_ONCE(kdefer_tracked_clients, kdefer_tracked_clients - client->tracked);
 			atomic_sub(kdefer_client_is_blown(client), &__kdefer_blown_fuses);
-			synchronize_rcu();
+			kdefer_client_map_remove(client);
 			kfree(client);
 			break;
 		}
@@ -87,27 +92,13 @@ void kdefer_client_remove(struct module *mod)
 	mutex_unlock(&clients_lock);
 }
 
-/* Nearly every address that is asked about is ordinary code, so that is tried first. */
-struct kdefer_client *kdefer_client_at(unsigned long addr)
-{
-	struct kdefer_client *client;
-
-	list_for_each_entry_rcu(client, &clients, node)
-		if (addr - client->text < client->text_size)
-			return client;
-	list_for_each_entry_rcu(client, &clients, node)
-		if (within_module(addr, client->mod))
-			return client;
-	return NULL;
-}
-
 struct kdefer_client *kdefer_running_client(const void *addr)
 {
 	struct kdefer_client *client;
 
-	rcu_read_lock();
+	rcu_read_lock_sched();
 	client = kdefer_client_at((unsigned long)addr);
-	rcu_read_unlock();
+	rcu_read_unlock_sched();
 	return client;
 }
 

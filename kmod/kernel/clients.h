@@ -10,7 +10,6 @@
 struct kdefer_client {
 	struct list_head node;
 	struct module *mod;
-	unsigned long text, text_size;
 	bool tracked;			/* It was built with KDEFER_TRACK. */
 	struct kdefer_policy policy;
 
@@ -23,10 +22,7 @@ struct kdefer_client {
 int kdefer_client_add(struct module *mod);
 void kdefer_client_remove(struct module *mod);
 
-/* Returns the client that @addr belongs to, or NULL.  The caller holds rcu_read_lock(). */
-struct kdefer_client *kdefer_client_at(unsigned long addr);
-
-/* This takes the RCU lock itself.  Follow the result only if its module is on the call chain. */
+/* Returns the client that @addr is in, or NULL.  Follow that only if it is on the call chain. */
 struct kdefer_client *kdefer_running_client(const void *addr);
 
 /* Calls @fn for each client, newest first.  This sleeps. */

@@ -3,9 +3,8 @@
 #include <linux/kallsyms.h>
 #include <asm/extable.h>
 
-#include "kernel/clients.h"
+#include "kernel/client_map.h"
 #include "kernel/code.h"
-#include "kernel/compat.h"
 #include "kernel/routines.h"
 
 enum kdefer_code kdefer_module_code_at(unsigned long ip)
@@ -13,14 +12,14 @@ enum kdefer_code kdefer_module_code_at(unsigned long ip)
 	const struct kdefer_client *client;
 	enum kdefer_code code = KDEFER_CODE_FOREIGN;
 
-	if (ip - kdefer_module_text(THIS_MODULE) < kdefer_module_text_size(THIS_MODULE))
+	if (kdefer_is_own_code(ip))
 		return KDEFER_CODE_OWN;
 
-	rcu_read_lock();
+	rcu_read_lock_sched();
 	client = kdefer_client_at(ip);
 	if (client)
 		code = client->tracked ? KDEFER_CODE_TRACKED : KDEFER_CODE_CLIENT;
-	rcu_read_unlock();
+	rcu_read_unlock_sched();
 	return code;
 }
 
@@ -53,11 +52,11 @@ bool kdefer_client_has_fixup(unsigned long ip)
 	const struct kdefer_client *client;
 	bool found = false;
 
-	rcu_read_lock();
+	rcu_read_lock_sched();
 	client = kdefer_client_at(ip);
 	for (unsigned int i = 0; client && !found && i < client->mod->num_exentries; i++)
 		found = points_to(&client->mod->extable[i].insn, ip);
-	rcu_read_unlock();
+	rcu_read_unlock_sched();
 	return found;
 }
 
@@ -76,9 +75,9 @@ bool kdefer_client_has_bug(unsigned long ip)
 	const struct kdefer_client *client;
 	bool found;
 
-	rcu_read_lock();
+	rcu_read_lock_sched();
 	client = kdefer_client_at(ip);
 	found = client && kdefer_module_has_bug(client->mod, ip);
-	rcu_read_unlock();
+	rcu_read_unlock_sched();
 	return found;
 }

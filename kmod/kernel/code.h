@@ -5,6 +5,8 @@
 
 #include <linux/module.h>
 
+#include "kernel/compat.h"
+
 enum kdefer_code {
 	KDEFER_CODE_TRACKED,	/* a client that was built with KDEFER_TRACK */
 	KDEFER_CODE_CLIENT,	/* any other client */
@@ -13,6 +15,11 @@ enum kdefer_code {
 	KDEFER_CODE_FOREIGN,	/* anything else with a symbol */
 	KDEFER_CODE_NONE,	/* no symbol covers the address */
 };
+
+static inline bool kdefer_is_own_code(unsigned long ip)
+{
+	return ip - kdefer_module_text(THIS_MODULE) < kdefer_module_text_size(THIS_MODULE);
+}
 
 /* The first gives KDEFER_CODE_FOREIGN for all other code, and so looks up no symbol. */
 enum kdefer_code kdefer_module_code_at(unsigned long ip);

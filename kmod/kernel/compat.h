@@ -55,13 +55,22 @@
 #define KDEFER_EXIT_PROTO(task) struct task_struct *task
 #endif
 
-/* These give the part of a module's code that stays after its init function has run. */
+/*
+ * A module's memory is in several parts, each with a base and a size.  The text is
+ * the code that stays after its init function has run.
+ */
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 4, 0)
-#define kdefer_module_text(mod)		((unsigned long)(mod)->mem[MOD_TEXT].base)
-#define kdefer_module_text_size(mod)	((mod)->mem[MOD_TEXT].size)
+#define KDEFER_MODULE_PARTS			MOD_MEM_NUM_TYPES
+#define kdefer_module_part(mod, part)		(&(mod)->mem[part])
+#define kdefer_module_part_is_init(part)	mod_mem_type_is_init(part)
+#define kdefer_module_text(mod)			((unsigned long)(mod)->mem[MOD_TEXT].base)
+#define kdefer_module_text_size(mod)		((mod)->mem[MOD_TEXT].size)
 #else
-#define kdefer_module_text(mod)		((unsigned long)(mod)->core_layout.base)
-#define kdefer_module_text_size(mod)	((mod)->core_layout.text_size)
+#define KDEFER_MODULE_PARTS			2
+#define kdefer_module_part(mod, part)		((part) ? &(mod)->init_layout : &(mod)->core_layout)
+#define kdefer_module_part_is_init(part)	(part)
+#define kdefer_module_text(mod)			((unsigned long)(mod)->core_layout.base)
+#define kdefer_module_text_size(mod)		((mod)->core_layout.text_size)
 #endif
 
 /* Newer kernels count nested calls of local_interrupt_disable() in the preempt count. */

@@ -3,12 +3,8 @@
 #include "kernel/frames.h"
 #include "kernel/tracers.h"
 
-enum kdefer_code kdefer_frame_code(struct kdefer_walk *walk)
+enum kdefer_code kdefer_foreign_frame_code(struct kdefer_walk *walk)
 {
-	enum kdefer_code code = kdefer_module_code_at(walk->ip);
-
-	if (likely(code != KDEFER_CODE_FOREIGN))
-		return code;
 	if (!kdefer_arch_walk_interrupted(walk))
 		walk->ip = kdefer_untrace(walk->ip, kdefer_arch_walk_tracer_key(walk));
 	return kdefer_code_at(walk->ip);

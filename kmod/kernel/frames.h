@@ -6,8 +6,15 @@
 #include "arch/arch.h"
 #include "kernel/code.h"
 
+enum kdefer_code kdefer_foreign_frame_code(struct kdefer_walk *walk);
+
 /* Classifies the frame that @walk is at.  If a tracer has replaced its ip, this puts it back. */
-enum kdefer_code kdefer_frame_code(struct kdefer_walk *walk);
+static inline enum kdefer_code kdefer_frame_code(struct kdefer_walk *walk)
+{
+	enum kdefer_code code = kdefer_module_code_at(walk->ip);
+
+	return likely(code != KDEFER_CODE_FOREIGN) ? code : kdefer_foreign_frame_code(walk);
+}
 
 /* Moves on from a frame of @code to its caller.  Tracked modules have frame pointers. */
 static inline bool kdefer_frame_next(struct kdefer_walk *walk, enum kdefer_code code,

@@ -12,8 +12,17 @@
 	u##bits __value = 0;							\
 										\
 	if (likely(__kdefer_kernel_address(__addr)))				\
-		__kdefer_arch_load_or_zero(bits, __value, __addr);		\
+		__kdefer_arch_load_or_zero(bits, __value, __addr, 0);		\
 	__value;								\
+})
+
+/* This is the same for 64 bits at a constant @offset, but gives false for no kernel address. */
+#define kdefer_try_peek(value, ptr, offset)					\
+({										\
+	unsigned long __base = (unsigned long)(ptr);				\
+										\
+	likely(__kdefer_arch_in_kernel(__base, offset)) &&			\
+	({ __kdefer_arch_load_or_zero(64, value, __base, offset); true; });	\
 })
 
 /* Returns how many bytes were copied before the first bad address. */

@@ -1,71 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The beginning and the end of a panic: listing it, counting it, and telling of it. */
-#include <linux/sched/clock.h>
-
-#include "kernel/stats.h"
-#include "panic/active.h"
-#include "report/history.h"
-#include "report/trace.h"
+/* The list of a context's panics, where it has several, and the end of a task that has some. */
+#include "panic/lifetime.h"
 #include "stack/segment.h"
 
 DEFINE_PER_CPU(struct task_struct *, kdefer_idle_task);
-static DEFINE_PER_CPU(u64, ids_taken);
 
-void kdefer_panic_begin(struct kdefer_context *ctx, struct kdefer_unwind *u)
+void kdefer_panic_find_parent(struct kdefer_unwind *u)
 {
-	struct kdefer_unwind *parent = kdefer_newest_panic(ctx);
-	struct kdefer_event *event = &u->event;
+	struct kdefer_unwind *parent = kdefer_newest_panic(u->ctx);
 
-	preempt_disable();
-	event->cpu = smp_processor_id();
-	event->id = this_cpu_inc_return(ids_taken) * nr_cpu_ids + event->cpu;
-	event->time = local_clock();
-	if (unlikely(is_idle_task(current)))
-		this_cpu_write(kdefer_idle_task, current);
-	preempt_enable();
-
-	event->site = NULL;
-	event->skipped_free = NULL;
-	memcpy(event->comm, current->comm, sizeof(event->comm));
-	event->pid = current->pid;
-	event->level = kdefer_level(ctx);
-	event->state = KDEFER_UNWINDING;
-	u->seal = kdefer_seal(&u->seal, current, KDEFER_SEALED_PANIC);
 	u->parent = parent;
 	u->outer = parent;
-	u->running = NULL;
-
 	while (parent && kdefer_is_exit(parent))
 		parent = parent->parent;
-	event->parent = parent ? parent->event.id : 0;
-
-	/* A reader on another CPU checks the seal, and can cope with anything else being stale. */
-	smp_wmb();
-	WRITE_ONCE(ctx->panic, u);
-
-	if (event->panic.kind == KPANIC_THROW) {
-		kdefer_count(KDEFER_STAT_THROWS, 1);
-	} else if (!kdefer_is_exit(u)) {
-		kdefer_count(KDEFER_STAT_PANICS, 1);
-		if (tracepoint_enabled(kdefer_panic))
-			kdefer_trace(event);
-	}
+	u->event.parent = parent ? parent->event.id : 0;
 }
 
-/* A throw that is caught is ordinary control flow, and leaves no history unless it has leaked. */
-static __always_inline void end_panic(struct kdefer_unwind *u)
+static void end_panic(struct kdefer_unwind *u)
 {
 	struct kdefer_event *event = &u->event;
 
+	if (event->state == KDEFER_RECOVERED) {
+		kdefer_recovered_panic_end(u);
+		return;
+	}
+
 	u->seal = 0;
-	if (event->state == KDEFER_RECOVERED && event->panic.kind == KPANIC_THROW) {
-		if (!event->skipped_free)
-			return;
-	} else if (event->state == KDEFER_RECOVERED) {
-		kdefer_count(KDEFER_STAT_RECOVERED, 1);
-		if (tracepoint_enabled(kdefer_recover))
-			kdefer_trace(event);
-	} else if (event->state == KDEFER_FATAL) {
+	if (event->state == KDEFER_FATAL) {
 		kdefer_count(KDEFER_STAT_FATAL, 1);
 	} else {
 		if (kdefer_is_exit(u))
@@ -91,6 +52,7 @@ static void abandon_context(struct kdefer_context *ctx)
 
 	WRITE_ONCE(ctx->head, NULL);
 	WRITE_ONCE(ctx->panic, NULL);
+	ctx->opt_in = NULL;
 	for (; u && kdefer_is_sealed_memory(&u->seal, KDEFER_SEALED_PANIC); u = u->parent) {
 		if (u->event.state == KDEFER_RECOVERED)
 			u->event.state = KDEFER_ABORTED;

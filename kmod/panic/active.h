@@ -20,9 +20,8 @@ struct kdefer_unwind {
 	struct kdefer_unwind *outer;	/* the newest one before this that is not aborted */
 	struct kdefer_unwind *exit;	/* an exit that goes on after this is recovered */
 	struct kdefer_record *running;	/* the deferred call in progress */
-	long exit_code;
 
-	struct_group(flags,
+	struct_group_attr(flags, __aligned(sizeof(long)),
 		bool recovered;
 		bool repanicked;
 		bool from_fault;	/* The hook raised it, for a fault in plain C. */
@@ -32,6 +31,8 @@ struct kdefer_unwind {
 		bool rewound;		/* see kdefer_deep_rewind_calls() */
 	);
 	struct kdefer_reach reach;
+	struct kdefer_context *ctx;
+	long exit_code;
 	struct kdefer_landing again;	/* the top of the loop that makes its calls */
 };
 
@@ -48,9 +49,6 @@ static __always_inline struct kdefer_unwind *kdefer_newest_panic(struct kdefer_c
 		kdefer_die_of_damage();
 	return u;
 }
-
-/* Gives @u its id, lists it and counts it. */
-void kdefer_panic_begin(struct kdefer_context *ctx, struct kdefer_unwind *u);
 
 /* Takes every panic that is newer than @survivor off the list, and into the history. */
 void kdefer_panics_end(struct kdefer_context *ctx, struct kdefer_unwind *survivor);

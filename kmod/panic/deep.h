@@ -18,11 +18,11 @@
 /* With this many sixteenths of a shadow call stack left, none of it is taken back. */
 #define KDEFER_AMPLE_CALLS 12
 
-/* If this is false for a panic, it needs nothing else in this file. */
+/* If this is false for a panic, it needs nothing else in this file.  Poison may make it true. */
 static __always_inline bool kdefer_is_deep(void)
 {
 	return current_stack_pointer % THREAD_SIZE < KDEFER_SIXTEENTHS(KDEFER_AMPLE_STACK) ||
-	       kdefer_has_segment() || !kdefer_arch_calls_left(KDEFER_AMPLE_CALLS);
+	       kdefer_state()->segment || !kdefer_arch_calls_left(KDEFER_AMPLE_CALLS);
 }
 
 /* Returns a fresh segment if the call of @rec would be short of stack, and one can be had. */
@@ -48,16 +48,6 @@ static __always_inline void kdefer_deep_rewind_calls(struct kdefer_unwind *u,
 	}
 	/* Once the panic has passed a recovery, there is an older one to rewind to. */
 	u->rewound = !(site->flags & __KDEFER_RECOVERS);
-}
-
-/*
- * A tail call first takes the caller's own entry off the shadow call stack.  After a
- * rewind that would be the entry of the function that recovers.
- */
-static __always_inline void kdefer_deep_forbid_tail_call(void)
-{
-	if (IS_ENABLED(CONFIG_SHADOW_CALL_STACK))
-		barrier();
 }
 
 #endif /* _KDEFER_DEEP_H */

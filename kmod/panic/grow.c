@@ -66,13 +66,12 @@ static noinline int call_on_segment(size_t need, int (*fn)(void *), void *arg)
 	struct kdefer_segment *older = kdefer_newest_segment(), *segment;
 	const char *why = cannot_grow(need, (older ? older->used : 0) + THREAD_SIZE);
 
-	if (unlikely(why)) {
-		/* The quick test does not find all the room that an interrupt has. */
-		if (need <= KDEFER_STACK_MAX_NEED && !in_task() && __kdefer_has_room(need))
-			return fn(arg);
+	/* The quick test does not find all the room that a segment or an interrupt has. */
+	if (unlikely(older || why) && need <= KDEFER_STACK_MAX_NEED && __kdefer_has_room(need))
+		return fn(arg);
+	if (unlikely(why))
 		__kpanic_never_returns(kdefer_raise_text(NULL, 0, KPANIC_STACK, -EOVERFLOW, why,
 							 _RET_IP_));
-	}
 	segment = kdefer_segment_cached() ?: alloc_or_raise(_RET_IP_);
 	return kdefer_segment_call(segment, older, fn, arg);
 }

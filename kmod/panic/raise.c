@@ -18,38 +18,32 @@ prepare_errno(struct kdefer_unwind *u, const char *file, int line, unsigned long
 			      valid ? err : -EINVAL);
 }
 
-/* People end a message with a newline, as they would for printk(), and this removes it. */
-static __always_inline void chomp(struct kpanic *panic, ssize_t length)
-{
-	if (length > 0 && panic->msg[length - 1] == '\n')
-		panic->msg[length - 1] = '\0';
-}
-
 void __kpanic_format(const char *file, int line, long err, const char *type, const void *value,
 		     const char *fmt, ...)
 {
 	KDEFER_DECLARE_UNWIND(u);
 	struct kpanic *panic = prepare_errno(&u, file, line, _RET_IP_, KPANIC_EXPLICIT, err);
 	va_list args;
+	int length;
 
 	panic->type = type;
 	panic->value = (void *)value;
 	va_start(args, fmt);
-	chomp(panic, vscnprintf(panic->msg, sizeof(panic->msg), fmt, args));
+	length = vscnprintf(panic->msg, sizeof(panic->msg), fmt, args);
 	va_end(args);
+	panic->msg[__kpanic_kept_length(panic->msg, length)] = '\0';
 	kdefer_unwind(&u);
 }
 EXPORT_SYMBOL_GPL(__kpanic_format);
 
+/* @length comes from __kpanic_kept_length(). */
 static __always_inline void raise_sized(const char *file, int line, enum kpanic_kind kind, long err,
 					const char *text, size_t length, unsigned long ip)
 {
 	KDEFER_DECLARE_UNWIND(u);
 	struct kpanic *panic = prepare_errno(&u, file, line, ip, kind, err);
 
-	length = min(length, sizeof(panic->msg) - 1);
-	memcpy(panic->msg, text, length);
-	chomp(panic, length);
+	memcpy(panic->msg, text, length % KPANIC_MSG_SIZE);
 	kdefer_unwind(&u);
 }
 
@@ -63,7 +57,7 @@ EXPORT_SYMBOL_GPL(__kpanic_sized);
 noinline void kdefer_raise_text(const char *file, int line, enum kpanic_kind kind, long err,
 				const char *text, unsigned long ip)
 {
-	raise_sized(file, line, kind, err, text, strlen(text), ip);
+	raise_sized(file, line, kind, err, text, __kpanic_kept_length(text, strlen(text)), ip);
 }
 
 /* This returns, for the function to return -ENOMEM, if no recovery would get the panic. */

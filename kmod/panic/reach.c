@@ -12,40 +12,23 @@ static bool is_newer_than(const struct kdefer_walk *walk, unsigned long position
 	return at < position || (task_level && kdefer_stack_base(at) != kdefer_stack_base(position));
 }
 
-static enum kdefer_obstacle check_frames(struct kdefer_reach *reach, unsigned long position,
-					 int level)
+enum kdefer_obstacle kdefer_reach_towards(struct kdefer_reach *reach, unsigned long position,
+					  int level, unsigned int frames)
 {
 	struct kdefer_walk *walk = &reach->walk;
 	bool task_level = level == __KDEFER_TASK;
 
-	for (unsigned int n = 0; is_newer_than(walk, position, task_level); n++) {
+	for (; frames && is_newer_than(walk, position, task_level); frames--) {
 		enum kdefer_code code = kdefer_frame_code(walk);
 
 		if (!kdefer_may_skip(code))
 			return KDEFER_AT_FOREIGN_FRAME;
-		if (n < KDEFER_WALK_LIMIT && kdefer_frame_next(walk, code, task_level))
-			continue;
-
 		/* A kernel without an unwinder would otherwise refuse every untracked frame. */
-		return KDEFER_ARCH_WALKS_ANY_FRAME ? KDEFER_AT_UNKNOWN_CALLER : KDEFER_NO_OBSTACLE;
+		if (!kdefer_frame_next(walk, code, task_level))
+			return KDEFER_ARCH_WALKS_ANY_FRAME ? KDEFER_AT_UNKNOWN_CALLER :
+							     KDEFER_NO_OBSTACLE;
 	}
-	return KDEFER_NO_OBSTACLE;
-}
-
-enum kdefer_obstacle kdefer_reach_record(struct kdefer_reach *reach, struct kdefer_record *rec,
-					 const struct kdefer_site *site, int level)
-{
-	enum kdefer_obstacle obstacle = KDEFER_NO_OBSTACLE;
-
-	if (site->flags & __KDEFER_TRACKED)
-		reach->checks_frames = true;
-
-	if (rec == reach->checked_to)
-		reach->checked_to = NULL;
-	else if (reach->checks_frames && !reach->checked_to)
-		obstacle = check_frames(reach, kdefer_record_position(rec, site), level);
-
-	return obstacle ?: site->flags & __KDEFER_BARRIER ? KDEFER_AT_BARRIER : KDEFER_NO_OBSTACLE;
+	return frames ? KDEFER_NO_OBSTACLE : KDEFER_OUT_OF_FRAMES;
 }
 
 /*
@@ -60,7 +43,7 @@ enum kdefer_obstacle kdefer_reach_past(struct kdefer_reach *reach,
 	if (reach->checked_to)
 		return KDEFER_NO_OBSTACLE;
 	if (reach->checks_frames)
-		obstacle = check_frames(reach, (unsigned long)earlier, level);
+		obstacle = kdefer_reach_position(reach, (unsigned long)earlier, level);
 	if (!obstacle) {
 		reach->walk = earlier->walk;
 		reach->checked_to = earlier->checked_to;

@@ -15,6 +15,7 @@ enum kdefer_obstacle {
 	KDEFER_AT_FOREIGN_FRAME,	/* The walk has stopped at that frame. */
 	KDEFER_AT_UNKNOWN_CALLER,	/* The walk found no caller for the frame that it is at. */
 	KDEFER_AT_CHAIN_END,		/* Only a search gives this. */
+	KDEFER_OUT_OF_FRAMES,		/* Only kdefer_reach_towards() gives this. */
 };
 
 /* Frames are checked only as the panic comes to them, so older ones cost nothing. */
@@ -32,9 +33,36 @@ static inline void kdefer_reach_skip_to(struct kdefer_reach *reach, struct kdefe
 	reach->checks_frames = true;
 }
 
+/* Checks the frames that are newer than @position, but no more than @frames of them. */
+enum kdefer_obstacle kdefer_reach_towards(struct kdefer_reach *reach, unsigned long position,
+					  int level, unsigned int frames);
+
+/* This is the same for any number of frames.  Damaged ones can form a circle. */
+static inline enum kdefer_obstacle kdefer_reach_position(struct kdefer_reach *reach,
+							 unsigned long position, int level)
+{
+	enum kdefer_obstacle obstacle = kdefer_reach_towards(reach, position, level, KDEFER_WALK_LIMIT);
+
+	return obstacle == KDEFER_OUT_OF_FRAMES ? KDEFER_AT_UNKNOWN_CALLER : obstacle;
+}
+
 /* Moves @reach up to @rec, which is the next record in a chain of @level. */
-enum kdefer_obstacle kdefer_reach_record(struct kdefer_reach *reach, struct kdefer_record *rec,
-					 const struct kdefer_site *site, int level);
+static __always_inline enum kdefer_obstacle
+kdefer_reach_record(struct kdefer_reach *reach, struct kdefer_record *rec,
+		    const struct kdefer_site *site, int level)
+{
+	enum kdefer_obstacle obstacle = KDEFER_NO_OBSTACLE;
+
+	if (site->flags & __KDEFER_TRACKED)
+		reach->checks_frames = true;
+
+	if (rec == reach->checked_to)
+		reach->checked_to = NULL;
+	else if (reach->checks_frames && !reach->checked_to)
+		obstacle = kdefer_reach_position(reach, kdefer_record_position(rec, site), level);
+
+	return obstacle ?: site->flags & __KDEFER_BARRIER ? KDEFER_AT_BARRIER : KDEFER_NO_OBSTACLE;
+}
 
 /*
  * Moves @reach out of a deferred call that an earlier panic is making.  That

@@ -9,7 +9,7 @@ static bool stop(struct kpanic *panic)
 {
 	struct kdefer_unwind *u = container_of(panic, struct kdefer_unwind, event.panic);
 
-	if (u->recovered)
+	if (unlikely(u->recovered))
 		return false;
 	u->recovered = true;
 	u->event.state = KDEFER_RECOVERED;
@@ -22,13 +22,13 @@ const struct kpanic *__kpanic_recover(struct kpanic *panic)
 }
 EXPORT_SYMBOL_GPL(__kpanic_recover);
 
-/* The site of the call that is running says what @result points to. */
-void __kpanic_recover_errno(struct kpanic *panic, void *result)
+/* This is the call of every kdefer_recover_errno().  Its site says what the result is. */
+void __kpanic_recover_errno(struct kdefer_record *rec, struct kpanic *panic)
 {
-	const struct kdefer_event *event = container_of(panic, struct kdefer_event, panic);
+	void *result = ((struct __kdefer_record____kdefer_recover_errno *)rec)->args.result;
 
-	if (panic->kind != KPANIC_THROW && stop(panic))
-		__kdefer_set_errno(result, event->site->result_kind, panic->err);
+	if (likely(panic && panic->kind != KPANIC_THROW) && stop(panic))
+		__kdefer_set_errno(result, kdefer_untag(rec->site)->result_kind, panic->err);
 }
 EXPORT_SYMBOL_GPL(__kpanic_recover_errno);
 

@@ -31,6 +31,14 @@ static inline struct kdefer_test_hook *kdefer_test_hook_of(struct kdefer_record 
 	return *(struct kdefer_test_hook **)(kdefer_resume_of(rec) + 1);
 }
 
+/* This counts the records of tests in all tasks, so that mostly no chain need be searched. */
+extern atomic_t kdefer_tests_running;
+
+static inline bool kdefer_any_test_runs(void)
+{
+	return IS_ENABLED(CONFIG_KUNIT) && atomic_read(&kdefer_tests_running);
+}
+
 /* Tells the newest test in @ctx of @finding.  Returns the test's record, or NULL if none runs. */
 struct kdefer_record *kdefer_tell_test(struct kdefer_context *ctx,
 				       const struct kdefer_finding *finding);

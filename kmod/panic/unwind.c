@@ -14,6 +14,7 @@
 #include "panic/deep.h"
 #include "panic/fatal.h"
 #include "panic/jump.h"
+#include "panic/lifetime.h"
 #include "panic/refuse.h"
 #include "panic/unwind.h"
 #include "track/release.h"
@@ -21,9 +22,9 @@
 /* A record with one of these flags needs a closer look, even from a panic that is not careful. */
 #define NEEDS_CARE (__KDEFER_BARRIER | __KDEFER_TRACKED)
 
-static int run_from_landing(void *u);
+static int run_from_here(void *u);
 
-void kdefer_unwind_again(struct kdefer_context *ctx, struct kdefer_unwind *u)
+noinline void kdefer_unwind_again(struct kdefer_context *ctx, struct kdefer_unwind *u)
 {
 	kdefer_panics_end(ctx, u);
 	kdefer_jump(&u->again);
@@ -67,8 +68,8 @@ static noinline void overtake(struct kdefer_context *ctx, struct kdefer_unwind *
 }
 
 /* This may move the rest of the unwinding to a fresh segment, and then it does not return. */
-static noinline void take_care(struct kdefer_context *ctx, struct kdefer_unwind *u,
-			       struct kdefer_record *rec, const struct kdefer_site *site)
+static __always_inline void take_care(struct kdefer_context *ctx, struct kdefer_unwind *u,
+				      struct kdefer_record *rec, const struct kdefer_site *site)
 {
 	struct kdefer_segment *segment;
 	enum kdefer_obstacle obstacle;
@@ -95,61 +96,56 @@ static noinline void take_care(struct kdefer_context *ctx, struct kdefer_unwind 
 		if (u->moved && !IS_ENABLED(CONFIG_SHADOW_CALL_STACK))
 			u->careful = u->reach.checks_frames;
 		if (segment)
-			kdefer_segment_call(segment, kdefer_newest_segment(), run_from_landing, u);
+			kdefer_segment_call(segment, kdefer_newest_segment(), run_from_here, u);
 	}
 }
 
-/* The call of @rec has recovered @u, and has returned.  This does not return. */
-static void recover(struct kdefer_context *ctx, struct kdefer_unwind *u, struct kdefer_record *rec)
+/*
+ * Ends @u, which the call of @rec has recovered, in every case but the usual one.  This
+ * returns unless the recovery is refused, or a kdefer_kthread_exit() is to go on.
+ */
+static noinline void end_with_care(struct kdefer_context *ctx, struct kdefer_unwind *u,
+				   const struct kdefer_balance *then)
 {
-	struct kdefer_resume *resume = kdefer_resume_of(rec);
-
-	if (unlikely(!kdefer_balance_is_empty(&resume->balance)))
-		kdefer_judge_recovery(ctx, u, &resume->balance);
-	if (unlikely(u->event.skipped_free))
+	u->running = NULL;
+	if (!kdefer_balance_is_empty(then))
+		kdefer_judge_recovery(ctx, u, then);
+	if (u->event.skipped_free)
 		kdefer_report_skipped_free(ctx, u);
 
-	if (unlikely(u->exit)) {
+	if (u->exit) {
 		u->exit->outer = u->outer;
 		u->exit->event.skipped_free = NULL;
 		kdefer_unwind_again(ctx, u->exit);
 	} else {
 		kdefer_panics_end(ctx, u->outer);
-		kdefer_jump(&resume->landing);
 	}
 }
 
-static noinline void run_calls(struct kdefer_context *ctx, struct kdefer_unwind *u)
+/* The call of @rec has recovered @u, and has returned.  This does not return. */
+static __always_inline void recover(struct kdefer_context *ctx, struct kdefer_unwind *u,
+				    struct kdefer_record *rec)
 {
-	struct kpanic *panic = kdefer_is_exit(u) ? NULL : &u->event.panic;
-	struct kdefer_record *rec;
+	struct kdefer_resume *resume = kdefer_resume_of(rec);
 
-	while ((rec = kdefer_unpoisoned(ctx->head))) {
-		const struct kdefer_site *site = kdefer_site_or_die(rec);
-
-		if (unlikely(u->outer) && rec == u->outer->running) {
-			overtake(ctx, u);
-		} else if (unlikely(u->careful || (site->flags & NEEDS_CARE))) {
-			take_care(ctx, u, rec, site);
-			kdefer_deep_rewind_calls(u, rec, site);
-		}
-
-		if (likely(!(rec->site & __KDEFER_IDLE))) {
-			u->event.site = site;
-			u->running = rec;
-			__kdefer_set_idle(rec, true);
-			site->call(rec, panic);
-			u->running = NULL;
-			if (u->recovered) {
-				recover(ctx, u, rec);
-				kdefer_deep_forbid_tail_call();
-				return;
-			}
-		}
-		kdefer_pop(ctx, rec);
+	/* Only a panic that has a parent can have aborted an exit. */
+	if (likely(!u->parent && !u->event.skipped_free && kdefer_balance_is_empty(&resume->balance))) {
+		WRITE_ONCE(ctx->panic, NULL);
+		kdefer_recovered_panic_end(u);
+	} else {
+		end_with_care(ctx, u, &resume->balance);
 	}
 
-	if (panic)
+	/* A record that is still linked tells its function to call __kdefer_resume(). */
+	if (likely(!(rec->site & __KDEFER_POOLED) && !kdefer_state()->segment))
+		kdefer_pop_plain(ctx, rec);
+	kdefer_jump(&resume->landing);
+}
+
+/* No record is left, so nothing has recovered @u. */
+static noinline void end_of_chain(struct kdefer_context *ctx, struct kdefer_unwind *u)
+{
+	if (!kdefer_is_exit(u))
 		kdefer_die_of(u, "nothing recovered the panic");
 	if (u->event.skipped_free)
 		kdefer_report_skipped_free(ctx, u);
@@ -157,33 +153,114 @@ static noinline void run_calls(struct kdefer_context *ctx, struct kdefer_unwind 
 	kthread_complete_and_exit(NULL, u->exit_code);
 }
 
-/* A function that returns twice keeps nothing in registers, so this one does little. */
-static noinline int run_from_landing(void *arg)
+/*
+ * Makes calls for as long as their records are plain, which most are.  Returns the
+ * record whose call has recovered, or NULL at a record that needs a closer look.
+ */
+static __always_inline struct kdefer_record *
+run_plain_calls(struct kdefer_context *ctx, struct kdefer_unwind *u)
+{
+	struct kdefer_record *rec = ctx->head;
+	const struct kdefer_site *site;
+
+	while (likely(site = kdefer_plain_site_of(rec, NEEDS_CARE))) {
+		u->event.site = site;
+		u->running = rec;
+		kdefer_call_plain(rec, site, &u->event.panic);
+		if (u->recovered)
+			return rec;
+		rec = kdefer_pop_plain(ctx, rec);
+	}
+	return NULL;
+}
+
+/* Takes the panic past the newest record, of any kind.  Returns that if its call has recovered. */
+static __always_inline struct kdefer_record *run_any_call(struct kdefer_context *ctx,
+							  struct kdefer_unwind *u)
+{
+	struct kdefer_record *rec = kdefer_unpoisoned(ctx->head);
+	const struct kdefer_site *site;
+
+	u->running = NULL;
+	if (!rec)
+		__kpanic_never_returns(end_of_chain(ctx, u));
+
+	site = kdefer_site_or_die(rec);
+	if (u->outer && rec == u->outer->running) {
+		overtake(ctx, u);
+	} else if (u->careful || (site->flags & NEEDS_CARE)) {
+		take_care(ctx, u, rec, site);
+		kdefer_deep_rewind_calls(u, rec, site);
+	}
+
+	if (!(rec->site & __KDEFER_IDLE)) {
+		u->event.site = site;
+		u->running = rec;
+		__kdefer_set_idle(rec, true);
+		site->call(rec, kdefer_is_exit(u) ? NULL : &u->event.panic);
+		if (u->recovered)
+			return rec;
+		u->running = NULL;
+	}
+	kdefer_pop(ctx, rec);
+	return NULL;
+}
+
+/* The record that an earlier panic is running is idle, and so it is not plain. */
+static noinline void run_calls(struct kdefer_unwind *u)
+{
+	struct kdefer_context *ctx = u->ctx;
+	struct kdefer_record *rec;
+
+	do {
+		rec = likely(!u->careful && !kdefer_is_exit(u)) ? run_plain_calls(ctx, u) : NULL;
+		if (unlikely(!rec))
+			rec = run_any_call(ctx, u);
+	} while (!rec);
+	recover(ctx, u, rec);
+}
+
+static noinline void run_calls_again(struct kdefer_unwind *u)
+{
+	u->running = NULL;
+	u->rewound = false;
+	kdefer_segment_trim();
+	run_calls(u);
+}
+
+/*
+ * Saves the place that kdefer_unwind_again() jumps to, and starts the calls.  A function
+ * that calls one which returns twice keeps nothing in registers, so this does no more.
+ */
+static noinline int run_from_here(void *arg)
 {
 	struct kdefer_unwind *u = arg;
 
-	if (kdefer_arch_save(&u->again.regs)) {
-		u->running = NULL;
-		u->rewound = false;
-		kdefer_segment_trim();
-	}
-	run_calls(&__kdefer_task(current)->context[u->event.level], u);
+	if (unlikely(kdefer_arch_save(&u->again.regs)))
+		run_calls_again(u);
+	else
+		run_calls(u);
 	return 0;
+}
+
+/* Decides whether the records of @u need more than the usual look. */
+static noinline void consider_care(struct kdefer_unwind *u)
+{
+	if (u->parent && !kdefer_has_room_to_panic(current_stack_pointer, u->event.level))
+		kdefer_die_of(u, "panics are nested so deeply that the stack would run out");
+
+	if (!u->reach.checks_frames && READ_ONCE(kdefer_tracked_clients) && !kdefer_is_exit(u))
+		u->reach.checks_frames = kdefer_module_code_at(u->event.panic.ip) == KDEFER_CODE_TRACKED;
+	u->careful = u->reach.checks_frames || kdefer_is_deep();
 }
 
 void kdefer_unwind(struct kdefer_unwind *u)
 {
-	struct kdefer_context *ctx = __kdefer_context();
-
-	kdefer_panic_begin(ctx, u);
-	if (unlikely(u->parent) && !kdefer_has_room_to_panic(current_stack_pointer, u->event.level))
-		kdefer_die_of(u, "panics are nested so deeply that the stack would run out");
-
-	if (READ_ONCE(kdefer_tracked_clients) && !kdefer_is_exit(u) &&
-	    kdefer_module_code_at(u->event.panic.ip) == KDEFER_CODE_TRACKED)
-		u->reach.checks_frames = true;
-	u->careful = u->reach.checks_frames || kdefer_is_deep();
+	kdefer_panic_begin(u);
+	if (unlikely(u->parent || u->reach.checks_frames || READ_ONCE(kdefer_tracked_clients) ||
+		     kdefer_is_deep()))
+		consider_care(u);
 
 	kdefer_tracers_save(&u->again);
-	run_from_landing(u);
+	run_from_here(u);
 }

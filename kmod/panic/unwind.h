@@ -23,7 +23,13 @@ kdefer_prepare(struct kdefer_unwind *u, const char *file, int line, unsigned lon
 	panic->ip = ip;
 	panic->file = file;
 	panic->line = line;
+	u->event.parent = 0;
+	u->event.site = NULL;
+	u->event.skipped_free = NULL;
+	u->parent = NULL;
+	u->outer = NULL;
 	u->exit = NULL;
+	u->running = NULL;
 	u->flags = (typeof(u->flags)){};
 	kdefer_arch_walk_from_caller(&u->reach.walk);
 	u->reach.checked_to = NULL;

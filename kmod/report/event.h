@@ -15,11 +15,11 @@ enum kdefer_event_state {
 /* An event may be copied.  Its pointers lead into modules that may since have been unloaded. */
 struct kdefer_event {
 	struct kpanic panic;
-	u64 id;
 	u64 parent;			/* the id of the panic that was running, or 0 */
-	u64 time;			/* local_clock() as it was raised */
 	const struct kdefer_site *site;	/* the latest deferred call that it ran */
 	const struct kdefer_site *skipped_free; /* the first __free() that it skipped, or NULL */
+	u64 id;
+	u64 time;			/* local_clock() as it was raised */
 	char comm[TASK_COMM_LEN];
 	pid_t pid;
 	u16 cpu;

@@ -36,15 +36,28 @@ static struct kept {
 static unsigned int kept_count;
 static u64 dropped;
 
+/* Most messages are short, and nothing reads past the end of one. */
+static __always_inline void copy_event(struct kdefer_event *to, const struct kdefer_event *from)
+{
+	const size_t head = 64, tail = offsetofend(struct kdefer_event, panic);
+
+	if (from->panic.msg[head - offsetof(struct kpanic, msg) - 1])
+		to->panic = from->panic;
+	else
+		memcpy(&to->panic, &from->panic, head);
+	memcpy((void *)to + tail, (void *)from + tail, sizeof(*to) - tail);
+}
+
 static __always_inline void write_slot(struct ring *ring, const struct kdefer_event *event)
 {
 	u64 number = this_cpu_inc_return(rings->written);
 	struct slot *slot = &ring->slots[number % KDEFER_HISTORY];
 
+	OPTIMIZER_HIDE_VAR(slot); /* gcc would work the address out anew for each field. */
 	WRITE_ONCE(slot->number, 0);
 	smp_wmb(); /* This pairs with the smp_rmb() in read_slot(). */
 	slot->finished = get_jiffies_64();
-	slot->event = *event;
+	copy_event(&slot->event, event);
 	smp_store_release(&slot->number, number); /* This pairs with the acquire there. */
 }
 

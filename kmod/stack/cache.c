@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Memory for stack segments: a small cache for each CPU, a few that are set aside
- * for panics, and a work item that frees the rest.
+ * for panics, and a work item that frees the rest once their task has left them alone.
  */
 #include <linux/delay.h>
 #include <linux/irq_work.h>
@@ -17,9 +17,19 @@
 #define CACHE_SLOTS		4
 #define MAX_PANIC_SLOTS		32
 
+/* The work item looks this often at what it could not free yet. */
+#define RETRY_JIFFIES		(HZ / 10)
+
 /* Any CPU may fill or empty any slot, with cmpxchg() or xchg(). */
 struct cache {
 	struct kdefer_segment *slots[CACHE_SLOTS];
+
+	/*
+	 * This slot holds a list of segments that found no other, in case their task goes
+	 * that deep again soon.  No other task gets them, as they are charged to this one.
+	 */
+	struct kdefer_segment *surplus;
+	bool surplus_is_fresh;
 };
 
 static DEFINE_PER_CPU(struct cache, cache);
@@ -91,10 +101,41 @@ static bool free_unfreed(void)
 	return waiting;
 }
 
+static void add_to_unfreed(struct kdefer_segment *list)
+{
+	while (list) {
+		struct kdefer_segment *older = list->older;
+
+		llist_add(&list->node, &unfreed);
+		list = older;
+	}
+}
+
+/* Gives up each surplus that is unused since the last call.  Returns whether some other stays. */
+static bool expire_surplus(void)
+{
+	bool waiting = false;
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct cache *its = per_cpu_ptr(&cache, cpu);
+
+		if (READ_ONCE(its->surplus_is_fresh)) {
+			WRITE_ONCE(its->surplus_is_fresh, false);
+			waiting = true;
+		} else {
+			add_to_unfreed(xchg(&its->surplus, NULL));
+		}
+	}
+	return waiting;
+}
+
 static void free_work_fn(struct work_struct *work)
 {
-	if (free_unfreed())
-		schedule_delayed_work(to_delayed_work(work), HZ / 50);
+	bool waiting = expire_surplus();
+
+	if (free_unfreed() || waiting)
+		schedule_delayed_work(to_delayed_work(work), RETRY_JIFFIES);
 }
 
 static DECLARE_DELAYED_WORK(free_work, free_work_fn);
@@ -107,9 +148,11 @@ static void start_free_work(struct irq_work *unused)
 static DEFINE_IRQ_WORK(start_work, start_free_work);
 
 /* Waking a worker takes a runqueue's lock, which a caller with interrupts off may hold. */
-static void free_later(struct kdefer_segment *segment)
+static void wake_free_work(void)
 {
-	llist_add(&segment->node, &unfreed);
+	/* Each caller has just made an exchange, a full barrier, so pending work will see that. */
+	if (delayed_work_pending(&free_work))
+		return;
 	if (irqs_disabled())
 		irq_work_queue(&start_work);
 	else
@@ -120,6 +163,48 @@ static void set_owner(struct kdefer_segment *segment)
 {
 	segment->owner = current;
 	segment->owner_start = current->start_time;
+}
+
+static __always_inline bool is_own(const struct kdefer_segment *segment)
+{
+	return segment->owner == current && segment->owner_start == current->start_time;
+}
+
+static void set_surplus(struct cache *here, struct kdefer_segment *list)
+{
+	WRITE_ONCE(here->surplus_is_fresh, true);
+	add_to_unfreed(xchg(&here->surplus, list));
+	wake_free_work();
+}
+
+/* Takes this CPU's surplus.  If that is another task's, it is given up, and this returns NULL. */
+static struct kdefer_segment *take_own_surplus(struct cache *here)
+{
+	struct kdefer_segment *list = xchg(&here->surplus, NULL);
+
+	if (!list || is_own(list))
+		return list;
+	add_to_unfreed(list);
+	set_surplus(here, NULL);
+	return NULL;
+}
+
+static noinline void put_in_surplus(struct kdefer_segment *segment)
+{
+	struct cache *here = raw_cpu_ptr(&cache);
+
+	segment->older = take_own_surplus(here);
+	set_surplus(here, segment);
+}
+
+static struct kdefer_segment *take_from_surplus(void)
+{
+	struct cache *here = raw_cpu_ptr(&cache);
+	struct kdefer_segment *segment = take_own_surplus(here);
+
+	if (segment)
+		set_surplus(here, segment->older);
+	return segment;
 }
 
 static struct kdefer_segment *new_segment(gfp_t gfp)
@@ -158,7 +243,7 @@ struct kdefer_segment *kdefer_segment_alloc(void)
 
 	/* Freeing here keeps pace with allocation, however long the work item is kept waiting. */
 	if (free_unfreed())
-		schedule_delayed_work(&free_work, HZ / 50);
+		schedule_delayed_work(&free_work, RETRY_JIFFIES);
 
 	segment = new_segment(GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (segment) {
@@ -169,7 +254,7 @@ struct kdefer_segment *kdefer_segment_alloc(void)
 }
 
 /* A task that has migrated finds its segment in the cache of the CPU that it came from. */
-static noinline struct kdefer_segment *take_from_any_cpu(void)
+static struct kdefer_segment *take_from_any_cpu(void)
 {
 	struct kdefer_segment *segment;
 	int cpu;
@@ -182,11 +267,15 @@ static noinline struct kdefer_segment *take_from_any_cpu(void)
 	return NULL;
 }
 
+static noinline struct kdefer_segment *take_from_further_away(void)
+{
+	return take_from_surplus() ?: take_from_any_cpu();
+}
+
 /* One task must not find another's data on its stack. */
 static __always_inline struct kdefer_segment *hand_over(struct kdefer_segment *segment)
 {
-	if (segment && unlikely(segment->owner != current ||
-				segment->owner_start != current->start_time)) {
+	if (segment && unlikely(!is_own(segment))) {
 		memset(segment->base, 0, THREAD_SIZE);
 		set_owner(segment);
 	}
@@ -195,7 +284,8 @@ static __always_inline struct kdefer_segment *hand_over(struct kdefer_segment *s
 
 struct kdefer_segment *kdefer_segment_cached(void)
 {
-	return hand_over(take_from(raw_cpu_ptr(&cache)->slots, CACHE_SLOTS) ?: take_from_any_cpu());
+	return hand_over(take_from(raw_cpu_ptr(&cache)->slots, CACHE_SLOTS) ?:
+			 take_from_further_away());
 }
 
 struct kdefer_segment *kdefer_segment_for_panic(void)
@@ -210,7 +300,7 @@ void kdefer_segment_put(struct kdefer_segment *segment)
 		while (!put_in(panic_slots, MAX_PANIC_SLOTS, segment))
 			cpu_relax();
 	} else if (!put_in(raw_cpu_ptr(&cache)->slots, CACHE_SLOTS, segment)) {
-		free_later(segment);
+		put_in_surplus(segment);
 	}
 }
 
@@ -218,7 +308,8 @@ void kdefer_segment_put_orphan(struct kdefer_segment *segment)
 {
 	segment->orphan = true;
 	get_task_struct(segment->owner);
-	free_later(segment);
+	llist_add(&segment->node, &unfreed);
+	wake_free_work();
 }
 
 int __init kdefer_segment_init(void)
@@ -240,6 +331,8 @@ void kdefer_segment_exit(void)
 
 	irq_work_sync(&start_work);
 	cancel_delayed_work_sync(&free_work);
+	while (expire_surplus())
+		;
 	while (free_unfreed())
 		msleep(20);
 	while ((segment = take_from_any_cpu()))

@@ -31,12 +31,14 @@ bool kdefer_has_room_to_panic(unsigned long sp, int level)
 	       kdefer_arch_calls_left(KDEFER_OOPS_ROOM);
 }
 
-static noinline bool has_room_in_interrupt(size_t need)
+static noinline bool has_scarce_room(size_t need)
 {
 	int level = __kdefer_level(preempt_count());
 	size_t reserve = KDEFER_SIXTEENTHS(KDEFER_RESERVE) + KDEFER_STACK_END_BYTES;
 
-	if (level == __KDEFER_TASK || need >= THREAD_SIZE)
+	if (level == __KDEFER_TASK)
+		return kdefer_has_segment() && kdefer_has_room_on_segment(need);
+	if (need >= THREAD_SIZE)
 		return false;
 	if (borrows_segment(current_stack_pointer, level))
 		reserve = KDEFER_SIXTEENTHS(BORROWED_RESERVE);
@@ -47,7 +49,7 @@ bool __kdefer_has_room(size_t need)
 {
 	if (likely(kdefer_has_ample_room(need)))
 		return true;
-	return has_room_in_interrupt(need);
+	return has_scarce_room(need);
 }
 EXPORT_SYMBOL_GPL(__kdefer_has_room);
 

@@ -123,8 +123,16 @@ static bool sweep_once(char *report, const struct __kpanic_expected *want,
 	return false;
 }
 
+DEFINE_KDEFER(end_sweep)
+{
+	static_branch_dec(&__kdefer_sweeping);
+}
+
 bool __kpanic_sweep(char *report, const struct __kpanic_expected *want)
 {
+	static_branch_inc(&__kdefer_sweeping);
+	kdefer_scoped(end_sweep);
+
 	for (unsigned int place = 1; place <= SWEEP_LIMIT; place++) {
 		struct kdefer_test_run run = { .fail_at = place };
 

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Running a function for a test: every panic is recovered, and all that goes wrong is noted. */
+#include <linux/export.h>
+
 #include "defer/chain.h"
 #include "panic/balance.h"
 #include "testing/repair.h"
 #include "testing/run.h"
 
-/* This counts the runs of sweeps.  While it is 0, no place of injection searches its chain. */
-static atomic_t sweep_runs;
+DEFINE_STATIC_KEY_FALSE(__kdefer_sweeping);
+EXPORT_SYMBOL_GPL(__kdefer_sweeping);
 
 static struct kdefer_test_run *run_of(struct kdefer_test_hook *hook)
 {
@@ -48,8 +50,6 @@ DEFINE_KDEFER_RECOVER(end_test_run, struct kdefer_test_hook *, hook)
 {
 	const struct kpanic *p = kpanic_current();
 
-	if (run_of(hook)->fail_at)
-		atomic_dec(&sweep_runs);
 	if (!p)
 		return;
 	run_of(hook)->caught = *p;
@@ -61,14 +61,10 @@ static_assert(offsetof(struct __kdefer_record__end_test_run, args.hook) ==
 	      sizeof(struct kdefer_record) + sizeof(struct kdefer_resume),
 	      "kdefer_test_hook_of() looks for the hook there");
 
-noinline void kdefer_test_run(struct kdefer_test_run *run, int (*fn)(void *), void *arg)
+static noinline void run_recovering(struct kdefer_test_run *run, int (*fn)(void *), void *arg)
 {
 	const struct kdefer_balance *before;
 	unsigned long leaks;
-
-	run->hook.found = note_finding;
-	if (run->fail_at)
-		atomic_inc(&sweep_runs);
 
 	KDEFER_FRAME();
 	__kdefer_in_frame(end, end_test_run, __KDEFER_TEST | __KDEFER_CATCH_FAULTS, &run->hook);
@@ -81,12 +77,21 @@ noinline void kdefer_test_run(struct kdefer_test_run *run, int (*fn)(void *), vo
 		note_leaks(run, leaks, before);
 }
 
+/* A thread that ends inside @fn leaves the count too high, which only costs searches. */
+void kdefer_test_run(struct kdefer_test_run *run, int (*fn)(void *), void *arg)
+{
+	run->hook.found = note_finding;
+	atomic_inc(&kdefer_tests_running);
+	run_recovering(run, fn, arg);
+	atomic_dec(&kdefer_tests_running);
+}
+
 struct kdefer_test_run *kdefer_sweep_run(void)
 {
 	struct kdefer_record *rec;
 	struct kdefer_test_run *run;
 
-	if (likely(!atomic_read(&sweep_runs)))
+	if (!static_branch_unlikely(&__kdefer_sweeping))
 		return NULL;
 	rec = kdefer_find(__kdefer_context()->head, __KDEFER_TEST);
 	run = rec ? run_of(kdefer_test_hook_of(rec)) : NULL;

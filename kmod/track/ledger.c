@@ -8,7 +8,7 @@
 
 static bool at_task_level(void)
 {
-	return __kdefer_in_plain_task() || __kdefer_level(preempt_count()) == __KDEFER_TASK;
+	return __kdefer_level(preempt_count()) == __KDEFER_TASK;
 }
 
 static struct kdefer_record *newest_record(void)
@@ -34,19 +34,13 @@ static u16 hash_of(const void *lock)
 	return hash_ptr(lock, 16) | 1;
 }
 
-static __always_inline bool is_line_of(const struct kdefer_ledger_line *line, const void *lock,
-				       enum kdefer_lock_kind kind, bool dropped)
-{
-	return line->lock == lock && line->kind == kind && line->dropped == dropped;
-}
-
 /* Returns the index of the newest such line, or -1. */
 static __always_inline int find_line(const struct kdefer_ledger *ledger, const void *lock,
 				     enum kdefer_lock_kind kind, bool dropped)
 {
 	int i = ledger->count;
 
-	while (--i >= 0 && !is_line_of(&ledger->lines[i], lock, kind, dropped))
+	while (--i >= 0 && !kdefer_is_line_of(&ledger->lines[i], lock, kind, dropped))
 		;
 	return i;
 }
@@ -173,8 +167,8 @@ static noinline bool is_surplus(const struct kdefer_ledger *ledger, const void *
 	int surplus = 0;
 
 	for (int i = first; i < ledger->count; i++) {
-		surplus += i <= last && is_line_of(&ledger->lines[i], lock, kind, false);
-		surplus -= is_line_of(&ledger->lines[i], lock, kind, true);
+		surplus += i <= last && kdefer_is_line_of(&ledger->lines[i], lock, kind, false);
+		surplus -= kdefer_is_line_of(&ledger->lines[i], lock, kind, true);
 	}
 	return surplus > 0;
 }

@@ -45,8 +45,25 @@ static __always_inline struct kdefer_ledger *kdefer_ledger(void)
 	return (struct kdefer_ledger *)kdefer_state()->ledger;
 }
 
+static __always_inline bool kdefer_is_line_of(const struct kdefer_ledger_line *line,
+					      const void *lock, enum kdefer_lock_kind kind,
+					      bool dropped)
+{
+	return line->lock == lock && line->kind == kind && line->dropped == dropped;
+}
+
 void __kdefer_ledger_take(const void *lock, enum kdefer_lock_kind kind, unsigned long ip);
 void __kdefer_ledger_drop(const void *lock, enum kdefer_lock_kind kind);
+
+/* This is the value of @in_use while the ledger has one line, and no recovery counts on it. */
+#define KDEFER_LEDGER_ONE_LINE (((struct kdefer_ledger){ .count = 1 }).in_use)
+
+/* Most locks are taken while no other is held, and these two functions do that case inline. */
+static __always_inline bool kdefer_ledger_is_simple(enum kdefer_lock_kind kind, u32 in_use)
+{
+	return kind != KDEFER_SEMAPHORE && likely(kdefer_ledger()->in_use == in_use) &&
+	       __kdefer_surely_in_task(__kdefer_arch_preempt_count());
+}
 
 /*
  * With no record in the chain there is no recovery, and so no need of a line.  A
@@ -55,14 +72,27 @@ void __kdefer_ledger_drop(const void *lock, enum kdefer_lock_kind kind);
 static __always_inline void kdefer_ledger_take(const void *lock, enum kdefer_lock_kind kind,
 					       unsigned long ip)
 {
-	if (kdefer_state()->shared.context[__KDEFER_TASK].head || kind == KDEFER_SEMAPHORE)
+	struct kdefer_ledger *ledger = kdefer_ledger();
+
+	if (!kdefer_state()->shared.context[__KDEFER_TASK].head && kind != KDEFER_SEMAPHORE)
+		return;
+	if (kdefer_ledger_is_simple(kind, 0)) {
+		ledger->lines[0] = (struct kdefer_ledger_line){ .lock = lock, .ip = ip, .kind = kind };
+		ledger->count = 1;
+	} else {
 		__kdefer_ledger_take(lock, kind, ip);
+	}
 }
 
 static __always_inline void kdefer_ledger_drop(const void *lock, enum kdefer_lock_kind kind)
 {
-	if (kdefer_state()->shared.context[__KDEFER_TASK].head || kdefer_ledger()->in_use ||
-	    kind == KDEFER_SEMAPHORE)
+	struct kdefer_ledger *ledger = kdefer_ledger();
+
+	if (kdefer_ledger_is_simple(kind, KDEFER_LEDGER_ONE_LINE) &&
+	    likely(kdefer_is_line_of(ledger->lines, lock, kind, false)))
+		ledger->count = 0;
+	else if (kdefer_state()->shared.context[__KDEFER_TASK].head || ledger->in_use ||
+		 kind == KDEFER_SEMAPHORE)
 		__kdefer_ledger_drop(lock, kind);
 }
 

@@ -29,7 +29,8 @@ struct bench {
 #define BENCH_OF(n, fn, ...) { .name = #fn "_" #n, .run = fn, .size = n, __VA_ARGS__ }
 
 /* Each of these lists ends with an empty entry. */
-extern const struct bench defer_benches[], panic_benches[], probe_benches[], stack_benches[];
+extern const struct bench defer_benches[], lock_benches[], panic_benches[];
+extern const struct bench probe_benches[], stack_benches[];
 
 int bench_measure(const struct bench *bench);
 

@@ -71,6 +71,31 @@ static int loop_defers(struct object *obj)
 	kreturn(work(obj));
 }
 
+static int nested_by_hand(struct object *obj)
+{
+	int ret = work(obj);
+
+	if (obj->size)
+		release(obj);
+	return ret;
+}
+
+static int nested_defer(struct object *obj)
+{
+	KDEFER_FRAME(int);
+
+	if (obj->size) {
+		kdefer(release, obj);
+	}
+	kreturn(work(obj));
+}
+
+static int one_checked(struct object *obj)
+{
+	KDEFER_FRAME(int);
+	kreturn(kcheck(work(obj)));
+}
+
 static int one_scoped(struct object *obj)
 {
 	kdefer_scoped(release, obj);
@@ -123,6 +148,9 @@ const struct bench defer_benches[] = {
 	BENCH(armed),
 	BENCH(one_by_hand, .released = 1),
 	BENCH(one_defer, .released = 1),
+	BENCH(nested_by_hand, .size = 1, .released = 1),
+	BENCH(nested_defer, .size = 1, .released = 1),
+	BENCH(one_checked),
 	BENCH(one_scoped, .released = 1),
 	BENCH(one_guard, .released = 1),
 	BENCH(one_devm, .released = 1),

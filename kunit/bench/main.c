@@ -85,7 +85,8 @@ static const struct bench clock_benches[] = {
 static int run_chosen(void)
 {
 	static const struct bench *const lists[] = {
-		clock_benches, defer_benches, probe_benches, panic_benches, stack_benches,
+		clock_benches, defer_benches, lock_benches, probe_benches, panic_benches,
+		stack_benches,
 	};
 	bool found = false;
 
@@ -106,7 +107,7 @@ static int run_chosen(void)
 	return found ? 0 : -EINVAL;
 }
 
-/* This function defers nothing, or each timed fault would also pay for walking up to it. */
+/* This function defers nothing, so that each benchmark chooses what is pending above it. */
 static int __init bench_init(void)
 {
 	int err;

@@ -7,6 +7,7 @@
 #include <linux/moduleparam.h>
 #include <linux/objtool.h>
 #include <linux/sched/task.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "bench.h"
@@ -131,6 +132,36 @@ static int if_faults_are_wanted(const struct bench *bench)
 	return 0;
 }
 
+static int below_calls(const struct bench *bench)
+{
+	KDEFER_FRAME(int);
+
+	for (unsigned int n = bench->size; n; n--) {
+		kdefer(kfree, NULL);
+	}
+	kreturn(if_faults_are_wanted(bench));
+}
+
+DEFINE_KDEFER_STACK_FN(int, descend, SZ_4K, const struct bench *, bench, unsigned int, frames)
+{
+	kdefer_scoped(kfree, NULL);
+	return frames ? descend(bench, frames - 1) : if_faults_are_wanted(bench);
+}
+
+static int below_frames(const struct bench *bench)
+{
+	return descend(bench, bench->size);
+}
+
+static int below_opt_in(const struct bench *bench)
+{
+	kdefer_catch_faults();
+	return descend(bench, bench->size);
+}
+
+#define NULL_BELOW(n, what) \
+	{ "null_below_" #what "_" #n, null_plain, .size = n, .result = -EFAULT, .wrapper = below_##what }
+
 static DECLARE_COMPLETION(parked);
 
 DEFINE_KDEFER(park)
@@ -179,6 +210,10 @@ const struct bench panic_benches[] = {
 	BENCH(null_checked, .result = -EFAULT),
 	BENCH(null_expected, .result = -EFAULT, .wrapper = if_faults_are_wanted),
 	BENCH(null_plain, .result = -EFAULT, .wrapper = if_faults_are_wanted),
+	NULL_BELOW(1000000, calls),
+	NULL_BELOW(10000, frames),
+	NULL_BELOW(10, opt_in),
+	NULL_BELOW(10000, opt_in),
 	{ "panic_in_a_crowd", panic_constant, .size = 1000, .result = -EIO, .wrapper = in_a_crowd },
 	{}
 };

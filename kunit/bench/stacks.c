@@ -144,6 +144,7 @@ const struct bench stack_benches[] = {
 	BENCH_OF(10, unwinding, .result = -EIO, .released = 10),
 	BENCH_OF(100, unwinding, .result = -EIO, .released = 100),
 	BENCH_OF(1000, unwinding, .result = -EIO, .released = 1000),
+	BENCH_OF(100, recursion, .result = 100),
 	BENCH_OF(1000, recursion, .result = 1000, .wrapper = if_max_stack_allows),
 	BENCH_OF(10000, recursion, .result = 10000, .wrapper = if_max_stack_allows),
 	{}

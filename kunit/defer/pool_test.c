@@ -52,6 +52,51 @@ static void only_the_fifth_nested_record_is_pooled(struct kunit *test)
 	KUNIT_EXPECT_FALSE(test, newest_is_pooled());
 }
 
+DEFINE_KDEFER(one_word, long *, sum)
+{
+	++*sum;
+}
+
+DEFINE_KDEFER(add_three, long *, sum, long, a, long, b, long, c)
+{
+	*sum += a + b + c;
+}
+
+static noinline void defer_small_records(struct kunit *test, long *sum)
+{
+	KDEFER_FRAME();
+	for (int i = 1; i <= 9; i++) {
+		kdefer(one_word, sum);
+		KUNIT_EXPECT_EQ(test, newest_is_pooled(), i == 9);
+	}
+}
+
+/* Bit n of @large says which size record n has. */
+static noinline void defer_mixed_records(unsigned int large, long *sum)
+{
+	KDEFER_FRAME();
+	for (int n = 0; n < 8; n++) {
+		if (large & BIT(n)) {
+			kdefer(add_three, sum, 100, 200, 700);
+		} else {
+			kdefer(one_word, sum);
+		}
+	}
+}
+
+static void a_nested_record_takes_only_its_own_size(struct kunit *test)
+{
+	long sum = 0;
+
+	defer_small_records(test, &sum);
+	KUNIT_EXPECT_EQ(test, sum, 9);
+	for (unsigned int large = 0; large <= U8_MAX; large++) {
+		sum = 0;
+		defer_mixed_records(large, &sum);
+		KUNIT_EXPECT_EQ(test, sum, 8 + 999 * hweight8(large));
+	}
+}
+
 DEFINE_KDEFER(raise_later)
 {
 	kpanic(-EIO, "from a pooled call");
@@ -225,6 +270,7 @@ static void an_nmi_has_only_its_spare(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(only_the_fifth_nested_record_is_pooled),
+	KUNIT_CASE(a_nested_record_takes_only_its_own_size),
 	KUNIT_CASE(all_memory_comes_back),
 	KUNIT_CASE(one_chunk_in_use_is_counted),
 	KUNIT_CASE(a_failed_allocation_loses_no_call),

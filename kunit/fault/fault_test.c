@@ -165,6 +165,52 @@ static void a_callback_can_recover_for_itself(struct kunit *test)
 	EXPECT_TRAIL(test, "");
 }
 
+static noinline int fault_below_frames(void *frames)
+{
+	return opaque(frames ? fault_below_frames(frames - 1) : by_default(ATTEMPT(read_from, NULL)));
+}
+
+static noinline int fault_behind_barrier(void *unused)
+{
+	kpanic_barrier();
+	return fault_below_frames(NULL);
+}
+
+static noinline int fault_in_callback(void *unused)
+{
+	return opaque(kt_below_kernel(fault_below_frames, NULL));
+}
+
+static int opt_in_and_panic(void *unused)
+{
+	kdefer_catch_faults();
+	return panic_with_eio(NULL);
+}
+
+static int warnings_under_opt_in(struct kunit *test, int (*fn)(void *), void *arg)
+{
+	kdefer_catch_faults();
+	kt_trouble_begin("a bug was survived");
+	KUNIT_EXPECT_EQ(test, fn(arg), -EFAULT);
+	return kt_count(kt_trouble_end(test), "a bug was survived");
+}
+
+static void an_older_opt_in_silences_the_warning_within_its_reach(struct kunit *test)
+{
+	NEED_HOOK(test);
+	schedule_timeout_uninterruptible(DEFAULT_RATELIMIT_INTERVAL + 1);
+	KUNIT_EXPECT_EQ(test, warnings_under_opt_in(test, fault_below_frames, NULL), 0);
+	KUNIT_EXPECT_EQ(test, warnings_under_opt_in(test, fault_below_frames, (void *)12), 0);
+	KUNIT_EXPECT_EQ(test, warnings_under_opt_in(test, fault_behind_barrier, NULL), 1);
+	KUNIT_EXPECT_EQ(test, warnings_under_opt_in(test, fault_in_callback, NULL), 1);
+
+	/* The opt-in ends with its block, even if a panic has left that. */
+	KUNIT_EXPECT_EQ(test, kpanic_try(opt_in_and_panic, NULL, NULL), -EIO);
+	kt_trouble_begin("a bug was survived");
+	KUNIT_EXPECT_EQ(test, fault_below_frames(NULL), -EFAULT);
+	EXPECT_HAS(test, kt_trouble_end(test), "a bug was survived");
+}
+
 DEFINE_KDEFER(fault_later)
 {
 	read_from(NULL);
@@ -341,6 +387,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(smap_and_pan_faults_are_caught),
 	KUNIT_CASE(inline_kasan_changes_a_null_fault),
 	KUNIT_CASE(a_callback_can_recover_for_itself),
+	KUNIT_CASE(an_older_opt_in_silences_the_warning_within_its_reach),
 	KUNIT_CASE(faults_nest_and_cross_segments),
 	KUNIT_CASE(faults_are_caught_in_every_context),
 	KUNIT_CASE(faults_are_caught_on_the_idle_task),

@@ -243,6 +243,70 @@ static void a_boundary_is_not_hot(struct kunit *test)
 	kt_expect_segments_freed(test);
 }
 
+/* Goes on to a new segment @count times over, and returns how many are in use at the bottom. */
+static int nest_segments(void *count)
+{
+	return count ? kt_on_segment(nest_segments, count - 1) : kdefer_stack_used() / THREAD_SIZE;
+}
+
+/* The second time, nothing can be allocated. */
+static int nest_twice(void *count)
+{
+	int first;
+
+	set_cpus_allowed_ptr(current, cpumask_of(0));
+	first = nest_segments(count);
+	local_bh_disable();
+	kdefer_scoped(local_bh_enable);
+	return first + nest_segments(count);
+}
+
+static int try_nesting_twice(void *count)
+{
+	return kpanic_try(nest_twice, count, NULL);
+}
+
+static void a_task_gets_back_more_segments_than_are_cached(struct kunit *test)
+{
+	const long count = 4 * nr_cpu_ids + 3;
+	int used = -ENOMEM;
+
+	NEED_CONFIG(test, CONFIG_PREEMPT_COUNT);
+	/* Segments that lie unused for a moment are freed, so a round can be unlucky. */
+	for (int round = 0; round < 20 && used == -ENOMEM; round++)
+		used = kt_in_thread(test, try_nesting_twice, (void *)count);
+	KUNIT_EXPECT_EQ(test, used, 2 * count);
+	kt_expect_segments_freed(test);
+}
+
+/* Leaves in @left the least room that any level had on the first segment. */
+DEFINE_KDEFER_STACK_FN(void, fill_a_segment, SZ_4K, size_t *, left)
+{
+	char filler[THREAD_SIZE / 128];
+
+	if (kdefer_stack_used() == THREAD_SIZE) {
+		*left = kdefer_stack_left();
+		fill_a_segment(left);
+	}
+	barrier_data(filler);
+}
+
+static int fill_this_segment(void *left)
+{
+	fill_a_segment(left);
+	return 0;
+}
+
+static void a_segment_is_used_down_to_its_reserve(struct kunit *test)
+{
+	const size_t reserve = IS_ENABLED(CONFIG_ARM64) ? THREAD_SIZE / 16 * 6 + SZ_512 : 5 * SZ_1K;
+	size_t left = 0;
+
+	kt_on_segment(fill_this_segment, &left);
+	KUNIT_EXPECT_GT(test, left, reserve + SZ_4K - THREAD_SIZE / 16);
+	KUNIT_EXPECT_LT(test, left, reserve + SZ_4K + THREAD_SIZE / 32);
+}
+
 /* Swaps a word near the end of the stack, where no frame will overwrite it. */
 static int swap_secret(void *secret)
 {
@@ -332,6 +396,7 @@ static void no_memory_for_a_segment_panics(struct kunit *test)
 	for (int nth = 1; nth <= 6; nth++) {
 		struct kpanic p;
 
+		kt_expect_segments_freed(test);
 		kt_fail_nth(nth);
 		kpanic_try(run_endless, NULL, &p);
 		kt_fail_nth(0);
@@ -352,6 +417,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(endless_recursion_panics),
 	KUNIT_CASE(max_stack_takes_sizes_as_typed),
 	KUNIT_CASE(a_boundary_is_not_hot),
+	KUNIT_CASE(a_task_gets_back_more_segments_than_are_cached),
+	KUNIT_CASE(a_segment_is_used_down_to_its_reserve),
 	KUNIT_CASE(a_segment_is_zeroed_for_another_task),
 	KUNIT_CASE(code_on_a_segment_sleeps_and_is_interrupted),
 	KUNIT_CASE(atomic_context_uses_only_the_cache),

@@ -87,11 +87,15 @@ static bool may_be_realigned(unsigned long fp)
 	unsigned long end = fp + 2 * sizeof(long), alignment = min(end & -end, THREAD_SIZE);
 	unsigned long copy, word;
 
-	if (alignment == sizeof(long) || !__kdefer_load(&copy, end - sizeof(long), sizeof(copy)))
+	if (alignment == sizeof(long) || !__kdefer_kernel_address(fp) ||
+	    !__kdefer_kernel_address(end + alignment))
 		return false;
-	for (unsigned long at = end; at < end + alignment; at += sizeof(long))
-		if (!__kdefer_load(&word, at, sizeof(word)) || word == copy)
+	__kdefer_arch_load_or_zero(64, copy, fp, sizeof(long));
+	for (unsigned long at = end; at != end + alignment; at += sizeof(long)) {
+		__kdefer_arch_load_or_zero(64, word, at, 0);
+		if (word == copy)
 			return true;
+	}
 	return false;
 }
 

@@ -5,21 +5,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..base.host import Failure
 from ..base.tally import Tally
-
-
-class Figures(dict[str, float]):
-    """Measurements by name. Those not from the module are "source:name"."""
-
-    def __missing__(self, name: str) -> float:
-        raise Failure(f"nothing was measured for {name}")
-
-    def cost(self, work: str) -> float:
-        """Evaluate "a" or "a - b", optionally followed by " / count"."""
-        difference, _, count = work.partition(" / ")
-        name, _, base = difference.partition(" - ")
-        return (self[name] - (self[base] if base else 0)) / int(count or 1)
+from .figures import Figures
 
 
 @dataclass(frozen=True)
@@ -53,6 +40,22 @@ def against(title: str, name: str, peer: str, base: str = "empty",
     return Row(title, f"{name} - {base}", f"{peer} - {base}", budget)
 
 
+def tracked(title: str, name: str, budget: float | None = None) -> Row:
+    return Row(title, f"tracked:{name} - tracked:empty",
+               f"go:{name} - go:empty", budget)
+
+
+def added(title: str, name: str, base: str,
+          budget: float | None = None) -> Row:
+    """The base makes as many calls, so that their frame pointers cancel."""
+    return Row(title, f"tracked:{name} - {name} - tracked:{base} + {base}",
+               budget=budget)
+
+
+def level(title: str, name: str, budget: float | None = None) -> Row:
+    return against(title, name, "null_plain", budget=budget)
+
+
 def growth(title: str, name: str, size: int, smaller: int) -> Row:
     """Compare the cost per item at two sizes; linear growth gives 1."""
     return Row(f"{title}: {size:,}, against {smaller:,}",
@@ -69,11 +72,13 @@ FORMS = (
     ("one defer", "one_defer", "one_by_hand"),
     ("kdefer_scoped()", "one_scoped", "one_by_hand"),
     ("three defers", "three_defers", "three_by_hand"),
+    ("one in a nested block", "nested_defer", "nested_by_hand"),
     ("defers in a loop", "loop_defers", "loop_by_hand"),
     ("a recovery armed", "armed", "none_by_hand"),
     ("a probe of nine steps", "probe_kdefer", "probe_goto"),
     ("a checked load", "load_checked", "load_plain"),
     ("a panic", "raise_constant", "fail"),
+    ("bfs_get_block(), converted", "converted", "in_tree"),
 )
 FRAME_BUDGETS = {"one_defer": 96, "armed": 256}
 
@@ -88,6 +93,31 @@ TABLES = (
         against_go("a panic, ten frames up", "panic_frames_10", budget=0.15),
         against_go("a formatted panic", "panic_formatted"),
         against_go("a NULL dereference", "null_plain", budget=0.4),
+    )),
+    Table(("In a tracked module", "kdefer", "Go"), (
+        tracked("a panic, one frame up", "panic_constant"),
+        tracked("a panic, ten frames up", "panic_frames_10"),
+        tracked("a NULL dereference", "null_plain"),
+    )),
+    Table(("Added", "kdefer", ""), (
+        Row("by tracking: three frame pointers",
+            "tracked:one_by_hand - one_by_hand"),
+        added("besides those, to a guard()", "one_guard", "one_by_hand"),
+        added("to mutex_lock() and mutex_unlock()", "mutex_pair",
+              "none_by_hand"),
+        added("the same, under a recovery", "mutex_pair_noted",
+              "none_by_hand"),
+        added("to guard(mutex), which is both", "mutex_guard", "none_by_hand"),
+        Row("by kcheck()", "one_checked - none_by_hand"),
+        Row("the same, with KUNIT=m",
+            "kunit:one_checked - kunit:none_by_hand"),
+    ), ratios=False),
+    Table(("A NULL dereference, against one alone", "kdefer", "alone"), (
+        level("below a million calls", "null_below_calls_1000000"),
+        level("below 10,000 frames", "null_below_frames_10000"),
+        level("among 100 more clients", "crowded:null_plain"),
+        against("an opt-in 10,000 frames up, against 10",
+                "null_below_opt_in_10000", "null_below_opt_in_10"),
     )),
     Table(("Against the kernel's own means", "kdefer", "peer"), (
         against("kdefer(), a call by hand", "one_defer", "one_by_hand"),
@@ -122,6 +152,7 @@ TABLES = (
         growth("frames unwound", "unwinding_{}", 1000, 100),
         growth("defers", "loop_defers_{}", 10000, 1000),
         growth("defers", "loop_defers_{}", 100000, 10000),
+        growth("levels of recursion", "recursion_{}", 1000, 100),
         growth("levels of recursion", "recursion_{}", 10000, 1000),
         growth("their bytes", "recursion_{}_memory", 10000, 1000),
         against("a panic: among 1,000, against alone", "panic_in_a_crowd",

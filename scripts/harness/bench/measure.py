@@ -3,36 +3,59 @@
 
 import os
 import re
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from ..base.arch import Arch
-from ..base.host import ROOT, Failure, output, say, step
+from ..base.arch import ARM64, X86_64, Arch
+from ..base.host import ROOT, Failure, say, step
 from ..base.jobs import chosen_arches
 from ..base.packages import need
 from ..base.tally import Tally
 from ..machines import golang, modules
 from ..machines.guest import Guest
 from ..machines.judge import STAMP, troubles
-from ..machines.kernels import Kernel, stock
-from .budgets import Figures, report
+from ..machines.kernels import ENTERPRISE, UBUNTU, Kernel, stock
+from .budgets import report
+from .figures import Figures
+from .sizes import in_tree_sizes, sizes
 
 FOLDER = "kunit/bench"
 CLOCKS = ("instructions", "nanoseconds")
 
 # The first sleep lets the kernel finish booting, or that work would count.
 SCRIPT = """
+bench() {
+    trouble 'a bug was survived' -- insmod "$@"
+    rmmod kdefer_bench
+}
+
 sleep 2
+say part plain:
 ./bystander unloaded
 insmod kdefer.ko fault_limit=0 max_stack=16M
 ./bystander loaded
 ./bench
-trouble 'a bug was survived' -- insmod kdefer_bench.ko only=null_ faults=1
-rmmod kdefer_bench
-insmod kdefer_bench.ko
-rmmod kdefer_bench
-unload_kdefer
+bench kdefer_bench.ko faults=1
+
+say part tracked:
+for only in empty one_ mutex_ panic_constant panic_frames null_plain; do
+    bench tracked.ko faults=1 only=$only
+done
+
+say part crowded:
+for client in crowd_*.ko; do insmod "$client"; done
+bench kdefer_bench.ko faults=1 only=null_plain
 """
+KUNIT_SCRIPT = """
+sleep 2
+say part kunit:
+insmod kunit.ko
+insmod kdefer.ko
+insmod kdefer_bench.ko only=one_
+"""
+WITH_KUNIT = {X86_64: UBUNTU[X86_64], ARM64: ENTERPRISE}
+CROWD = 100
 FIGURE = re.compile(r"^(?:kdefer_bench|(go|loaded|unloaded)): "
                     r"(\w+) ([\d.]+) (?:ns|bytes)$", re.MULTILINE)
 
@@ -45,45 +68,57 @@ def bystander(arch: Arch, program: Path) -> Path:
     return program
 
 
-def sizes(arch: Arch, tree: Path) -> Figures:
-    """The bytes of stack and of text that each function takes."""
-    figures = Figures()
-    for usage in tree.glob("*.su"):
-        for name, size in re.findall(r":(\w+)[\w.]*\t(\d+)",
-                                     usage.read_text()):
-            figures[f"stack:{name}"] = int(size)
-    symbols = output([f"{arch.cross_compile}nm", "--print-size", "--radix=d",
-                      tree / "kdefer_bench.ko"])
-    # gcc may split a function, and calls the rest of it name.cold.
-    for size, name in re.findall(r" (\d+) [tT] (\w+)", symbols):
-        figures[f"text:{name}"] = figures.get(f"text:{name}", 0) + int(size)
-    return figures
+def crowd(kernel: Kernel, folder: Path) -> list[Path]:
+    """Many clients. They are copies of one, each with a name of its own."""
+    tree = modules.client(kernel, f"{FOLDER}/crowd")
+    first = (tree / "crowd_000.ko").read_bytes()
+    copies = [folder / f"crowd_{n:03}.ko" for n in range(CROWD)]
+    for copy in copies:
+        copy.write_bytes(first.replace(b"crowd_000", copy.stem.encode()))
+    return copies
 
 
-def measure(kernel: Kernel, clock: str) -> Figures:
-    tree = modules.client(kernel, FOLDER)
-    programs = modules.WORK / kernel.name / "programs"
+def run(kernel: Kernel, files: list[Path], script: str, clock: str) -> Figures:
+    """Each figure is named after the part of the script that gave it."""
     guest = Guest("bench", kernel, [
-        modules.kdefer(kernel) / "kdefer.ko", tree / "kdefer_bench.ko",
-        golang.build(ROOT / FOLDER / "bench.go", programs / "bench",
-                     kernel.arch),
-        bystander(kernel.arch, programs / "bystander"),
-    ], SCRIPT, cpus=1, append="nokaslr", seconds=1200)
+        modules.kdefer(kernel) / "kdefer.ko", *kernel.kunit_modules, *files,
+        modules.client(kernel, FOLDER) / "kdefer_bench.ko",
+    ], script, cpus=1, append="nokaslr", seconds=1200)
     if clock == "instructions":
         guest = replace(guest, qemu_args=("-icount", "shift=0,sleep=off"))
 
     log = STAMP.sub("", guest.run())
     if found := troubles(log):
         raise Failure("\n".join([*found, f"the console is in {guest.log}"]))
-    figures = sizes(kernel.arch, tree)
-    for source, name, value in FIGURE.findall(log):
-        # Round instructions, as any fraction is the cost of reading the clock.
-        figures[f"{source}:{name}" if source else name] = round(
-            float(value), 0 if clock == "instructions" else 2)
+    figures = Figures()
+    for part in log.split("guest: part ")[1:]:
+        prefix = part.split()[0].removeprefix("plain:")
+        for source, name, value in FIGURE.findall(part):
+            # Any fraction of an instruction is the cost of reading the clock.
+            figures[f"{source}:{name}" if source else prefix + name] = round(
+                float(value), 0 if clock == "instructions" else 2)
+    return figures
 
+
+def measure(series: str, arch: Arch, clock: str) -> Figures:
+    kernel = stock(series, arch)
+    programs = modules.WORK / kernel.name / "programs"
+    go = golang.build(ROOT / FOLDER / "bench.go", programs / "bench", arch)
+    tracked = modules.build(
+        kernel, "bench-tracked", modules.sources(ROOT / FOLDER, ["*"]),
+        [f"KDEFER={modules.kdefer(kernel)}", "KDEFER_TRACK=y"])
+    shutil.copy(tracked / "kdefer_bench.ko", programs / "tracked.ko")
+
+    figures = run(kernel, [go, bystander(arch, programs / "bystander"),
+                           programs / "tracked.ko", *crowd(kernel, programs)],
+                  SCRIPT, clock)
     nops = figures["thousand_nops"] - figures["empty"]
     if clock == "instructions" and abs(nops - 1000) > 2:
         raise Failure(f"the clock counted {nops:.0f} for 1000 instructions")
+
+    figures |= run(WITH_KUNIT[arch].build(), [], KUNIT_SCRIPT, clock)
+    figures |= sizes(arch, modules.client(kernel, FOLDER) / "kdefer_bench.ko")
+    figures |= in_tree_sizes(kernel, series)
     return figures
 
 
@@ -93,9 +128,10 @@ def main() -> int:
         raise Failure(f"CLOCK={clock}: expected {' or '.join(CLOCKS)}")
     tally = Tally()
     for arch in chosen_arches():
-        kernel = stock(os.environ.get("KERNEL") or "6.12", arch)
-        figures = measure(kernel, clock)
-        print(f"\n{kernel.name}, Go {golang.VERSION}: {clock} per call"
+        series = os.environ.get("KERNEL") or "6.12"
+        figures = measure(series, arch, clock)
+        print(f"\nLinux {series} on {arch.name}, Go {golang.VERSION}: "
+              f"{clock} per call"
               + (", which are not time" if clock == "instructions"
                  else " of an emulated CPU, which no budget applies to"))
         tally += report(figures, judged=clock == "instructions")

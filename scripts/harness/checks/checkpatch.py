@@ -43,6 +43,8 @@ WAIVED = {
     "kmod/panic/balance.h": "IS_ENABLED_CONFIG,MACRO_ARG_UNUSED",
     # This ends a read-side section that the code under test has left open.
     "kmod/testing/repair.c": "RCU_TASKS_TRACE",
+    # checkpatch does not know that DEFINE_STATIC_KEY_FALSE() defines a symbol.
+    "kmod/testing/run.c": "EXPORT_SYMBOL",
     # Macros define and export these functions.
     "kmod/track/locks.c": f"{MACRO_RULES},EXPORT_SYMBOL,SPACING",
     # A lone kdefer() needs its braces, and tests ask whether a lock is free.

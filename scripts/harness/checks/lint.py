@@ -31,7 +31,7 @@ def sparse(arch: Arch) -> Tally:
     """Every build has W=1, and raises a Failure on any warning."""
     kernel = DEBUG[arch].build()
     modules.build(kernel, "kdefer", modules.kdefer_sources(), ["C=2"])
-    clients = files("Documentation/*/Kbuild", "kunit/bench/Kbuild",
+    clients = files("Documentation/*/Kbuild", "kunit/bench/*Kbuild",
                     "kunit/campaign/Kbuild", "kunit/dump/Kbuild",
                     "kunit/sev/Kbuild")
     for kbuild in clients:
@@ -62,4 +62,8 @@ def main() -> int:
         linter("flake8", ["/usr/bin/flake8", *files("*.py")]),
         linter("mypy", ["/usr/bin/mypy", "--strict", "--cache-dir",
                         CACHE / "mypy", PACKAGE]),
+        # Debian 12 has no drgn that is new enough to supply its types.
+        linter("mypy on the drgn script",
+               ["/usr/bin/mypy", "--strict", "--ignore-missing-imports",
+                "--cache-dir", "/dev/null", *files("scripts/drgn/*.py")]),
     ])

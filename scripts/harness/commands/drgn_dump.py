@@ -90,8 +90,8 @@ def compare(get_kernel: Callable[[], Kernel]) -> Tally:
     tally.check(not done.returncode, done.stderr)
     tally.check(expected.count("\nid=") == 4, f"too few:\n{expected}")
     differences = list(difflib.unified_diff(
-        *(FRAME.sub("", text).splitlines()
-          for text in (expected, shown)), "debugfs", "drgn"))
+        FRAME.sub("", expected).splitlines(),
+        FRAME.sub("", shown).splitlines(), "debugfs", "drgn"))
     tally.check(not differences, "\n".join(differences))
     tally.check(own_frames(shown) == own_frames(expected)
                 and FRAME.findall(shown).count("stuck_thread") == 2,

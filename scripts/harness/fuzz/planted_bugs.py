@@ -22,6 +22,8 @@ UNWIND = "kmod/panic/unwind.c"
 BUGS = (
     Bug("a call that panics is run again", UNWIND,
         {"__kdefer_set_idle(rec, true);": ""}),
+    Bug("so is one that needs no closer look", "kmod/defer/chain.h",
+        {"(unsigned long)site + __KDEFER_IDLE": "(unsigned long)site"}),
     Bug("a recovery cancels an exit", UNWIND,
         {"u->exit = u->exit ?: outer->exit;": ""}),
     Bug("krecover() sees an exit", UNWIND,

@@ -39,9 +39,9 @@ struct kdefer_regs {
  * exception table entry, and without PAN it succeeds, so the address is tested
  * first.  Bit 55 selects the kernel's page tables, whatever the tag.
  */
-static __always_inline bool __kdefer_kernel_address(unsigned long addr)
+static __always_inline bool __kdefer_arch_in_kernel(unsigned long base, unsigned int offset)
 {
-	return addr & BIT(55);
+	return (base + offset) & BIT(55);
 }
 
 #define __KDEFER_FIXUP(insn)						\
@@ -59,11 +59,11 @@ static __always_inline bool __kdefer_kernel_address(unsigned long addr)
 		     : [err] "+r"(err), [reg] "=r"(value)		\
 		     : [at] "r"(addr) : "memory")
 
-#define __kdefer_arch_load_or_zero(bits, value, addr)			\
+#define __kdefer_arch_load_or_zero(bits, value, base, offset)		\
 	asm volatile("1:	ldr" __KDEFER_WIDTH_##bits ", [%[at]]\n" \
 		     "2:\n"						\
 		     _ASM_EXTABLE_KACCESS_ERR_ZERO(1b, 2b, wzr, %w[reg]) \
-		     : [reg] "=r"(value) : [at] "r"(addr) : "memory")
+		     : [reg] "=r"(value) : [at] "r"((base) + (offset)) : "memory")
 
 /* With page faults enabled, a write to read-only memory would wait for mmap_lock. */
 #define __kdefer_arch_store(bits, value, addr, err)			\

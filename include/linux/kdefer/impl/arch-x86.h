@@ -21,9 +21,9 @@ struct kdefer_regs {
  * table entry, and without SMAP it succeeds, so the address is tested first.
  * The vsyscall page counts as user memory.
  */
-static __always_inline bool __kdefer_kernel_address(unsigned long addr)
+static __always_inline bool __kdefer_arch_in_kernel(unsigned long base, unsigned int offset)
 {
-	return (long)addr <= (long)(VSYSCALL_ADDR - sizeof(u64));
+	return (long)base <= (long)(VSYSCALL_ADDR - sizeof(u64) - offset);
 }
 
 #define __KDEFER_FIXUP(insn)						\
@@ -36,11 +36,11 @@ static __always_inline bool __kdefer_kernel_address(unsigned long addr)
 		     : [err] "+r"(err), [to] "=r"(value)		\
 		     : [from] "r"(addr) : "memory")
 
-#define __kdefer_arch_load_or_zero(bits, value, addr)			\
-	asm volatile("1:	mov (%[from]), %[to]\n"			\
+#define __kdefer_arch_load_or_zero(bits, value, base, offset)		\
+	asm volatile("1:	mov %c[by](%[from]), %[to]\n"		\
 		     "2:\n"						\
 		     _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_ZERO_REG, %[to]) \
-		     : [to] "=r"(value) : [from] "r"(addr) : "memory")
+		     : [to] "=r"(value) : [from] "r"(base), [by] "i"(offset) : "memory")
 
 #define __kdefer_arch_store(bits, value, addr, err)			\
 	asm volatile(__KDEFER_FIXUP("mov %[from], (%[to])")		\

@@ -15,13 +15,13 @@
 #include <linux/kdefer/impl/record.h>
 #include <linux/kdefer/impl/result.h>
 
-#define __KDEFER_SLOTS 4
-
-/* A slot is room in the frame for one record of a nested block. */
-struct kdefer_slot {
-	struct kdefer_record head;
-	unsigned long args[4];
-};
+/*
+ * A slot is room in the frame for one record of a nested block, which takes only the
+ * bytes that it needs.  There is room for four of the largest size.  It comes in two
+ * parts, so that the compiler can drop the second if it sees that the first is enough.
+ */
+#define __KDEFER_SLOT_SIZE		(sizeof(struct kdefer_record) + 4 * sizeof(long))
+#define __KDEFER_MORE_SLOTS_SIZE	(3 * __KDEFER_SLOT_SIZE)
 
 /*
  * Usually only inline code sees a frame.  The compiler then folds most of its
@@ -30,8 +30,8 @@ struct kdefer_slot {
 struct kdefer_frame {
 	struct kdefer_context *ctx;
 	struct kdefer_record *base;	/* the newest record of the function's callers */
-	struct kdefer_slot *slots;
-	unsigned int slots_used;
+	void *first_slots, *more_slots;
+	unsigned long slot_bytes;	/* how much of the two is taken */
 	unsigned int open_blocks;	/* see __kdefer_may_have_strays() */
 	void *result;
 	int kind;			/* of the result; see result.h */

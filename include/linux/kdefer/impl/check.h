@@ -4,11 +4,19 @@
 #define _LINUX_KDEFER_IMPL_CHECK_H
 
 #include <linux/build_bug.h>
+#include <linux/jump_label.h>
 #include <linux/kdefer/impl/result.h>
 
-#if IS_ENABLED(CONFIG_KUNIT) || defined(CONFIG_FAULT_INJECTION_DEBUG_FS)
 bool __kdefer_should_fail(const char *file, int line);
+
+/* This key is on while a KUnit sweep runs.  Fault injection has no such switch. */
+DECLARE_STATIC_KEY_FALSE(__kdefer_sweeping);
+
+#ifdef CONFIG_FAULT_INJECTION_DEBUG_FS
 #define __kdefer_inject() unlikely(__kdefer_should_fail(__FILE__, __LINE__))
+#elif IS_ENABLED(CONFIG_KUNIT)
+#define __kdefer_inject() \
+	(static_branch_unlikely(&__kdefer_sweeping) && __kdefer_should_fail(__FILE__, __LINE__))
 #else
 #define __kdefer_inject() false
 #endif

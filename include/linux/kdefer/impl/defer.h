@@ -20,8 +20,19 @@ struct kdefer_record *__kdefer_alloc(struct kdefer_context *ctx,
  */
 int __kdefer_arm(struct kdefer_record *rec) __attribute__((__returns_twice__));
 
-/* Makes the function's remaining calls, after that second return. */
+/*
+ * Finishes a recovery, after that second return, and makes the function's remaining
+ * calls.  There is nothing to do if the chain is at @base already.
+ */
 void __kdefer_resume(struct kdefer_record *base, const void *result, int kind);
+
+/* This is the same where @rec, which has recovered, is the oldest record of its function. */
+static __always_inline void __kdefer_resume_first(struct kdefer_record *rec, const void *result,
+						  int kind)
+{
+	if (kdefer_resume_of(rec)->ctx->head == rec)
+		__kdefer_resume(rec->next, result, kind);
+}
 
 /*
  * This is all that the cleanup function of one kdefer() needs to know.  Only
@@ -48,6 +59,27 @@ __kdefer_pending(struct kdefer_frame *frame, unsigned int flags, bool outermost)
 	};
 }
 
+/* Finds a slot in @frame for a record of a nested block, or returns false. */
+static __always_inline bool __kdefer_take_slot(struct kdefer_frame *frame,
+					       struct kdefer_record **rec, size_t size, size_t align)
+{
+	unsigned long at = frame->slot_bytes;
+
+	if (size > __KDEFER_SLOT_SIZE || align > __alignof__(long))
+		return false;
+	if (at <= __KDEFER_SLOT_SIZE - size) {
+		*rec = frame->first_slots + at;
+	} else {
+		if (at < __KDEFER_SLOT_SIZE)
+			at = __KDEFER_SLOT_SIZE;
+		if (at > __KDEFER_SLOT_SIZE + __KDEFER_MORE_SLOTS_SIZE - size)
+			return false;
+		*rec = frame->more_slots + (at - __KDEFER_SLOT_SIZE);
+	}
+	frame->slot_bytes = at + size;
+	return true;
+}
+
 /* Finds memory for the record: @local, a slot or the pool.  Returns false if there is none. */
 static __always_inline bool __kdefer_claim(struct kdefer_pending *pending,
 					   const struct kdefer_site *site,
@@ -63,12 +95,10 @@ static __always_inline bool __kdefer_claim(struct kdefer_pending *pending,
 	} else {
 		frame->used = true;
 		frame->nested = true;
-		if (size > sizeof(*frame->slots) || align > __alignof__(*frame->slots) ||
-		    frame->slots_used == __KDEFER_SLOTS) {
+		if (!__kdefer_take_slot(frame, &pending->rec, size, align)) {
 			pending->rec = __kdefer_alloc(pending->ctx, site, size);
 			return pending->rec;
 		}
-		pending->rec = &frame->slots[frame->slots_used++].head;
 	}
 	pending->rec->site = (unsigned long)site;
 	return true;
@@ -108,9 +138,10 @@ static __always_inline void __kdefer_armed(const struct kdefer_pending *pending,
 {
 	frame->returning = false;
 	frame->resumed = recovered;
-	if (recovered)
-		__kdefer_resume(pending->first ? pending->rec->next : frame->base,
-				frame->result, frame->kind);
+	if (recovered && pending->first)
+		__kdefer_resume_first(pending->rec, frame->result, frame->kind);
+	else if (recovered)
+		__kdefer_resume(frame->base, frame->result, frame->kind);
 }
 
 /* The asm lets the result's address escape, so that its latest value is always in memory. */
@@ -156,7 +187,9 @@ static __always_inline void __kdefer_armed(const struct kdefer_pending *pending,
 	__kdefer_assert_fits(call, how);					\
 	__kdefer_forbid_jump(id##_cannot_be_jumped_past)			\
 	static const struct kdefer_site id##_site =				\
-		__KDEFER_SITE(__kdefer_thunk(call), #call, (how) | __kdefer_flags__##call); \
+		__KDEFER_SITE(__builtin_choose_expr((how) & __KDEFER_SETS_ERRNO,	\
+						    __kpanic_recover_errno, __kdefer_thunk(call)), \
+			      #call, (how) | __kdefer_flags__##call);		\
 	struct __kdefer_record__##call id##_local __kdefer_uninitialized;	\
 	const struct kdefer_pending id __kdefer_cleanup(__kdefer_end__##call) =	\
 		__kdefer_place__##call(__kdefer_pending(__kdefer_frame_or_null(), \

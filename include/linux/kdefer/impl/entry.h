@@ -75,7 +75,7 @@ do {										\
 		__kdefer_set_head((rec).resume.ctx, (rec).head.next);		\
 		return __kdefer_unless_void(__kdefer_value, fn, __VA_ARGS__);	\
 	}									\
-	__kdefer_resume((rec).head.next, NULL, __KDEFER_VOID);			\
+	__kdefer_resume_first(&(rec).head, NULL, __KDEFER_VOID);		\
 } while (0)
 
 #define __KDEFER_ENTRY_WITH_VALUE(name, fn, flags, value, ...)			\

@@ -9,13 +9,13 @@
 #include <linux/kdefer/impl/task.h>
 
 static __always_inline struct kdefer_frame
-__kdefer_frame_begin(struct kdefer_slot *slots, void *result, int kind)
+__kdefer_frame_begin(void *first_slots, void *more_slots, void *result, int kind)
 {
 	struct kdefer_context *ctx = __kdefer_context();
 
 	return (struct kdefer_frame){
-		.ctx = ctx, .base = ctx->head, .slots = slots,
-		.result = result, .kind = kind,
+		.ctx = ctx, .base = ctx->head, .result = result, .kind = kind,
+		.first_slots = first_slots, .more_slots = more_slots,
 	};
 }
 
@@ -46,6 +46,10 @@ static __always_inline void __kdefer_check_left(const bool *by_kreturn)
 		__kdefer_plain_return();
 }
 
+/* Without its empty member, gcc on x86-64 would realign the stack for this variable. */
+#define __kdefer_declare_slots(name, size) \
+	struct { struct {} pad; long words[(size) / sizeof(long)]; } name __kdefer_uninitialized
+
 /*
  * The label __kdefer_leave comes before every record of the function.  A jump to
  * it therefore runs their cleanup functions, and only then is the result read.
@@ -59,9 +63,11 @@ __kdefer_leave: __maybe_unused;							\
 	__kdefer_enter_block();							\
 	struct __kdefer_block *__kdefer_frame_block __maybe_unused;		\
 	enum { __kdefer_result_kind = (kind) };					\
-	struct kdefer_slot __kdefer_slots[__KDEFER_SLOTS] __kdefer_uninitialized; \
+	__kdefer_declare_slots(__kdefer_first_slots, __KDEFER_SLOT_SIZE);	\
+	__kdefer_declare_slots(__kdefer_more_slots, __KDEFER_MORE_SLOTS_SIZE);	\
 	struct kdefer_frame __kdefer_frame __kdefer_cleanup(__kdefer_frame_end) = \
-		__kdefer_frame_begin(__kdefer_slots, result, __kdefer_result_kind)
+		__kdefer_frame_begin(&__kdefer_first_slots, &__kdefer_more_slots, result, \
+				     __kdefer_result_kind)
 
 /* These are KDEFER_FRAME() with no argument, with a type, and with a name too. */
 #define __KDEFER_FRAME_0() __kdefer_open_frame(__KDEFER_VOID, NULL, return)

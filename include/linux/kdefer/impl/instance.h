@@ -14,7 +14,9 @@ struct kdefer_class_site {
 	void *destructor;
 };
 
+/* Without its empty member, gcc on x86-64 would realign the stack for this. */
 struct kdefer_instance_record {
+	struct {} pad;
 	struct kdefer_record head;
 	void *object;
 };

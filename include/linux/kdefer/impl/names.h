@@ -53,14 +53,33 @@ DEFINE_KDEFER(call, void (*)(void *), fn, void *, arg)
 	fn(arg);
 }
 
-/* The calls of kpanic_barrier() and kdefer_catch_faults() are empty: only their flags matter. */
-DEFINE_KDEFER(__kpanic_barrier) { }
-DEFINE_KDEFER(__kdefer_catch_faults) { }
-
-DEFINE_KDEFER_RECOVER(__kdefer_recover_errno, void *, result)
+/*
+ * The records of kpanic_barrier() and kdefer_catch_faults() act by their flags.  They
+ * also keep the context's pointer up to date, which spares a fault a search for them.
+ */
+static __always_inline void *__kdefer_swap_opt_in(void *opt_in)
 {
-	if (__kdefer_panic)
-		__kpanic_recover_errno(__kdefer_panic, result);
+	struct kdefer_context *ctx = __kdefer_context();
+
+	swap(ctx->opt_in, opt_in);
+	return opt_in;
 }
+
+DEFINE_KDEFER(__kpanic_barrier, void *, older)
+{
+	__kdefer_swap_opt_in(older);
+}
+
+DEFINE_KDEFER(__kdefer_catch_faults, void *, older)
+{
+	__kdefer_swap_opt_in(older);
+}
+
+#define __kdefer_opt_in(id)							\
+	__kdefer_in_block(id, __kdefer_catch_faults, __KDEFER_CATCH_FAULTS,	\
+			  __kdefer_swap_opt_in(&__PASTE(id, _local)))
+
+/* A return has nothing to do here, and a panic calls __kpanic_recover_errno() instead. */
+DEFINE_KDEFER_RECOVER(__kdefer_recover_errno, void *, result) { }
 
 #endif /* _LINUX_KDEFER_IMPL_NAMES_H */

@@ -27,9 +27,17 @@ void __kpanic_stack(const char *file, int line, size_t need);
 /* This one does return, if the function is to report -ENOMEM itself. */
 void __kpanic_no_record(const struct kdefer_site *site);
 
+/* People end a message with a newline, as they would for printk(), and this leaves that out. */
+static __always_inline size_t __kpanic_kept_length(const char *text, size_t length)
+{
+	if (length >= KPANIC_MSG_SIZE)
+		length = KPANIC_MSG_SIZE - 1;
+	return length - (length && text[length - 1] == '\n');
+}
+
 /* The text is a literal, so its length costs nothing at run time. */
 #define __kpanic_text(file, line, kind, err, text) \
-	__kpanic_sized(file, line, kind, err, text, __builtin_strlen(text))
+	__kpanic_sized(file, line, kind, err, text, __kpanic_kept_length(text, __builtin_strlen(text)))
 
 #define __kpanic_here(entry, ...) \
 	__kpanic_never_returns(entry(__FILE__, __LINE__, __VA_ARGS__))
@@ -47,7 +55,7 @@ void __kpanic_no_record(const struct kdefer_site *site);
 int __kpanic_try_tracked(int (*fn)(void *), void *arg, struct kpanic *caught);
 
 const struct kpanic *__kpanic_recover(struct kpanic *panic);
-void __kpanic_recover_errno(struct kpanic *panic, void *result);
+void __kpanic_recover_errno(struct kdefer_record *rec, struct kpanic *panic);
 void *__kpanic_catch(struct kpanic *panic, const char *type);
 void *__kpanic_value(const struct kpanic *panic, const char *type);
 

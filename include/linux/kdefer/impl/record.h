@@ -31,6 +31,7 @@ struct kpanic;
 /* Only inline code needs these flags, so a site does not keep them. */
 #define __KDEFER_NAMED		0x100 /* The call has a handle. */
 #define __KDEFER_SCOPED		0x200 /* The call is made when its block ends. */
+#define __KDEFER_SETS_ERRNO	0x400 /* It comes from kdefer_recover_errno(). */
 
 #define __KDEFER_SITE_MAGIC	0xdefe77ed
 
@@ -73,6 +74,7 @@ struct kdefer_context {
 	struct kdefer_record *head;	/* the newest record */
 	struct kdefer_unwind *panic;	/* the newest active panic */
 	void *pool;			/* the first free byte of the pool */
+	void *opt_in;			/* the newest kdefer_catch_faults() that no barrier hides */
 };
 
 /* Any instruction may fault, so the barriers keep the chain in step with the code. */

@@ -46,8 +46,9 @@ static __always_inline bool __kdefer_failed(const void *value, int kind)
 {
 	if (!__kdefer_holds_errno(kind))
 		return kind == __KDEFER_RETRY;
+	/* This is IS_ERR_OR_NULL() with one branch, so that each check has only one way out. */
 	if (kind == __KDEFER_POINTER)
-		return IS_ERR_OR_NULL(*(void *const *)value);
+		return *(const unsigned long *)value + MAX_ERRNO <= MAX_ERRNO;
 	return __kdefer_as_long(value, kind) < 0;
 }
 

@@ -14,6 +14,8 @@
 #include <linux/kdefer/impl/arch-x86.h>
 #endif
 
+#define __kdefer_kernel_address(addr) __kdefer_arch_in_kernel(addr, 0)
+
 /* The level of a context says what kind of code runs in it. */
 enum { __KDEFER_TASK, __KDEFER_SOFTIRQ, __KDEFER_HARDIRQ, __KDEFER_NMI, __KDEFER_LEVELS };
 
@@ -31,32 +33,43 @@ static __always_inline struct kdefer_task *__kdefer_task(struct task_struct *tas
 	return (struct kdefer_task *)(end_of_stack(task) + 1);
 }
 
-/* Returns the level of code that runs with this preempt count. */
-static __always_inline int __kdefer_level(u32 count)
+/* Returns the bits of a preempt count that show an interrupt of some kind. */
+static __always_inline u32 __kdefer_interrupt_bits(u32 count)
 {
-	if (count & NMI_MASK)
-		return __KDEFER_NMI;
-	if (count & HARDIRQ_MASK)
-		return __KDEFER_HARDIRQ;
 	if (IS_ENABLED(CONFIG_PREEMPT_RT))
-		count = softirq_count();
-	return count & SOFTIRQ_OFFSET ? __KDEFER_SOFTIRQ : __KDEFER_TASK;
+		return (count & (NMI_MASK | HARDIRQ_MASK)) | (softirq_count() & SOFTIRQ_OFFSET);
+	return count & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET);
 }
 
-/* A task with a preempt count of 0 is the usual case, and the cheapest to test for. */
-static __always_inline bool __kdefer_in_plain_task(void)
+/* Returns the level of code that runs with this preempt count.  Higher levels have higher bits. */
+static __always_inline int __kdefer_level(u32 count)
 {
-	return likely(!__kdefer_arch_preempt_count() && __kdefer_level(0) == __KDEFER_TASK);
+	u32 bits = __kdefer_interrupt_bits(count);
+
+	if (likely(!bits))
+		return __KDEFER_TASK;
+	return __KDEFER_SOFTIRQ + (bits >= HARDIRQ_OFFSET) + (bits >= NMI_OFFSET);
+}
+
+/*
+ * This is the cheapest test that holds for most code in a task, and never in an
+ * interrupt.  No one instruction of arm64 can test those bits, but one can test for 0.
+ */
+static __always_inline bool __kdefer_surely_in_task(u32 count)
+{
+	if (IS_ENABLED(CONFIG_ARM64))
+		return likely(!count && !__kdefer_interrupt_bits(0));
+	return likely(!__kdefer_interrupt_bits(count));
 }
 
 /* Add the fixed offset last: the compiler can then merge it into each field's own offset. */
 static __always_inline struct kdefer_context *__kdefer_context(void)
 {
+	u32 count = __kdefer_arch_preempt_count();
 	void *end = end_of_stack(current);
 
-	if (!__kdefer_in_plain_task())
-		end += __kdefer_level(__kdefer_arch_preempt_count()) *
-		       sizeof(struct kdefer_context);
+	if (!__kdefer_surely_in_task(count))
+		end += __kdefer_level(count) * sizeof(struct kdefer_context);
 	return end + sizeof(long);
 }
 

@@ -5,7 +5,7 @@
 
 #include <linux/compiler.h>
 
-#define KDEFER_VERSION "1.1.0"
+#define KDEFER_VERSION "1.2.0"
 
 /*
  * Clients compile in the layouts of records, sites, contexts and struct kpanic.
@@ -14,7 +14,7 @@
  * Every file that includes kdefer refers to it, so the module loader refuses
  * a stale client, and kdefer can tell which modules are its clients.
  */
-#define __KDEFER_ABI __kdefer_abi_2
+#define __KDEFER_ABI __kdefer_abi_3
 
 extern const char __KDEFER_ABI;
 #ifndef __KDEFER_ITSELF
