@@ -18,6 +18,7 @@ DEFINE_KDEFER(hang)
 {
 	complete(&stuck);
 	wait_for_completion(&go_on);
+	barrier(); /* After a tail call, a backtrace would not show this frame. */
 }
 
 static noinline int raise(void *text)

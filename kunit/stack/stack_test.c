@@ -299,7 +299,8 @@ static int fill_this_segment(void *left)
 
 static void a_segment_is_used_down_to_its_reserve(struct kunit *test)
 {
-	const size_t reserve = IS_ENABLED(CONFIG_ARM64) ? THREAD_SIZE / 16 * 6 + SZ_512 : 5 * SZ_1K;
+	const size_t reserve = THREAD_SIZE / 16 * 5 +
+			       IS_ENABLED(CONFIG_ARM64) * (THREAD_SIZE / 16 + SZ_512);
 	size_t left = 0;
 
 	kt_on_segment(fill_this_segment, &left);
