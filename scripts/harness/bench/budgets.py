@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Defines the tables that "make bench" prints, and the budget of each row."""
+"""Defines the tables that "make bench" prints, and checks their budgets."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..base.tally import Tally
@@ -13,7 +13,7 @@ from .figures import Figures
 class Row:
     """Compares kdefer's work with a peer's; Figures.cost() evaluates both.
 
-    The budget limits their ratio, or kdefer's cost in a table with no ratios.
+    The budget limits their ratio. reached.py may limit the work's own cost.
     """
 
     title: str
@@ -27,12 +27,10 @@ class Table:
     headings: tuple[str, str, str]
     rows: Sequence[Row]
     ratios: bool = True
-    timed: bool = True
 
 
-def against_go(title: str, name: str, base: str = "empty",
-               budget: float | None = None) -> Row:
-    return Row(title, f"{name} - {base}", f"go:{name} - go:{base}", budget)
+def against_go(title: str, name: str, base: str = "empty") -> Row:
+    return Row(title, f"{name} - {base}", f"go:{name} - go:{base}")
 
 
 def against(title: str, name: str, peer: str, base: str = "empty",
@@ -40,20 +38,18 @@ def against(title: str, name: str, peer: str, base: str = "empty",
     return Row(title, f"{name} - {base}", f"{peer} - {base}", budget)
 
 
-def tracked(title: str, name: str, budget: float | None = None) -> Row:
+def tracked(title: str, name: str) -> Row:
     return Row(title, f"tracked:{name} - tracked:empty",
-               f"go:{name} - go:empty", budget)
+               f"go:{name} - go:empty")
 
 
-def added(title: str, name: str, base: str,
-          budget: float | None = None) -> Row:
+def added(title: str, name: str, base: str) -> Row:
     """The base makes as many calls, so that their frame pointers cancel."""
-    return Row(title, f"tracked:{name} - {name} - tracked:{base} + {base}",
-               budget=budget)
+    return Row(title, f"tracked:{name} - {name} - tracked:{base} + {base}")
 
 
-def level(title: str, name: str, budget: float | None = None) -> Row:
-    return against(title, name, "null_plain", budget=budget)
+def level(title: str, name: str, peer: str = "null_plain") -> Row:
+    return against(title, name, peer, budget=1.15)
 
 
 def growth(title: str, name: str, size: int, smaller: int) -> Row:
@@ -80,19 +76,18 @@ FORMS = (
     ("a panic", "raise_constant", "fail"),
     ("bfs_get_block(), converted", "converted", "in_tree"),
 )
-FRAME_BUDGETS = {"one_defer": 96, "armed": 256}
 
 TABLES = (
     Table(("Against Go", "kdefer", "Go"), (
-        against_go("one defer, net", "one_defer", "one_by_hand", 1.0),
-        against_go("three defers, net", "three_defers", "three_by_hand", 0.75),
+        against_go("one defer, net", "one_defer", "one_by_hand"),
+        against_go("three defers, net", "three_defers", "three_by_hand"),
         against_go("eight defers in a loop, net", "loop_defers_8",
-                   "loop_by_hand_8", 0.25),
-        against_go("a recovery armed, net", "armed", "none_by_hand", 2.1),
-        against_go("a panic, one frame up", "panic_constant", budget=0.25),
-        against_go("a panic, ten frames up", "panic_frames_10", budget=0.15),
+                   "loop_by_hand_8"),
+        against_go("a recovery armed, net", "armed", "none_by_hand"),
+        against_go("a panic, one frame up", "panic_constant"),
+        against_go("a panic, ten frames up", "panic_frames_10"),
         against_go("a formatted panic", "panic_formatted"),
-        against_go("a NULL dereference", "null_plain", budget=0.4),
+        against_go("a NULL dereference", "null_plain"),
     )),
     Table(("In a tracked module", "kdefer", "Go"), (
         tracked("a panic, one frame up", "panic_constant"),
@@ -116,8 +111,8 @@ TABLES = (
         level("below a million calls", "null_below_calls_1000000"),
         level("below 10,000 frames", "null_below_frames_10000"),
         level("among 100 more clients", "crowded:null_plain"),
-        against("an opt-in 10,000 frames up, against 10",
-                "null_below_opt_in_10000", "null_below_opt_in_10"),
+        level("an opt-in 10,000 frames up, against 10",
+              "null_below_opt_in_10000", "null_below_opt_in_10"),
     )),
     Table(("Against the kernel's own means", "kdefer", "peer"), (
         against("kdefer(), a call by hand", "one_defer", "one_by_hand"),
@@ -139,12 +134,9 @@ TABLES = (
                 "null_plain"),
     )),
     Table(("Stacks", "kdefer", ""), (
-        Row("kdefer_stack_check(), net", "stack_check - none_by_hand",
-            budget=20),
-        Row("a call that finds room, net", "stack_in_place - stack_direct",
-            budget=20),
-        Row("a call on a segment, net", "stack_switch - stack_direct",
-            budget=150),
+        Row("kdefer_stack_check(), net", "stack_check - none_by_hand"),
+        Row("a call that finds room, net", "stack_in_place - stack_direct"),
+        Row("a call on a segment, net", "stack_switch - stack_direct"),
         Row("a call on a workqueue, net", "stack_workqueue - stack_direct"),
     ), ratios=False),
     Table(("Growth, for each", "larger", "smaller"), (
@@ -165,13 +157,13 @@ TABLES = (
         unrelated("vfork(), exit and wait", "task_exit"),
     )),
     Table(("Bytes of stack", "kdefer", "by hand"), [
-        Row(title, f"stack:{name}", f"stack:{peer}", FRAME_BUDGETS.get(name))
+        Row(title, f"stack:{name}", f"stack:{peer}")
         for title, name, peer in FORMS
-    ], ratios=False, timed=False),
+    ], ratios=False),
     Table(("Bytes of text", "kdefer", "by hand"), [
         Row(title, f"text:{name}", f"text:{peer}")
         for title, name, peer in FORMS
-    ], ratios=False, timed=False),
+    ], ratios=False),
 )
 
 
@@ -179,25 +171,30 @@ def show(title: str, *cells: str) -> None:
     print(f"{title:44}{''.join(f'{cell:>9}' for cell in cells)}".rstrip())
 
 
-def report(figures: Figures, judged: bool) -> Tally:
-    """Print the tables and check the budgets; timed ones only if "judged"."""
+def report(figures: Figures, judged: bool,
+           limits: Mapping[str, int]) -> Tally:
+    """Print the tables. Check the limits on work, and ratios if "judged"."""
     tally = Tally()
     for table in TABLES:
         print()
         show(*table.headings, "ratio" if table.ratios else "", "budget")
         for row in table.rows:
-            result = cost = figures.cost(row.work)
+            ratio = cost = figures.cost(row.work)
             cells = [f"{cost:,.0f}", "", ""]
             if row.peer:
                 peer = figures.cost(row.peer)
                 cells[1] = f"{peer:,.0f}"
                 if table.ratios:
                     # On a real clock, noise can make a small cost negative.
-                    result = cost / peer if peer > 0 else math.inf
-                    cells[2] = f"{result:.2f}"
-            if row.budget is not None and (judged or not table.timed):
+                    ratio = cost / peer if peer > 0 else math.inf
+                    cells[2] = f"{ratio:.2f}"
+            if row.budget is not None and judged:
                 cells.append(f"{row.budget:g}")
-                tally.check(result <= row.budget,
-                            f"{row.title}: {result:.3f} > {row.budget:g}")
+                tally.check(ratio <= row.budget,
+                            f"{row.title}: {ratio:.3f} > {row.budget:g}")
+            elif (limit := limits.get(row.work)) is not None:
+                cells.append(f"{limit:,}")
+                tally.check(cost <= limit,
+                            f"{row.title}: {cost:.0f} > {limit}")
             show(f"  {row.title}", *cells)
     return tally

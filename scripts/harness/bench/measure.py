@@ -18,6 +18,7 @@ from ..machines.judge import STAMP, troubles
 from ..machines.kernels import ENTERPRISE, UBUNTU, Kernel, stock
 from .budgets import report
 from .figures import Figures
+from .reached import limits
 from .sizes import in_tree_sizes, sizes
 
 FOLDER = "kunit/bench"
@@ -134,7 +135,9 @@ def main() -> int:
               f"{clock} per call"
               + (", which are not time" if clock == "instructions"
                  else " of an emulated CPU, which no budget applies to"))
-        tally += report(figures, judged=clock == "instructions")
+        judged = clock == "instructions"
+        tally += report(figures, judged,
+                        limits(arch, series) if judged else {})
     for failure in tally.failures:
         say(f"over budget: {failure}")
     print(f"\n{tally}")
