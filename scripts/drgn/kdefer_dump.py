@@ -148,7 +148,9 @@ def frames(task: Object) -> Iterator[tuple[int, bool]]:
     prog = task.prog_
     trace = [frame for frame in prog.stack_trace(task) if not frame.is_inline]
     if prog.platform.arch != Architecture.AARCH64:
-        yield from ((frame.pc, not frame.interrupted) for frame in trace)
+        # With frame pointers, the oldest frame returns to address 0.
+        yield from ((frame.pc, not frame.interrupted) for frame in trace
+                    if frame.pc)
         return
     yield trace[0].pc, not trace[0].interrupted
     for ip in follow_frame_records(prog, trace[0].register("x29")):
