@@ -106,7 +106,11 @@ def map_segments(task: Object) -> None:
                           "KDEFER_SEALED_SEGMENT"):
         pages = dict.fromkeys(page.value_() for page in segment.pages)
         for n in range(len(pages)):
-            alias = page_to_virt(segment.pages[n]).value_()
+            try:
+                alias = page_to_virt(segment.pages[n]).value_()
+            except AttributeError:
+                # drgn needs SPARSEMEM_VMEMMAP for that. A dump does without.
+                return
             prog.add_memory_segment(segment.base.value_() + n * size, size,
                                     partial(read_alias, prog, alias))
 

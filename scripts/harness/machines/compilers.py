@@ -14,6 +14,8 @@ from .kernels import Kernel
 
 UNSTABLE = Archive("unstable", "sid")
 OLDEST_GCC = 11
+# Without this, Kbuild warns that another compiler has built the kernel.
+SAME_COMPILER = "CC_VERSION_TEXT=$(CONFIG_CC_VERSION_TEXT)"
 
 
 def target_of(arch: Arch) -> str:
@@ -90,7 +92,7 @@ def with_gcc(kernel: Kernel, age: str, archive: Archive,
     gcc = entry / "launchers/gcc"
     version = output([gcc, "-dumpfullversion"]).strip()
     return replace(kernel, name=f"{kernel.name}-gcc-{version}",
-                   overrides=(*kernel.overrides, f"CC={gcc}"))
+                   overrides=(*kernel.overrides, f"CC={gcc}", SAME_COMPILER))
 
 
 def with_newest_gcc(kernel: Kernel) -> Kernel:
