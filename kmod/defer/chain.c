@@ -10,7 +10,7 @@ void __kdefer_run_to(struct kdefer_context *ctx, struct kdefer_record *until,
 	struct kdefer_record *rec = ctx->head;
 
 	while (rec != until) {
-		const struct kdefer_site *site = kdefer_plain_site_of(rec, __KDEFER_ON_ERROR);
+		const struct kdefer_site *site = kdefer_plain_site_of(rec, 0, __KDEFER_ON_ERROR);
 
 		if (likely(site)) {
 			kdefer_call_plain(rec, site, NULL);

@@ -35,10 +35,11 @@ static __always_inline const struct kdefer_site *kdefer_site_or_die(const struct
 
 /*
  * This is the quick test for a loop over records.  It returns the site if @rec is a record
- * that is neither idle nor pooled, and the site has none of @flags.  Otherwise it is NULL.
+ * that is neither idle nor pooled, and the site has all the flags in @with and none of
+ * those in @without.  Otherwise it is NULL.
  */
 static __always_inline const struct kdefer_site *
-kdefer_plain_site_of(const struct kdefer_record *rec, unsigned int flags)
+kdefer_plain_site_of(const struct kdefer_record *rec, unsigned int with, unsigned int without)
 {
 	const struct kdefer_site *site;
 	u64 word, bits;
@@ -51,7 +52,7 @@ kdefer_plain_site_of(const struct kdefer_record *rec, unsigned int flags)
 	site = (const struct kdefer_site *)word;
 	if (!kdefer_try_peek(bits, site, offsetof(struct kdefer_site, magic) - sizeof(u32)))
 		return NULL;
-	if (unlikely(lower_32_bits(bits) & flags << 24))
+	if (unlikely((lower_32_bits(bits) & (with | without) << 24) != with << 24))
 		return NULL;
 	return likely(upper_32_bits(bits) == __KDEFER_SITE_MAGIC) ? site : NULL;
 }

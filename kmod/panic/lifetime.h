@@ -23,10 +23,7 @@ static __always_inline u64 kdefer_count_and_number(const struct kdefer_unwind *u
 	return 2 * this_cpu_inc_return(kdefer_stats[KDEFER_STAT_PANICS]);
 }
 
-/* Makes @u the child of the newest panic of its context, if there is one. */
-void kdefer_panic_find_parent(struct kdefer_unwind *u);
-
-/* Gives @u its id, lists it and counts it. */
+/* Counts @u, and notes who raised it and when. */
 static __always_inline void kdefer_panic_begin(struct kdefer_unwind *u)
 {
 	u32 count = __kdefer_arch_preempt_count();
@@ -36,13 +33,9 @@ static __always_inline void kdefer_panic_begin(struct kdefer_unwind *u)
 	unsigned int cpu;
 
 	u->ctx = &__kdefer_task(task)->context[level];
-	u->seal = kdefer_seal(&u->seal, task, KDEFER_SEALED_PANIC);
 	event->level = level;
-	event->state = KDEFER_UNWINDING;
 	event->pid = task->pid;
 	memcpy(event->comm, task->comm, sizeof(event->comm));
-	if (unlikely(is_idle_task(task)))
-		this_cpu_write(kdefer_idle_task, task);
 
 	preempt_disable();
 	cpu = smp_processor_id();
@@ -50,13 +43,27 @@ static __always_inline void kdefer_panic_begin(struct kdefer_unwind *u)
 	event->id = kdefer_count_and_number(u) * nr_cpu_ids + cpu;
 	preempt_enable();
 	event->time = local_clock();
+}
 
-	if (unlikely(u->ctx->panic))
+/* Makes @u the child of the newest panic of its context, if there is one. */
+void kdefer_panic_find_parent(struct kdefer_unwind *u);
+
+/* Shows @u to debugfs, to the tracepoint, and to any panic that one of its calls may raise. */
+static __always_inline void kdefer_panic_list(struct kdefer_context *ctx, struct kdefer_unwind *u)
+{
+	struct task_struct *task = current;
+	struct kdefer_event *event = &u->event;
+
+	u->seal = kdefer_seal(&u->seal, task, KDEFER_SEALED_PANIC);
+	event->state = KDEFER_UNWINDING;
+	if (unlikely(is_idle_task(task)))
+		this_cpu_write(kdefer_idle_task, task);
+	if (unlikely(ctx->panic))
 		kdefer_panic_find_parent(u);
 
 	/* A reader on another CPU checks the seal, and can cope with anything else being stale. */
 	smp_wmb();
-	WRITE_ONCE(u->ctx->panic, u);
+	WRITE_ONCE(ctx->panic, u);
 
 	if (tracepoint_enabled(kdefer_panic) && event->panic.kind != KPANIC_THROW &&
 	    !kdefer_is_exit(u))

@@ -3,6 +3,7 @@
 #include <linux/export.h>
 
 #include "panic/active.h"
+#include "panic/recover.h"
 
 /* This only notes the recovery.  The unwinding loop acts on it when the deferred call returns. */
 static bool stop(struct kpanic *panic)
@@ -25,10 +26,8 @@ EXPORT_SYMBOL_GPL(__kpanic_recover);
 /* This is the call of every kdefer_recover_errno().  Its site says what the result is. */
 void __kpanic_recover_errno(struct kdefer_record *rec, struct kpanic *panic)
 {
-	void *result = ((struct __kdefer_record____kdefer_recover_errno *)rec)->args.result;
-
 	if (likely(panic && panic->kind != KPANIC_THROW) && stop(panic))
-		__kdefer_set_errno(result, kdefer_untag(rec->site)->result_kind, panic->err);
+		kdefer_give_errno(rec, kdefer_untag(rec->site), panic->err);
 }
 EXPORT_SYMBOL_GPL(__kpanic_recover_errno);
 

@@ -15,6 +15,7 @@
 #include "panic/fatal.h"
 #include "panic/jump.h"
 #include "panic/lifetime.h"
+#include "panic/recover.h"
 #include "panic/refuse.h"
 #include "panic/unwind.h"
 #include "track/release.h"
@@ -163,7 +164,7 @@ run_plain_calls(struct kdefer_context *ctx, struct kdefer_unwind *u)
 	struct kdefer_record *rec = ctx->head;
 	const struct kdefer_site *site;
 
-	while (likely(site = kdefer_plain_site_of(rec, NEEDS_CARE))) {
+	while (likely(site = kdefer_plain_site_of(rec, 0, NEEDS_CARE))) {
 		u->event.site = site;
 		u->running = rec;
 		kdefer_call_plain(rec, site, &u->event.panic);
@@ -254,9 +255,44 @@ static noinline void consider_care(struct kdefer_unwind *u)
 	u->careful = u->reach.checks_frames || kdefer_is_deep();
 }
 
+/*
+ * Many a panic meets a kdefer_recover_errno() first, and has left nothing open.  Then no
+ * code of a client runs before the jump, so the panic need not be listed, nor have a place
+ * to come back to.  This returns, with nothing changed, if there is any more to do.
+ */
+static __always_inline void try_short_cut(struct kdefer_context *ctx, struct kdefer_unwind *u)
+{
+	struct kdefer_record *rec = ctx->head;
+	const struct kdefer_site *site;
+
+	if (u->event.panic.kind == KPANIC_THROW || kdefer_is_exit(u))
+		return;
+	site = kdefer_plain_site_of(rec, __KDEFER_RECOVERS, NEEDS_CARE);
+	if (!site || site->call != __kpanic_recover_errno)
+		return;
+	if (unlikely(ctx->panic || tracepoint_enabled(kdefer_panic) || kdefer_is_deep()))
+		return;
+	if (rec != u->reach.checked_to && (u->reach.checks_frames || READ_ONCE(kdefer_tracked_clients)))
+		return;
+	if (unlikely(!kdefer_balance_is_empty(&kdefer_resume_of(rec)->balance)))
+		return;
+
+	kdefer_give_errno(rec, site, u->event.panic.err);
+	kdefer_pop_plain(ctx, rec);
+	u->event.site = site;
+	u->event.state = KDEFER_RECOVERED;
+	kdefer_recovered_panic_end(u);
+	kdefer_jump(&kdefer_resume_of(rec)->landing);
+}
+
 void kdefer_unwind(struct kdefer_unwind *u)
 {
+	struct kdefer_context *ctx;
+
 	kdefer_panic_begin(u);
+	ctx = u->ctx;
+	try_short_cut(ctx, u);
+	kdefer_panic_list(ctx, u);
 	if (unlikely(u->parent || u->reach.checks_frames || READ_ONCE(kdefer_tracked_clients) ||
 		     kdefer_is_deep()))
 		consider_care(u);

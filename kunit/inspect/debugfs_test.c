@@ -259,6 +259,7 @@ static void tracepoints_can_be_filtered(struct kunit *test)
 	try_raise("filtered out");
 	kpanic_try(load_wild, NULL, NULL);
 	text = kt_sh(test, "cd " TRACEFS "; echo 0 >events/enable; cat trace");
+	kt_sh(test, "cd " TRACEFS "events/kdefer; echo 0 >kdefer_panic/filter; echo 0 >kdefer_recover/filter");
 	KUNIT_EXPECT_EQ(test, kt_count(text, "kdefer_panic: id="), 1);
 	KUNIT_EXPECT_EQ(test, kt_count(text, "kdefer_recover: id="), 1);
 	EXPECT_HAS(test, text, kt_format(test, "kind=explicit err=-5 origin=debugfs_test.c:%d msg=%s\n",

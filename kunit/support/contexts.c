@@ -170,6 +170,14 @@ void kt_mutex_unlock(struct mutex *mutex)
 }
 EXPORT_SYMBOL_GPL(kt_mutex_unlock);
 
+int kt_errno_of(int (*fn)(void *), void *arg)
+{
+	KDEFER_FRAME(int);
+	kdefer_recover_errno();
+	kreturn(fn(arg));
+}
+EXPORT_SYMBOL_GPL(kt_errno_of);
+
 int kt_fault_in_support(void)
 {
 	return opted_in(ATTEMPT(read_from, NULL));

@@ -194,6 +194,9 @@ int kt_below_kernel(int (*fn)(void *), void *arg);
 /* This is mutex_unlock(), called from a module that is not tracked. */
 void kt_mutex_unlock(struct mutex *mutex);
 
+/* Run @fn under a kdefer_recover_errno() of a module that is not tracked. */
+int kt_errno_of(int (*fn)(void *), void *arg);
+
 /* This survives a NULL dereference in another module than the suite's, and gives its errno. */
 int kt_fault_in_support(void);
 

@@ -48,6 +48,17 @@ static void a_panic_stops_at_the_kernel(struct kunit *test)
 	EXPECT_TRAIL(test, "a");
 }
 
+/* No record of the tracked module lies between the panic and its recovery. */
+static int recover_untracked(void *unused)
+{
+	return kt_errno_of(below_kernel, ATTEMPT(panic_with_eio, NULL));
+}
+
+static void so_it_does_without_a_tracked_record(struct kunit *test)
+{
+	expect_kernel_named(test, kt_oops_of(test, recover_untracked, NULL));
+}
+
 DEFINE_KDEFER_RECOVER(catch_number)
 {
 	kt_note(kcatch(int) ? '!' : '?');
@@ -97,6 +108,7 @@ static void a_free_never_runs_twice(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_bare_lock_refuses_the_recovery),
 	KUNIT_CASE(a_panic_stops_at_the_kernel),
+	KUNIT_CASE(so_it_does_without_a_tracked_record),
 	KUNIT_CASE(a_throw_stops_at_the_kernel),
 	KUNIT_CASE(a_free_never_runs_twice),
 	{}
