@@ -109,12 +109,15 @@ static int leak_pagefaults(void *unused)
 
 static int recover_leak(void *unused)
 {
-	return kt_errno_of(leak_pagefaults, NULL);
+	kt_errno_of(leak_pagefaults, NULL);
+	kt_note('!');
+	return 0;
 }
 
 static void a_leak_refuses_the_recovery(struct kunit *test)
 {
 	EXPECT_HAS(test, REPORT(test, expect, recover_leak, NULL), "pagefault_disable()");
+	EXPECT_TRAIL(test, "");
 }
 
 static struct kunit_case cases[] = {
