@@ -44,6 +44,6 @@ $(HARNESS_GOALS):
 	@$(HARNESS) $@
 
 help: ## show this list
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 16
+	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 16
 
 include scripts/install.mk
