@@ -60,6 +60,17 @@ static void an_imbalance_runs_no_further_call(struct kunit *test)
 	EXPECT_TRAIL(test, "");
 }
 
+static int leak_under_recover_errno(void *unused)
+{
+	return kt_errno_of(leak_pagefault_disable, NULL);
+}
+
+static void an_imbalance_is_refused_on_the_short_cut(struct kunit *test)
+{
+	EXPECT_HAS(test, kt_oops_of(test, leak_under_recover_errno, NULL),
+		   "no deferred call undid pagefault_disable()");
+}
+
 DEFINE_KDEFER_RECOVER(recover_and_raise, char *, text)
 {
 	krecover();
@@ -303,6 +314,7 @@ static void debugobjects_warns_of_timers_on_a_segment(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_held_mutex_refuses_the_recovery),
 	KUNIT_CASE(an_imbalance_runs_no_further_call),
+	KUNIT_CASE(an_imbalance_is_refused_on_the_short_cut),
 	KUNIT_CASE(the_chain_is_printed_oldest_first),
 	KUNIT_CASE(a_fatal_panic_is_counted_and_traced),
 	KUNIT_CASE(a_barrier_stops_a_panic),

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Tests a panic whose first record is a kdefer_recover_errno().  It takes a shorter way
- * than other panics do, and nothing but its cost may show that.
+ * than other panics do, and nothing but its cost may show that.  The cases that end in an
+ * oops are in fatal_test.c and track/refusals_test.c.
  */
 #include "faults.h"
 
@@ -101,32 +102,12 @@ static void a_throw_and_an_exit_go_by(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, kt_in_thread(test, exit_past, NULL), 42);
 }
 
-static int leak_pagefaults(void *unused)
-{
-	pagefault_disable();
-	return panic_with_eio(NULL);
-}
-
-static int recover_leak(void *unused)
-{
-	kt_errno_of(leak_pagefaults, NULL);
-	kt_note('!');
-	return 0;
-}
-
-static void a_leak_refuses_the_recovery(struct kunit *test)
-{
-	EXPECT_HAS(test, REPORT(test, expect, recover_leak, NULL), "pagefault_disable()");
-	EXPECT_TRAIL(test, "");
-}
-
 static struct kunit_case cases[] = {
 	KUNIT_CASE(it_is_counted_and_kept_in_every_context),
 	KUNIT_CASE(a_fault_takes_it_too),
 	KUNIT_CASE(both_tracepoints_fire),
 	KUNIT_CASE(a_nested_panic_has_its_parent),
 	KUNIT_CASE(a_throw_and_an_exit_go_by),
-	KUNIT_CASE(a_leak_refuses_the_recovery),
 	{}
 };
 
