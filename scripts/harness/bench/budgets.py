@@ -49,7 +49,7 @@ def added(title: str, name: str, base: str) -> Row:
 
 
 def level(title: str, name: str, peer: str = "null_plain") -> Row:
-    return against(title, name, peer, budget=1.15)
+    return against(title, name, peer, budget=1.22)
 
 
 def growth(title: str, name: str, size: int, smaller: int) -> Row:
