@@ -122,6 +122,16 @@ def install_dkms(box: Chroot) -> None:
     box.run(f"dpkg -i '{CACHE}'/dkms-package/*.deb")
 
 
+def add_installed_kernel(box: Chroot, kernel: Kernel) -> str:
+    """DKMS 3.2 runs no depmod for a kernel that has no modules of its own."""
+    release = box.add_kernel(kernel)
+    package = kernel.image.parents[1]
+    module = next(package.rglob("kernel/drivers/net/dummy.ko*"))
+    box.run(f"install -Dt /lib/modules/{release}/kernel '{module}'; "
+            f"depmod {release}")
+    return release
+
+
 def from_clone(box: Chroot, first: str, second: str) -> None:
     kdefer = f"kdefer/{VERSION}"
     box.run(f"dkms install ./kdefer -k {second}")
@@ -151,7 +161,7 @@ def nothing_left(box: Chroot) -> None:
 
 
 def with_dkms(box: Chroot, old: Kernel, new: Kernel) -> None:
-    first, second = box.add_kernel(old), box.add_kernel(new)
+    first, second = (add_installed_kernel(box, each) for each in (old, new))
     install_dkms(box)
     from_clone(box, first, second)
 
