@@ -25,9 +25,10 @@ STAGES: dict[str, Callable[[Sequence[Arch]], list[Job]]] = {
     "hosts": hosts.jobs,
     "edu": edu.jobs,
     "client_style": client_style.jobs,
-    "failing_guests": failing_guests.jobs,
-    "stress": stress.jobs,
     "campaign": campaign.jobs,
+    "stress": stress.jobs,
+    # These jobs are short, so they keep each CPU busy until the end.
+    "failing_guests": failing_guests.jobs,
 }
 # Names that SUITE took in an earlier release, and what they are called now.
 ALIASES = {"habits": "client_style", "disasters": "failing_guests",
