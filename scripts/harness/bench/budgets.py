@@ -48,8 +48,9 @@ def added(title: str, name: str, base: str) -> Row:
     return Row(title, f"tracked:{name} - {name} - tracked:{base} + {base}")
 
 
-def level(title: str, name: str, peer: str = "null_plain") -> Row:
-    return against(title, name, peer, budget=1.22)
+def level(title: str, name: str, peer: str = "null_plain",
+          budget: float = 1.15) -> Row:
+    return against(title, name, peer, budget=budget)
 
 
 def growth(title: str, name: str, size: int, smaller: int) -> Row:
@@ -109,7 +110,7 @@ TABLES = (
     ), ratios=False),
     Table(("A NULL dereference, against one alone", "kdefer", "alone"), (
         level("below a million calls", "null_below_calls_1000000"),
-        level("below 10,000 frames", "null_below_frames_10000"),
+        level("below 10,000 frames", "null_below_frames_10000", budget=1.22),
         level("among 100 more clients", "crowded:null_plain"),
         level("an opt-in 10,000 frames up, against 10",
               "null_below_opt_in_10000", "null_below_opt_in_10"),
