@@ -32,7 +32,7 @@ def exfat_disk(kernel: Kernel, folder: Path) -> list[Path]:
     image, loop = folder / "exfat.img", folder / "loop.ko"
     image.write_bytes(bytes(4 << 20))
     output(["/sbin/mkfs.exfat", "--cluster-size=512", image])
-    packed = next(kernel.image.parents[1].rglob("loop.ko.xz"))
+    packed = kernel.packaged("loop.ko.xz")[0]
     loop.write_bytes(lzma.decompress(packed.read_bytes()))
     return [image, loop]
 

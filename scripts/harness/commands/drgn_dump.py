@@ -66,7 +66,7 @@ def compare(get_kernel: Callable[[], Kernel]) -> Tally:
         files = [kdefer, modules.client(kernel, "kunit/dump") / "stuck.ko",
                  SCRIPTS / "dump.sh"]
         # This driver tells QEMU what a dump must say about the kernel.
-        for packed in kernel.image.parents[1].rglob("qemu_fw_cfg.ko.xz"):
+        for packed in kernel.packaged("qemu_fw_cfg.ko.xz"):
             files.append(folder / packed.stem)
             files[-1].write_bytes(lzma.decompress(packed.read_bytes()))
         expected = dump(Guest("dump", kernel, files, ". ./dump.sh",

@@ -66,6 +66,10 @@ class Kernel:
         config = (self.kdir / ".config").read_text().splitlines()
         return f"CONFIG_{option}={value}" in config
 
+    def packaged(self, pattern: str) -> list[Path]:
+        """The files of this name in the package that brought the image."""
+        return list(self.image.parents[1].rglob(pattern))
+
     @property
     def kunit_modules(self) -> list[Path]:
         """What a guest must load before a suite, where KUnit is a module."""

@@ -125,8 +125,7 @@ def install_dkms(box: Chroot) -> None:
 def add_installed_kernel(box: Chroot, kernel: Kernel) -> str:
     """DKMS 3.2 runs no depmod for a kernel that has no modules of its own."""
     release = box.add_kernel(kernel)
-    package = kernel.image.parents[1]
-    module = next(package.rglob("kernel/drivers/net/dummy.ko*"))
+    module = kernel.packaged("kernel/drivers/net/dummy.ko*")[0]
     box.run(f"install -Dt /lib/modules/{release}/kernel '{module}'; "
             f"depmod {release}")
     return release
