@@ -2,16 +2,10 @@
 /* Loading and unloading kdefer.ko.  This file only wires the layers together. */
 #include <linux/module.h>
 
-#include "arch/simd.h"
-#include "defer/pool.h"
-#include "fault/hook.h"
-#include "inspect/debugfs.h"
+#include "fault/fault.h"
+#include "inspect/inspect.h"
 #include "kernel/watch.h"
-#include "panic/active.h"
-#include "report/history.h"
-#include "stack/cache.h"
-#include "stack/limit.h"
-#include "testing/inject.h"
+#include "testing/testing.h"
 
 static void task_oopses(struct pt_regs *regs)
 {
@@ -25,16 +19,25 @@ static void task_exits(void)
 	kdefer_task_exits();
 }
 
+static void client_has_gone(struct kdefer_client *client)
+{
+	kdefer_sysfs_remove(client);
+	kdefer_fuse_forget(client);
+}
+
 static const struct kdefer_watcher watcher = {
 	.task_oopses = task_oopses,
 	.task_exits = task_exits,
 	.module_shrinks = kdefer_history_collect,
+	.client_comes = kdefer_sysfs_add,
+	.client_has_gone = client_has_gone,
 };
 
 DEFINE_KDEFER_FN(kdefer_arch_simd_exit);
 DEFINE_KDEFER_FN(kdefer_pool_exit);
 DEFINE_KDEFER_FN(kdefer_segment_exit);
 DEFINE_KDEFER_FN(kdefer_history_exit);
+DEFINE_KDEFER_FN(kdefer_sysfs_exit);
 
 /* This does without kcheck(), which would let a failure be injected into loading kdefer. */
 static int __init kdefer_init(void)
@@ -61,6 +64,12 @@ static int __init kdefer_init(void)
 		kreturn(err);
 	kdefer_on_error(kdefer_history_exit);
 
+	err = kdefer_sysfs_init();
+	if (err)
+		kreturn(err);
+	kdefer_on_error(kdefer_sysfs_exit);
+
+	kdefer_fuse_init(kdefer_sysfs_update);
 	err = kdefer_watch_init(&watcher);
 	if (err)
 		kreturn(err);
@@ -77,7 +86,10 @@ static void __exit kdefer_exit(void)
 	kdefer_debugfs_exit();
 	kdefer_watch_exit();
 	kdefer_hook_exit();
+	kdefer_fuse_exit();
+	kdefer_sysfs_exit();
 	kdefer_history_exit();
+	kdefer_ledger_exit();
 	kdefer_segment_exit();
 	kdefer_pool_exit();
 	kdefer_arch_simd_exit();

@@ -7,10 +7,9 @@
  *
  * Each macro runs ``int fn(void *arg)`` with every fault caught, in any code,
  * with no oops and no warning.  A kthrow() counts as a panic.  The test also
- * fails if @fn leaves a lock held or anything else unbalanced, or if a panic of
- * tracked code skips a __free() or a frame of the kernel's.  A held mutex shows
- * only with KDEFER_TRACK or under lockdep.  Each ``KUNIT_EXPECT`` macro also
- * exists as ``KUNIT_ASSERT``.
+ * fails if @fn leaves a lock held or anything else unbalanced, or if a panic skips
+ * a __free() or a frame of the kernel's.  Each ``KUNIT_EXPECT`` macro also exists as
+ * ``KUNIT_ASSERT``.
  */
 
 #include <kunit/test.h>

@@ -30,24 +30,20 @@
  *	}
  *
  * The pitfall is what the skipped frames hold.  If parse() takes a lock, and means to
- * drop it on its last line, a panic never gets there.  So build with
- * ``KDEFER_TRACK := y``: a panic then runs guard() too, and a recovery that would
- * leave a bare lock held is refused.  Release everything else with kdefer() or
- * kdefer_scoped(), and defer the recovery before taking any lock.
+ * drop it on its last line, a panic never gets there.  kdefer sees that, and refuses the
+ * recovery with an oops.  So take locks with guard(), release everything else with
+ * kdefer() or kdefer_scoped(), and defer the recovery before taking any lock.
  */
 
 /* These come first, as they set options for the inline code of the others. */
 #include <linux/kdefer/impl/requirements.h>
+#include <linux/kdefer/impl/version.h>
 #include <linux/kdefer/impl/compat.h>
 #include <linux/kdefer/impl/compiler.h>
-#include <linux/kdefer/impl/usercopy.h>
 
-#include <linux/kdefer/impl/access.h>
 #include <linux/kdefer/impl/define.h>
-#include <linux/kdefer/impl/handle.h>
 #include <linux/kdefer/impl/stack.h>
 #include <linux/kdefer/impl/uaccess.h>
-#include <linux/kdefer/impl/version.h>
 #include <linux/kdefer/types.h>
 
 /**
@@ -103,9 +99,8 @@
  * kreturn() - set the result, run the deferred calls, return the result
  * @...: the value, or nothing in a void function
  *
- * A void function may also use ``return``.  But only kreturn() lets a tracked
- * module make the calls of nested blocks before an older scoped_guard(), CLASS()
- * or __free() ends.
+ * A void function may also use ``return``.  But only kreturn() makes the calls
+ * of nested blocks before an older scoped_guard(), CLASS() or __free() ends.
  *
  * Context: After KDEFER_FRAME().
  */
@@ -204,7 +199,7 @@
  *
  * Context: Any that suits the call.
  */
-#define kdefer_run(h) __kdefer_run_now(&(h).rec->head, (h).run)
+#define kdefer_run(h) __kdefer_run_now(__kdefer_frame.ctx, &(h).rec->head, (h).run)
 
 /**
  * kdefer_cancel() - do not make a pending call

@@ -3,6 +3,7 @@
  * What each architecture provides: saving and loading registers, changing
  * stacks, and walking frames.  Its machine.h has the inline part:
  *
+ * struct kdefer_exception		what the oops of a fault would have shown
  * struct kdefer_walk			one frame of a stack; @ip is in its code
  * kdefer_arch_walk_from()		starts at the frame that saved some registers
  * kdefer_arch_walk_from_caller()	starts at the caller of this function
@@ -15,8 +16,10 @@
  * kdefer_arch_calls_left()		false if a shadow call stack is @sixteenths from full
  * kdefer_arch_rewind_calls()		gives back the shadow call stack below some registers
  * kdefer_arch_hide_frames()		keeps the frames below some registers out of backtraces
- * kdefer_arch_anything_open()		0 unless interrupts are off, or the like
- * kdefer_arch_user_access_open()	whether user_access_begin() is in force
+ * kdefer_arch_frame_end()		where the locals end of the client that saved some registers
+ * kdefer_arch_irqs_off()		not 0 if some saved flags have interrupts off
+ * kdefer_arch_user_access_open()	not 0 if user_access_begin() is in force, given those flags
+ * kdefer_arch_simd_shows()		not 0 if the FPU or NEON is in use; see balance.h for "quick"
  * kdefer_arch_user_access_end()	ends that, where objtool would object to user_access_end()
  * kdefer_arch_unmask_after_oops()	lets interrupts in again, for a task that is exiting
  * __kdefer_direct			is for a function that no indirect call reaches
@@ -34,6 +37,10 @@
 #include <linux/kdefer.h>
 #include <linux/linkage.h>
 
+/* Whether kernel_fpu_begin() or kernel_neon_begin() is in force, and the call that ends that. */
+bool kdefer_arch_simd_open(void);
+void kdefer_arch_simd_end(void);
+
 #include <machine.h>
 
 /* Returns 0, and then 1 for each kdefer_arch_jump(). */
@@ -48,6 +55,19 @@ asmlinkage int kdefer_segment_enter(int (*fn)(void *), void *arg);
 
 /* Calls @fn, which takes a pointer of some type that is not known here, without a kCFI check. */
 asmlinkage void kdefer_arch_call_untyped(void *arg, void *fn);
+
+/* Reads one byte, with the instruction at the label.  A fault there counts as the caller's. */
+asmlinkage void kdefer_arch_touch(const void *addr);
+extern const char kdefer_arch_touch_instruction[];
+
+/*
+ * Raises an exception of the same kind as @exception, which was about @addr.  The hook then
+ * puts the contents of @exception in its place, so the kernel prints the original's oops.
+ */
+void kdefer_arch_repeat(const struct kdefer_exception *exception, unsigned long addr);
+
+/* Whether @addr is mapped to memory, and not to a device that a read could disturb. */
+bool kdefer_arch_is_ram(unsigned long addr);
 
 /*
  * Moves @walk to the calling frame, or returns false if that cannot be found.
@@ -64,5 +84,35 @@ static __always_inline size_t kdefer_arch_stack_left(void)
 {
 	return kdefer_arch_stack_left_at(current_stack_pointer, in_task());
 }
+
+#ifdef CONFIG_ARM64
+/*
+ * A softirq may use NEON on top of a task that is using it too.  Then the kernel
+ * keeps no sign of whether the softirq's section is open, so a recovery cannot be
+ * refused for it.  Instead, arming keeps a copy of the registers, and a recovery
+ * puts them back.
+ */
+#define KDEFER_SIMD_COPIES 4
+
+bool kdefer_arch_simd_needs_copy(void);
+
+/*
+ * Returns the number of a copy, from 1, which is above KDEFER_SIMD_COPIES if none
+ * was free.  @newest is the number of the newest copy in use, or 0.
+ */
+unsigned int kdefer_arch_keep_simd(unsigned int newest);
+void kdefer_arch_restore_simd(unsigned int copy);
+
+int kdefer_arch_simd_init(void);
+void kdefer_arch_simd_exit(void);
+#else
+#define KDEFER_SIMD_COPIES 0
+
+static inline bool kdefer_arch_simd_needs_copy(void) { return false; }
+static inline unsigned int kdefer_arch_keep_simd(unsigned int newest) { return 0; }
+static inline void kdefer_arch_restore_simd(unsigned int copy) { }
+static inline int kdefer_arch_simd_init(void) { return 0; }
+static inline void kdefer_arch_simd_exit(void) { }
+#endif
 
 #endif /* _KDEFER_ARCH_H */

@@ -3,25 +3,85 @@
 #ifndef _KDEFER_CHAIN_H
 #define _KDEFER_CHAIN_H
 
-#include "arch/arch.h"
-#include "defer/damage.h"
-#include "defer/pool.h"
+#include <linux/kdefer.h>
+
 #include "defer/state.h"
+#include "kernel/clients.h"
+
+/* This ends in BUG().  objtool cannot learn that from another file, so a trap follows each call. */
+void __kdefer_die_of_damage(void);
+#define kdefer_die_of_damage() __kpanic_never_returns(__kdefer_die_of_damage())
+
+/* A pooled record follows one word, which holds the position of the frame that owns it. */
+static __always_inline unsigned long kdefer_pool_position(const struct kdefer_record *rec)
+{
+	return ((const unsigned long *)rec)[-1];
+}
+
+/* @rec must be the newest pooled record of @ctx. */
+void kdefer_pool_release(struct kdefer_context *ctx, struct kdefer_record *rec);
+
+/* Releases all that a dying task has in the pool. */
+void kdefer_pool_abandon(struct kdefer_context *ctx);
+
+/* These lend one chunk, for any use.  Neither sleeps, and the first may give NULL. */
+#define KDEFER_CHUNK_SIZE 2048
+void *kdefer_pool_borrow(void);
+void kdefer_pool_give_back(void *memory);
+
+int kdefer_pool_init(void);
+void kdefer_pool_exit(void);
 
 /* A damaged chain can be circular, so code that only reads it gives up after this many records. */
 #define KDEFER_WALK_LIMIT (1U << 24)
 
-static __always_inline const struct kdefer_site *kdefer_untag(unsigned long site)
+/*
+ * A site's address always has its top 16 bits set, so kdefer keeps notes on a record
+ * there, inverted.  A record so begins with no notes, at no cost to the code that links it.
+ */
+#define KDEFER_NOTES_SHIFT 48
+
+enum kdefer_note {
+	KDEFER_LINES_BEFORE	= 0x00ff, /* 1 more than the ledger's older lines; see ledger.h */
+	KDEFER_CALLING		= 0x0100, /* Its call is running, so what that drops is meant. */
+	KDEFER_OUTLIVED_LOCK	= 0x0200, /* A lock that its call may drop is gone already. */
+	KDEFER_RELEASED_LOCK	= 0x0400, /* The same, but it was an entry that released that lock. */
+	KDEFER_OUTLIVED_FREE	= 0x0800, /* It was armed under a __free() that has since run. */
+	KDEFER_LINES_LOST	= 0x1000, /* The ledger has had no room since it was linked. */
+	KDEFER_PREPARED		= 0x2000, /* A timer or work item has been set up since then. */
+	KDEFER_STARTED		= 0x4000, /* So has something that will call the module later. */
+};
+
+static __always_inline unsigned int kdefer_notes_in(unsigned long word)
 {
-	return (const struct kdefer_site *)(site & ~__KDEFER_TAGS);
+	return ~word >> KDEFER_NOTES_SHIFT;
+}
+
+static __always_inline unsigned int kdefer_notes(const struct kdefer_record *rec)
+{
+	return kdefer_notes_in(rec->site);
+}
+
+static __always_inline void kdefer_add_notes(struct kdefer_record *rec, unsigned long notes)
+{
+	rec->site &= ~(notes << KDEFER_NOTES_SHIFT);
+}
+
+/* Adds @note to every record of @ctx.  A record that has it already is older than none without. */
+void kdefer_note_on_all(struct kdefer_context *ctx, enum kdefer_note note);
+
+static __always_inline const struct kdefer_site *kdefer_untag(unsigned long word)
+{
+	return (const struct kdefer_site *)((word | ~0UL << KDEFER_NOTES_SHIFT) & ~__KDEFER_TAGS);
 }
 
 /* Returns the site of a record, or NULL if @rec is not a record. */
 static __always_inline const struct kdefer_site *kdefer_site_of(const struct kdefer_record *rec)
 {
-	const struct kdefer_site *site = kdefer_untag(kdefer_peek(64, &rec->site));
+	unsigned long word = kdefer_peek(64, &rec->site);
+	const struct kdefer_site *site = kdefer_untag(word);
 
-	return kdefer_peek(32, &site->magic) == __KDEFER_SITE_MAGIC ? site : NULL;
+	return likely(word && kdefer_peek(32, &site->magic) == __KDEFER_SITE_MAGIC) ? site : NULL;
 }
 
 static __always_inline const struct kdefer_site *kdefer_site_or_die(const struct kdefer_record *rec)
@@ -34,37 +94,19 @@ static __always_inline const struct kdefer_site *kdefer_site_or_die(const struct
 }
 
 /*
- * This is the quick test for a loop over records.  It returns the site if @rec is a record
- * that is neither idle nor pooled, and the site has all the flags in @with and none of
- * those in @without.  Otherwise it is NULL.
+ * A site says which function to call, so before that call it must also be found to lie in
+ * a client or in kdefer.  A loop keeps @recent from one record to the next.
  */
 static __always_inline const struct kdefer_site *
-kdefer_plain_site_of(const struct kdefer_record *rec, unsigned int with, unsigned int without)
+kdefer_site_to_call(const struct kdefer_record *rec, struct kdefer_span *recent)
 {
-	const struct kdefer_site *site;
-	u64 word, bits;
+	const struct kdefer_site *site = kdefer_untag(kdefer_peek(64, &rec->site));
 
-	if (!kdefer_try_peek(word, rec, offsetof(struct kdefer_record, site)) ||
-	    unlikely(word & __KDEFER_TAGS))
-		return NULL;
-
-	/* One load gets the magic number, as its upper half, and the flags just below that. */
-	site = (const struct kdefer_site *)word;
-	if (!kdefer_try_peek(bits, site, offsetof(struct kdefer_site, magic) - sizeof(u32)))
-		return NULL;
-	if (unlikely((lower_32_bits(bits) & (with | without) << 24) != with << 24))
-		return NULL;
-	return likely(upper_32_bits(bits) == __KDEFER_SITE_MAGIC) ? site : NULL;
-}
-
-/* Marks such a record as idle, and makes its call. */
-static __always_inline void kdefer_call_plain(struct kdefer_record *rec,
-					      const struct kdefer_site *site, struct kpanic *panic)
-{
-	barrier();
-	rec->site = (unsigned long)site + __KDEFER_IDLE;
-	barrier();
-	site->call(rec, panic);
+	if (unlikely(!kdefer_is_in_client((unsigned long)site, recent) &&
+		     !within_module((unsigned long)site, THIS_MODULE)) ||
+	    unlikely(kdefer_peek(32, &site->magic) != __KDEFER_SITE_MAGIC))
+		kdefer_die_of_damage();
+	return site;
 }
 
 /* Visits the records from @first on, as far as they are sound.  Damage leaves @rec not NULL. */
@@ -93,24 +135,15 @@ static inline unsigned long kdefer_record_position(struct kdefer_record *rec,
 }
 
 /*
- * Takes off the newest record, which is not pooled, and returns the next.  The site is
- * cleared so that, if a damaged link leads back here, the record is not run again.
+ * Takes off the newest record.  The site is cleared so that, if a damaged link leads back
+ * here, the record is not run again.
  */
-static __always_inline struct kdefer_record *kdefer_pop_plain(struct kdefer_context *ctx,
-							      struct kdefer_record *rec)
-{
-	struct kdefer_record *next = rec->next;
-
-	__kdefer_set_head(ctx, next);
-	rec->site = 0;
-	return next;
-}
-
 static __always_inline void kdefer_pop(struct kdefer_context *ctx, struct kdefer_record *rec)
 {
 	bool pooled = rec->site & __KDEFER_POOLED;
 
-	kdefer_pop_plain(ctx, rec);
+	__kdefer_set_head(ctx, rec->next);
+	rec->site = 0;
 	if (pooled)
 		kdefer_pool_release(ctx, rec);
 }
@@ -124,9 +157,15 @@ static __always_inline void kdefer_run_newest(struct kdefer_context *ctx, struct
 					      const struct kdefer_site *site, const void *result,
 					      int kind)
 {
-	if (!(site->flags & __KDEFER_ON_ERROR) || __kdefer_failed(result, kind))
-		__kdefer_run_now(rec, site->call);
+	if (!(rec->site & __KDEFER_IDLE) &&
+	    (!(site->flags & __KDEFER_ON_ERROR) || __kdefer_failed(result, kind))) {
+		__kdefer_set_idle(rec, true);
+		site->call(rec, NULL);
+	}
 	kdefer_pop(ctx, rec);
 }
+
+/* Takes a scoped record out from under newer ones, which outlive its block. */
+void kdefer_unlink(struct kdefer_context *ctx, struct kdefer_record *rec);
 
 #endif /* _KDEFER_CHAIN_H */

@@ -10,13 +10,8 @@
 #include <linux/llist.h>
 #include <linux/slab.h>
 
-#include "arch/arch.h"
-#include "defer/damage.h"
-#include "defer/pool.h"
-#include "defer/state.h"
+#include "defer/chain.h"
 #include "kernel/stats.h"
-
-#define CHUNK_SIZE 2048
 
 struct chunk {
 	void *older;			/* While it is in use: the pool as it was before. */
@@ -27,7 +22,7 @@ struct chunk {
 
 static_assert(sizeof(struct chunk) % __KDEFER_POOL_ALIGN == 0);
 static_assert(sizeof(struct chunk) + sizeof(struct kdefer_record) + sizeof(struct kdefer_resume) +
-	      __KDEFER_POOL_ALIGN + __KDEFER_POOL_MAX_ARGS < CHUNK_SIZE);
+	      __KDEFER_POOL_ALIGN + __KDEFER_POOL_MAX_ARGS < KDEFER_CHUNK_SIZE);
 
 /* Each level has its own spare, so that an NMI, which cannot allocate, always finds one. */
 static DEFINE_PER_CPU(struct chunk *, spare[__KDEFER_LEVELS]);
@@ -58,12 +53,12 @@ static bool surely_may_sleep(void)
 
 static struct chunk *chunk_of(const void *addr)
 {
-	return (struct chunk *)ALIGN_DOWN((unsigned long)addr, CHUNK_SIZE);
+	return (struct chunk *)ALIGN_DOWN((unsigned long)addr, KDEFER_CHUNK_SIZE);
 }
 
 static struct chunk *alloc_chunk(gfp_t gfp)
 {
-	struct chunk *chunk = kmalloc(CHUNK_SIZE, gfp);
+	struct chunk *chunk = kmalloc(KDEFER_CHUNK_SIZE, gfp);
 
 	if (chunk)
 		kdefer_count(KDEFER_STAT_POOL_CHUNKS, 1);
@@ -72,20 +67,16 @@ static struct chunk *alloc_chunk(gfp_t gfp)
 
 /*
  * With interrupts off, the caller may hold a runqueue's lock, as a probe on the
- * scheduler does.  Waking kswapd would take that lock again.  A caller that may
- * sleep could hold a lock that I/O needs, so it waits without starting any.
+ * scheduler does.  Waking kswapd would take that lock again.
  */
-static struct chunk *alloc_chunk_here(void)
+static struct chunk *take_chunk(int level)
 {
+	struct chunk *chunk = this_cpu_xchg(spare[level], NULL);
 	gfp_t gfp = GFP_ATOMIC | __GFP_NOWARN;
-	struct chunk *chunk;
 
-	if (!slab_usable())
-		return NULL;
-	chunk = alloc_chunk(irqs_disabled() ? gfp & ~__GFP_KSWAPD_RECLAIM : gfp);
-	if (!chunk && surely_may_sleep())
-		chunk = alloc_chunk(GFP_NOIO | __GFP_NOFAIL);
-	return chunk;
+	if (chunk || !slab_usable())
+		return chunk;
+	return alloc_chunk(irqs_disabled() ? gfp & ~__GFP_KSWAPD_RECLAIM : gfp);
 }
 
 static void free_chunk(struct chunk *chunk)
@@ -95,6 +86,24 @@ static void free_chunk(struct chunk *chunk)
 		kfree(chunk);
 	else if (llist_add(&chunk->node, &unfreed))
 		irq_work_queue(&free_work);
+}
+
+/* The chunk becomes the spare, as the one that was used last is the likeliest to be cached. */
+static void put_chunk(int level, struct chunk *chunk)
+{
+	chunk = this_cpu_xchg(spare[level], chunk);
+	if (chunk)
+		free_chunk(chunk);
+}
+
+void *kdefer_pool_borrow(void)
+{
+	return take_chunk(__kdefer_level(preempt_count()));
+}
+
+void kdefer_pool_give_back(void *memory)
+{
+	put_chunk(__kdefer_level(preempt_count()), memory);
 }
 
 static __always_inline struct kdefer_record *
@@ -111,8 +120,11 @@ static noinline struct kdefer_record *
 take_from_new_chunk(struct kdefer_context *ctx, const struct kdefer_site *site, size_t size,
 		    unsigned long position)
 {
-	struct chunk *chunk = this_cpu_xchg(spare[kdefer_level(ctx)], NULL) ?: alloc_chunk_here();
+	struct chunk *chunk = take_chunk(kdefer_level(ctx));
 
+	/* The caller could hold a lock that I/O needs, so it waits without starting any. */
+	if (!chunk && surely_may_sleep())
+		chunk = alloc_chunk(GFP_NOIO | __GFP_NOFAIL);
 	if (!chunk)
 		return NULL;
 	chunk->older = kdefer_unpoisoned(ctx->pool);
@@ -134,14 +146,11 @@ struct kdefer_record *__kdefer_alloc(struct kdefer_context *ctx,
 }
 EXPORT_SYMBOL_GPL(__kdefer_alloc);
 
-/* The chunk becomes the spare, as the one that was used last is the likeliest to be cached. */
 static noinline void drop_chunk(struct kdefer_context *ctx, struct chunk *chunk)
 {
 	ctx->pool = chunk->older;
 	chunk->seal = 0;
-	chunk = this_cpu_xchg(spare[kdefer_level(ctx)], chunk);
-	if (chunk)
-		free_chunk(chunk);
+	put_chunk(kdefer_level(ctx), chunk);
 }
 
 void kdefer_pool_release(struct kdefer_context *ctx, struct kdefer_record *rec)

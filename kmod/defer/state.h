@@ -14,15 +14,51 @@
 
 #include "kernel/nofault.h"
 
-#define KDEFER_LEDGER_WORDS 33
+/* A line of a ledger is one taking, or one dropping, of a lock or the like. */
+struct kdefer_line {
+	const void *object;
+	unsigned long kind : 6;		/* an enum kdefer_kind */
+	unsigned long dropped : 1;
+	unsigned long claimed : 1;	/* Some pending call is expected to drop it. */
+	unsigned long how : 6;		/* an enum kdefer_how */
+	unsigned long may_be_freed : 1;	/* A deferred call may have freed @object since. */
+	unsigned long due : 1;		/* The entry whose body is running will release it. */
+	long ip : 48;			/* Code lies high enough for the sign to restore the rest. */
+};
 
-/* Only the task itself writes this, or an interrupt that is running on it. */
+#define KDEFER_OWN_LINES 7
+
+/* verdict/ledger.h explains this.  @spill has the lines that come after these. */
+struct kdefer_ledger {
+	u8 count;
+	struct kdefer_spill *spill;
+	struct kdefer_line lines[KDEFER_OWN_LINES];
+};
+
+/* This is the latest fault that the hook has left to oops, and why; see fault/hook.c. */
+struct kdefer_declined_fault {
+	unsigned long ip;
+	unsigned long frame;	/* the code that the objection is about, or 0 */
+	unsigned int objection;
+};
+
+/*
+ * Only the task itself writes this, or an interrupt that is running on it.
+ *
+ * A task may outlive one release of kdefer and meet the next, so two rules hold for every
+ * release.  The words up to and including @segment are all 0 while the task is not using
+ * kdefer.  And what comes after them may hold anything: no pointer there is followed
+ * unless this release has written it since the context's oldest record was linked.
+ */
 struct kdefer_state {
 	struct kdefer_task shared;		/* the part that clients use too */
 	struct kdefer_segment *segment;		/* the newest stack segment */
-	unsigned long declined[3];		/* a struct kdefer_declined_fault */
-	unsigned long ledger[KDEFER_LEDGER_WORDS]; /* a struct kdefer_ledger */
+	struct kdefer_declined_fault declined;
+	struct kdefer_ledger ledger[__KDEFER_LEVELS];
 };
+
+static_assert(offsetofend(struct kdefer_state, segment) == 17 * sizeof(long),
+	      "an earlier release may have left anything in the words after the 17th");
 
 static __always_inline struct kdefer_state *kdefer_state(void)
 {
@@ -51,6 +87,7 @@ enum kdefer_sealed {
 	KDEFER_SEALED_PANIC	= 0x1defe701,
 	KDEFER_SEALED_CHUNK	= 0x2defe702,
 	KDEFER_SEALED_SEGMENT	= 0x3defe703,
+	KDEFER_SEALED_SPILL	= 0x4defe704,
 };
 
 /* Returns the value for the seal at @where, in an object that @task owns. */

@@ -7,14 +7,8 @@
 #include <asm/esr.h>
 #include <asm/insn.h>
 
-#include "fault/declined.h"
-#include "fault/hook_arch.h"
-#include "fault/policy.h"
-#include "kernel/code.h"
-#include "kernel/compat.h"
-#include "kernel/nofault.h"
+#include "fault/fault.h"
 #include "kernel/tracers.h"
-#include "panic/raise.h"
 
 /*
  * In a kernel that clang built, __do_kernel_fault() has its own copy of
@@ -78,9 +72,10 @@ static bool is_masked_by_probe(const struct pt_regs *regs)
 
 /* If the fault in @regs is to become a panic, this makes @next enter that as if from the fault. */
 static bool redirect(struct pt_regs *next, const struct pt_regs *regs, enum kpanic_kind kind,
-		     unsigned long addr)
+		     unsigned long addr, unsigned long esr, unsigned long text)
 {
 	struct kdefer_fault fault __kdefer_uninitialized;
+	struct kdefer_caught_fault *caught;
 	unsigned long ip;
 
 	if (user_mode(regs))
@@ -99,13 +94,12 @@ static bool redirect(struct pt_regs *next, const struct pt_regs *regs, enum kpan
 		.ip = ip, .fp = regs->regs[29], .interrupted = !fault.bad_call,
 		.lr = fault.bad_call ? 0 : return_address_in(regs),
 	};
-	if (!kdefer_fault_claim(&fault))
+	caught = kdefer_fault_claim(&fault);
+	if (!caught)
 		return false;
 
-	next->regs[0] = fault.verdict;
-	next->regs[1] = addr;
-	next->regs[2] = ip;
-	next->regs[3] = (unsigned long)fault.recovery;
+	caught->exception = (struct kdefer_exception){ regs->user_regs, kind != KPANIC_TRAP, esr, (char *)text };
+	next->regs[0] = (unsigned long)caught;
 	next->regs[29] = regs->regs[29];
 	next->regs[30] = fault.bad_call ? ip : ip + AARCH64_INSN_SIZE;
 	next->pc = (unsigned long)kdefer_fault_raise;
@@ -129,28 +123,55 @@ static int skip_function(struct pt_regs *call, unsigned long result)
 static bool redirect_call(struct pt_regs *call, const struct pt_regs *regs, enum kpanic_kind kind,
 			  unsigned long addr)
 {
+	/* Both of the probed functions have a text as their first argument, and the ESR as their third. */
 	if (!is_idle_task(current))
-		return redirect(call, regs, kind, addr);
+		return redirect(call, regs, kind, addr, call->regs[2], call->regs[0]);
 	if (kind == KPANIC_TRAP || !IS_ENABLED(CONFIG_EFI))
 		kdefer_note_objection(regs->pc, KDEFER_IN_IDLE_TASK, 0);
 	return false;
 }
 
+/* If kdefer is repeating a fault for its oops, this puts that in the place of @regs and returns it. */
+static const struct kdefer_caught_fault *restore_original(struct pt_regs *regs)
+{
+	const struct kdefer_caught_fault *original =
+		kdefer_repeated_fault(regs->pc, __kdefer_level(preempt_count()));
+
+	if (original)
+		regs->user_regs = original->exception.regs;
+	return original;
+}
+
 /* This probes die_kernel_fault(msg, addr, esr, regs), which cannot return. */
 static int on_abort(struct kprobe *probe, struct pt_regs *call)
 {
+	struct pt_regs *regs = (struct pt_regs *)call->regs[3];
+	const struct kdefer_caught_fault *original = restore_original(regs);
 	unsigned long addr = call->regs[1];
 
-	return redirect_call(call, (struct pt_regs *)call->regs[3], kdefer_address_kind(addr), addr);
+	if (!original)
+		return redirect_call(call, regs, kdefer_address_kind(addr), addr);
+	call->regs[0] = (unsigned long)original->exception.text;
+	call->regs[1] = original->addr;
+	call->regs[2] = original->exception.esr ?: call->regs[2];
+	return 0;
 }
 
 /*
- * This probes __do_kernel_fault(addr, esr, regs), and keeps the address for
- * on_last_fixup() in orig_x0, which only a system call has a use for.
+ * This probes __do_kernel_fault(addr, esr, regs), and keeps the first two for
+ * on_last_fixup() in orig_x0 and syscallno, which only a system call has a use for.
  */
 static int note_address(struct kprobe *probe, struct pt_regs *call)
 {
-	((struct pt_regs *)call->regs[2])->orig_x0 = call->regs[0];
+	struct pt_regs *regs = (struct pt_regs *)call->regs[2];
+	const struct kdefer_caught_fault *original = restore_original(regs);
+
+	if (original) {
+		call->regs[0] = original->addr;
+		call->regs[1] = original->exception.esr ?: call->regs[1];
+	}
+	regs->orig_x0 = call->regs[0];
+	regs->syscallno = call->regs[1];
 	return 0;
 }
 
@@ -169,9 +190,11 @@ static int on_last_fixup(struct kprobe *probe, struct pt_regs *call)
 	/* The function mends only faults in firmware.  To step into it would cost an exception. */
 	if (!DIE_IS_INLINED && !is_idle_task(current))
 		return __kdefer_kernel_address(regs->pc) ? skip_function(call, false) : 0;
-	if (str_has_prefix((char *)call->regs[1], kind == KPANIC_NULL_DEREF ? "paging" : "NULL"))
+	if (str_has_prefix((char *)call->regs[1], addr < PAGE_SIZE ? "paging" : "NULL"))
 		return 0;
-	return redirect(regs, regs, kind, addr) ? skip_function(call, true) : 0;
+	if (!redirect(regs, regs, kind, addr, DIE_IS_INLINED ? (u32)regs->syscallno : 0, call->regs[1]))
+		return 0;
+	return skip_function(call, true);
 }
 
 /* This probes die(str, regs, esr).  A failed kCFI check is another BRK, and stays an oops. */
@@ -182,6 +205,13 @@ static int on_die(struct kprobe *probe, struct pt_regs *call)
 	bool bug = ESR_ELx_EC(esr) == ESR_ELx_EC_BRK64 &&
 		   (esr & ESR_ELx_BRK64_ISS_COMMENT_MASK) == BUG_BRK_IMM;
 	bool undefined = esr == ESR_ELx_IL; /* This is class 0, "unknown reason". */
+	const struct kdefer_caught_fault *original = restore_original(regs);
+
+	if (original) {
+		call->regs[0] = (unsigned long)original->exception.text;
+		call->regs[2] = original->exception.esr;
+		return 0;
+	}
 
 	/* If die() returned from this, some kernels would go on to send SIGILL. */
 	if (undefined)
@@ -189,7 +219,7 @@ static int on_die(struct kprobe *probe, struct pt_regs *call)
 	if (ESR_ELx_EC(esr) == ESR_ELx_EC_BRK64 && !bug && KDEFER_CFI)
 		kdefer_note_objection(regs->pc, KDEFER_MAY_BE_CFI, 0);
 
-	if (!bug || !redirect(regs, regs, KPANIC_TRAP, 0))
+	if (!bug || !redirect(regs, regs, KPANIC_TRAP, 0, esr, call->regs[0]))
 		return 0;
 	regs->pc -= AARCH64_INSN_SIZE; /* The handler of a BUG() goes on to step over its BRK. */
 	return skip_function(call, 0);

@@ -4,26 +4,57 @@
  * notifier hears of in time, and a die notifier for the other traps.  Both only
  * edit the saved registers; the exception then returns into the panic.
  */
+#include <linux/kallsyms.h>
 #include <linux/kdebug.h>
 #include <linux/kfence.h>
 #include <linux/kprobes.h>
+#include <linux/mm.h>
+#include <asm/trap_pf.h>
 #include <asm/trapnr.h>
+#include <asm/unwind.h>
 
-#include "fault/bpf_x86.h"
-#include "fault/declined.h"
-#include "fault/frameless_x86.h"
-#include "fault/hook_arch.h"
-#include "fault/policy.h"
-#include "fault/probed_x86.h"
-#include "kernel/code.h"
-#include "kernel/compat.h"
-#include "panic/raise.h"
+#include "fault/fault.h"
+
+/*
+ * Leaving BPF's own faults to it.  Newer kernels mend a fault in a BPF arena, even
+ * one in a kfunc, and on x86-64 they try that only after kdefer's probe has fired.
+ */
+
+/* Without the sysctl bpf_jit_kallsyms, a program is code that has no symbol. */
+static noinline bool is_bpf_program(unsigned long ip)
+{
+	char symbol[KSYM_SYMBOL_LEN];
+
+	sprint_symbol_no_offset(symbol, ip);
+	return str_has_prefix(symbol, "bpf_prog_") || str_has_prefix(symbol, "0x");
+}
+
+/* The kernel finds the arena by its program, with the same unwinder. */
+static noinline bool is_below_bpf_program(struct pt_regs *regs)
+{
+	struct unwind_state state;
+	unsigned long ip;
+
+	for (unwind_start(&state, current, regs, NULL); (ip = unwind_get_return_address(&state));
+	     unwind_next_frame(&state))
+		if (is_bpf_program(ip))
+			return true;
+	return false;
+}
+
+/* Whether the kernel may yet mend this page fault, on behalf of a BPF program. */
+static bool may_be_arena_fault(struct pt_regs *regs, unsigned long error, unsigned long addr)
+{
+	return KDEFER_BPF_MENDS_FAULTS && !(error & X86_PF_PROT) && is_vmalloc_addr((void *)addr) &&
+	       is_below_bpf_program(regs);
+}
 
 asmlinkage void kdefer_x86_fault_entry(void);
 
 /* If the fault in @regs is to become a panic, this makes the exception return into that. */
-static bool redirect(struct pt_regs *regs, struct kdefer_fault *fault)
+static bool redirect(struct pt_regs *regs, struct kdefer_fault *fault, int trap, unsigned long error_code)
 {
+	struct kdefer_caught_fault *caught;
 	struct kdefer_walk *walk = &fault->walk;
 
 	*walk = (struct kdefer_walk){ .sp = regs->sp, .fp = regs->bp };
@@ -41,13 +72,12 @@ static bool redirect(struct pt_regs *regs, struct kdefer_fault *fault)
 	}
 	fault->ip = regs->ip;
 	fault->sp = regs->sp;
-	if (!kdefer_fault_claim(fault))
+	caught = kdefer_fault_claim(fault);
+	if (!caught)
 		return false;
 
-	regs->di = fault->verdict;
-	regs->si = fault->addr;
-	regs->dx = walk->ip;
-	regs->cx = (unsigned long)fault->recovery;
+	caught->exception = (struct kdefer_exception){ *regs, trap, error_code };
+	regs->di = (unsigned long)caught;
 	regs->r8 = walk->ip + walk->interrupted; /* Unwinders look one byte before a return address. */
 	regs->sp = walk->sp;
 	regs->ip = (unsigned long)kdefer_x86_fault_entry;
@@ -67,10 +97,18 @@ static int on_page_fault(struct kprobe *probe, struct pt_regs *call)
 	/* A probe that ftrace does not serve is an int3, which enters as an NMI. */
 	int own_count = kprobe_ftrace(probe) ? 0 : NMI_OFFSET + HARDIRQ_OFFSET;
 	struct kdefer_fault fault __kdefer_uninitialized;
+	const struct kdefer_caught_fault *original;
 
 	if (user_mode(regs) || is_kfence_address((void *)call->dx))
 		return 0;
-	if (kdefer_x86_may_be_arena_fault(regs, call->si, call->dx)) {
+	original = kdefer_repeated_fault(regs->ip, __kdefer_level(preempt_count() - own_count));
+	if (original) {
+		*regs = original->exception.regs;
+		call->si = original->exception.error_code;
+		call->dx = original->addr;
+		return 0;
+	}
+	if (may_be_arena_fault(regs, call->si, call->dx)) {
 		kdefer_note_objection(regs->ip, KDEFER_MAY_BE_ARENA, 0);
 		return 0;
 	}
@@ -78,7 +116,7 @@ static int on_page_fault(struct kprobe *probe, struct pt_regs *call)
 	kdefer_fault_init(&fault, kdefer_address_kind(call->dx), call->dx,
 			  preempt_count() - own_count);
 	fault.bad_call = regs->ip == call->dx;
-	if (!redirect(regs, &fault))
+	if (!redirect(regs, &fault, X86_TRAP_PF, call->si))
 		return 0;
 	call->ip = (unsigned long)just_return;
 	return 1;
@@ -111,16 +149,23 @@ static int on_trap(struct notifier_block *block, unsigned long event, void *data
 	const struct die_args *args = data;
 	enum kpanic_kind kind = kind_of_trap(event, args->trapnr);
 	struct kdefer_fault fault __kdefer_uninitialized;
+	const struct kdefer_caught_fault *original;
 
 	/* DIE_TRAP comes before the exception tables are searched. */
 	if (kind == KPANIC_NONE || user_mode(args->regs) || kdefer_client_has_fixup(args->regs->ip))
 		return NOTIFY_DONE;
 
 	kdefer_fault_init(&fault, kind, 0, preempt_count());
+	original = kdefer_repeated_fault(args->regs->ip, fault.level);
+	if (original) {
+		*args->regs = original->exception.regs;
+		return NOTIFY_DONE;
+	}
+
 	/* A failed control-flow check is an invalid instruction too, and must stay an oops. */
 	fault.may_be_cfi = KDEFER_CFI && kind == KPANIC_TRAP &&
 			   !kdefer_client_has_bug(args->regs->ip);
-	return redirect(args->regs, &fault) ? NOTIFY_STOP : NOTIFY_DONE;
+	return redirect(args->regs, &fault, args->trapnr, 0) ? NOTIFY_STOP : NOTIFY_DONE;
 }
 
 static struct notifier_block trap_notifier = {

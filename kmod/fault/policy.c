@@ -2,17 +2,7 @@
 /* Judging which faults in plain C become panics.  Whatever is in doubt stays an oops. */
 #include <linux/module.h>
 
-#include "fault/declined.h"
-#include "fault/policy.h"
-#include "kernel/clients.h"
-#include "kernel/frames.h"
-#include "kernel/stats.h"
-#include "panic/search.h"
-#include "panic/test_hook.h"
-#include "panic/unwind.h"
-#include "report/warn.h"
-#include "stack/room.h"
-#include "stack/segment.h"
+#include "fault/fault.h"
 
 static bool catch_faults = true;
 module_param(catch_faults, bool, 0644);
@@ -25,8 +15,14 @@ MODULE_PARM_DESC(fault_limit, "Faults that each module survives before they oops
 /* A fault for which no client can be found counts against this. */
 static struct kdefer_client no_client = { .policy.faults = KDEFER_SURVIVE_DEFAULT };
 
-/* A verdict is an enum kpanic_kind, with this bit set if nobody asked to catch the fault. */
-#define VERDICT_WARN BIT(8)
+/* The hook hands a fault to kdefer_fault_raise() in the slot of its level, with preemption off. */
+static DEFINE_PER_CPU(struct kdefer_caught_fault [__KDEFER_LEVELS], caught_faults);
+
+/* A stand-in has found a pointer near NULL among the arguments that a client has passed. */
+static bool is_bad_argument(const struct kdefer_fault *fault)
+{
+	return fault->ip == (unsigned long)kdefer_arch_touch_instruction;
+}
 
 /* Returns an objection if kdefer's own state, or the stack, is not fit for a panic. */
 static enum kdefer_objection check_state(struct kdefer_context *ctx,
@@ -37,7 +33,7 @@ static enum kdefer_objection check_state(struct kdefer_context *ctx,
 
 	if (u && !kdefer_is_sealed(&u->seal, KDEFER_SEALED_PANIC))
 		return KDEFER_NO_RECOVERY;
-	if (kdefer_is_own_code(fault->ip) || (u && !u->running))
+	if ((kdefer_is_own_code(fault->ip) && !is_bad_argument(fault)) || (u && !u->running))
 		return KDEFER_INSIDE_KDEFER;
 	if (fault->level == __KDEFER_TASK && fault->addr - stack_top < PAGE_SIZE)
 		return KDEFER_PAST_STACK_TOP;
@@ -68,8 +64,9 @@ static enum kdefer_faults class_of(const struct kdefer_fault *fault)
 	if (fault->kind == KPANIC_DIVIDE)
 		return KDEFER_SURVIVE_DIVIDE;
 	if (fault->bad_call)
-		return KDEFER_SURVIVE_WILD;
-	if (fault->kind == KPANIC_NULL_DEREF || fault->addr >= -(PAGE_SIZE + MAX_ERRNO))
+		return fault->addr ? KDEFER_SURVIVE_WILD : KDEFER_SURVIVE_NULL;
+	/* Where the CPU does not report the address, that is 0 although the kind is not NULL. */
+	if (fault->kind == KPANIC_NULL_DEREF || (fault->addr && kdefer_is_near_null(fault->addr)))
 		return KDEFER_SURVIVE_NULL;
 	return KDEFER_SURVIVE_WILD;
 }
@@ -88,15 +85,17 @@ static struct kdefer_client *owner_of(const struct kdefer_record *recovery, unsi
  * Moves @walk to the client that faulted, or that called the routine which did.  If
  * that was a tail call, the client's frame is gone, and the caller may be kpanic_try().
  */
-static enum kdefer_objection find_client(struct kdefer_walk *walk, int level)
+static enum kdefer_objection find_client(const struct kdefer_fault *fault, struct kdefer_walk *walk)
 {
-	enum kdefer_code code;
+	for (int n = 0; n < THREAD_SIZE / sizeof(long); n++) {
+		enum kdefer_code code = kdefer_frame_code(walk);
 
-	for (int n = 0; (code = kdefer_frame_code(walk)) == KDEFER_CODE_ROUTINE; n++)
-		if (n == THREAD_SIZE / sizeof(long) ||
-		    !kdefer_frame_next(walk, code, level == __KDEFER_TASK))
-			return KDEFER_UNKNOWN_CALLER;
-	return kdefer_may_skip(code) ? KDEFER_NO_OBJECTION : KDEFER_FOREIGN_FRAME;
+		if (code != KDEFER_CODE_ROUTINE && !(code == KDEFER_CODE_OWN && is_bad_argument(fault)))
+			return kdefer_may_skip(code) ? KDEFER_NO_OBJECTION : KDEFER_FOREIGN_FRAME;
+		if (!kdefer_frame_next(walk, code, fault->level == __KDEFER_TASK))
+			break;
+	}
+	return KDEFER_UNKNOWN_CALLER;
 }
 
 static enum kdefer_objection find_recovery(struct kdefer_search *search)
@@ -146,9 +145,9 @@ static bool is_expected(struct kdefer_context *ctx, struct kdefer_search *search
 	return !obstacle || obstacle == KDEFER_OUT_OF_FRAMES;
 }
 
-/* If the objection is to a frame, this leaves @search at that frame. */
-static enum kdefer_objection judge(struct kdefer_context *ctx, struct kdefer_fault *fault,
-				   struct kdefer_search *search)
+/* This fills in the rest of @caught.  If the objection is to a frame, it leaves @search there. */
+static enum kdefer_objection judge(struct kdefer_context *ctx, const struct kdefer_fault *fault,
+				   struct kdefer_caught_fault *caught, struct kdefer_search *search)
 {
 	enum kdefer_objection objection;
 	unsigned long client_ip;
@@ -159,10 +158,9 @@ static enum kdefer_objection judge(struct kdefer_context *ctx, struct kdefer_fau
 	if (objection)
 		return objection;
 
-	fault->verdict = fault->kind;
-	fault->recovery = enclosing_test(ctx);
-	if (fault->recovery) {
-		fault->owner = owner_of(fault->recovery, fault->walk.ip);
+	caught->recovery = enclosing_test(ctx);
+	if (caught->recovery) {
+		caught->owner = owner_of(caught->recovery, fault->walk.ip);
 		return KDEFER_NO_OBJECTION;
 	}
 	if (fault->may_be_cfi)
@@ -170,18 +168,18 @@ static enum kdefer_objection judge(struct kdefer_context *ctx, struct kdefer_fau
 
 	kdefer_search_begin(search, ctx);
 	search->reach.walk = fault->walk;
-	search->reach.checks_frames = true;
-	objection = find_client(&search->reach.walk, search->level);
+	objection = find_client(fault, &search->reach.walk);
 	client_ip = search->reach.walk.ip;
 	objection = objection ?: find_recovery(search);
 	if (objection)
 		return objection;
-	fault->recovery = search->found;
-	fault->owner = owner_of(fault->recovery, client_ip);
+	caught->recovery = search->found;
+	caught->owner = owner_of(caught->recovery, client_ip);
+	if (is_bad_argument(fault))
+		caught->ip = client_ip;
 
-	if (fault->owner->policy.faults & class_of(fault)) {
-		if (!is_expected(ctx, search))
-			fault->verdict |= VERDICT_WARN;
+	if (READ_ONCE(caught->owner->policy.faults) & class_of(fault)) {
+		caught->warns = !is_expected(ctx, search);
 		return KDEFER_NO_OBJECTION;
 	}
 	objection = find_opt_in(search);
@@ -194,42 +192,48 @@ unsigned int kdefer_fault_limit_of(const struct kdefer_client *client)
 	return min_not_zero(READ_ONCE(fault_limit), client->policy.fault_limit);
 }
 
-static enum kdefer_objection count_against_limit(struct kdefer_client *client)
+static bool is_within_limit(const struct kdefer_client *client)
 {
 	unsigned int limit = kdefer_fault_limit_of(client);
 
-	if (atomic_long_inc_return(&client->faults) <= limit || !limit)
-		return KDEFER_NO_OBJECTION;
-	atomic_long_dec(&client->faults);
-	return KDEFER_OVER_LIMIT;
+	return !limit || atomic_long_read(&client->faults) < limit;
 }
 
 bool kdefer_fault_is_allowed(const void *addr)
 {
-	const struct kdefer_client *client = kdefer_running_client(addr) ?: &no_client;
-	unsigned int limit = kdefer_fault_limit_of(client);
-
-	return READ_ONCE(catch_faults) && (!limit || atomic_long_read(&client->faults) < limit);
+	return READ_ONCE(catch_faults) && is_within_limit(kdefer_running_client(addr) ?: &no_client);
 }
 
-bool kdefer_fault_claim(struct kdefer_fault *fault)
+struct kdefer_caught_fault *kdefer_fault_claim(struct kdefer_fault *fault)
 {
 	struct kdefer_context *ctx = &__kdefer_task(current)->context[fault->level];
 	struct kdefer_search search __kdefer_uninitialized;
+	struct kdefer_caught_fault *caught;
 	enum kdefer_objection objection;
 	unsigned long frame = 0;
 
 	if (!kdefer_site_of(ctx->head) || task_stack_end_corrupted(current))
-		return false;
+		return NULL;
 	/* kdefer's own BUG() is meant to oops, and has said why. */
 	if (fault->kind == KPANIC_TRAP && kdefer_is_own_code(fault->ip))
-		return false;
+		return NULL;
 
-	objection = judge(ctx, fault, &search) ?: count_against_limit(fault->owner);
+	caught = get_cpu_ptr(&caught_faults[fault->level]);
+	caught->kind = fault->kind;
+	caught->addr = fault->addr;
+	caught->ip = fault->walk.ip;
+	caught->warns = false;
+
+	objection = judge(ctx, fault, caught, &search);
+	if (!objection && !is_within_limit(caught->owner))
+		objection = KDEFER_OVER_LIMIT;
 	if (objection == KDEFER_FOREIGN_FRAME || objection == KDEFER_UNKNOWN_CALLER)
 		frame = search.reach.walk.ip;
 	kdefer_note_objection(fault->ip, objection, frame);
-	return !objection;
+	if (!objection)
+		return caught;
+	put_cpu_ptr(caught_faults);
+	return NULL;
 }
 
 static const struct {
@@ -242,28 +246,27 @@ static const struct {
 	[KPANIC_TRAP]	     = { -ENOTRECOVERABLE, "BUG() or invalid instruction" },
 };
 
-asmlinkage void kdefer_fault_raise(unsigned long verdict, unsigned long addr, unsigned long ip,
-				   struct kdefer_record *recovery)
+asmlinkage void kdefer_fault_raise(const struct kdefer_caught_fault *caught)
 {
-	enum kpanic_kind kind = verdict & ~VERDICT_WARN;
+	const struct kdefer_caught_fault fault = *caught;
 	KDEFER_DECLARE_UNWIND(u);
-	struct kpanic *panic = kdefer_prepare(&u, NULL, 0, ip, kind, fault_kinds[kind].err);
+	struct kpanic *panic = kdefer_prepare(&u, NULL, 0, fault.ip, fault.kind, fault_kinds[fault.kind].err);
 
 	/* The hook may have unmasked interrupts that a kprobe had masked, unseen by lockdep. */
 	if (IS_ENABLED(CONFIG_PROVE_LOCKING) && IS_ENABLED(CONFIG_ARM64) && !irqs_disabled()) {
 		local_irq_disable();
 		local_irq_enable();
 	}
+	put_cpu_ptr(caught_faults);
 
-	panic->addr = addr;
-	__builtin_memcpy(panic->msg, fault_kinds[kind].text, sizeof(fault_kinds[kind].text));
-	u.from_fault = true;
-	kdefer_reach_skip_to(&u.reach, recovery);
+	panic->addr = fault.addr;
+	__builtin_memcpy(panic->msg, fault_kinds[fault.kind].text, sizeof(fault_kinds->text));
+	u.fault = &fault;
+	u.facts.is_bug = true;
+	u.facts.sp = fault.exception.regs.sp;
+	kdefer_reach_skip_to(&u.facts.reach, fault.recovery);
 
-	kdefer_count(KDEFER_STAT_FAULTS, 1);
-	if (kdefer_untag(recovery->site)->flags & __KDEFER_TEST)
-		kdefer_tell_test(__kdefer_context(), &(struct kdefer_finding){ KDEFER_FOUND_FAULT, ip });
-	if (verdict & VERDICT_WARN)
-		kdefer_warn_of_fault(panic);
+	if (kdefer_untag(fault.recovery->site)->flags & __KDEFER_TEST)
+		kdefer_tell_test(__kdefer_context(), &(struct kdefer_finding){ KDEFER_FOUND_FAULT, fault.ip });
 	kdefer_unwind(&u);
 }

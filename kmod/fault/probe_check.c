@@ -6,7 +6,7 @@
  */
 #include <linux/kprobes.h>
 
-#include "fault/probe_check.h"
+#include "fault/fault.h"
 
 static noinline __noclone void probed_function(bool *fired)
 {

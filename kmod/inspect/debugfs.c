@@ -1,14 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Creating the files of kdefer/ in debugfs, and the simple ones: "history", "stats" and "clients". */
+/*
+ * Creating the files of kdefer/ in debugfs, and the simple ones: "history", "stats" and
+ * "clients".  Scripts parse these, so no key may change.
+ */
 #include <linux/debugfs.h>
 #include <linux/module.h>
 
-#include "fault/policy.h"
-#include "inspect/debugfs.h"
-#include "inspect/format.h"
-#include "inspect/tasks.h"
-#include "kernel/stats.h"
-#include "report/history.h"
+#include "fault/fault.h"
+#include "inspect/inspect.h"
+
+static void show_quoted(struct seq_file *m, const char *key, const char *text, size_t size)
+{
+	char escaped[KDEFER_ESCAPED(KPANIC_MSG_SIZE)];
+
+	seq_printf(m, " %s=\"%s\"", key, kdefer_escape(escaped, text, size));
+}
+
+void kdefer_show_task(struct seq_file *m, pid_t pid, const char *comm)
+{
+	seq_printf(m, "pid=%d", pid);
+	show_quoted(m, "comm", comm, TASK_COMM_LEN);
+}
+
+void kdefer_show_panic(struct seq_file *m, const struct kdefer_entry *entry)
+{
+	const struct kdefer_event *event = &entry->event;
+	const struct kpanic *p = &event->panic;
+
+	seq_printf(m, "id=%llu parent=%llu ", event->id, event->parent);
+	kdefer_show_task(m, event->pid, event->comm);
+	seq_printf(m, " cpu=%u ctx=%s time=%llu.%06llu kind=%s err=%d state=%s origin=%s",
+		   event->cpu, kdefer_level_name(event->level), event->time / NSEC_PER_SEC,
+		   event->time % NSEC_PER_SEC / NSEC_PER_USEC, kdefer_kind_name(p->kind), p->err,
+		   kdefer_state_name(event->state), entry->origin);
+	if (p->kind == KPANIC_NULL_DEREF && p->addr < KDEFER_NULL_RANGE)
+		seq_printf(m, " addr=%016lx", p->addr);
+	else if (p->kind == KPANIC_BAD_ADDRESS)
+		seq_printf(m, " addr=%pK", (void *)p->addr);
+	show_quoted(m, "msg", p->msg, sizeof(p->msg));
+	seq_putc(m, '\n');
+}
 
 static struct dentry *folder;
 
@@ -54,15 +85,15 @@ static int stats_show(struct seq_file *m, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(stats);
 
-static void show_client(void *m, const struct kdefer_client *client)
+static void show_client(void *m, struct kdefer_client *client)
 {
 	seq_puts(m, "module=");
 	seq_escape_str(m, client->mod->name, ESCAPE_HEX | ESCAPE_NAP | ESCAPE_APPEND, " \\");
-	seq_printf(m, " tracked=%d faults=%ld fault_limit=%u", client->tracked,
+	seq_printf(m, " tracked=1 faults=%ld fault_limit=%u",
 		   atomic_long_read(&client->faults), kdefer_fault_limit_of(client));
-	seq_printf(m, " entry_panics=%ld locks_released=%ld fuse=%u blown=%d\n",
+	seq_printf(m, " entry_panics=%ld locks_released=%ld fuse=%u blown=%d pinned=%d\n",
 		   atomic_long_read(&client->entry_panics), atomic_long_read(&client->locks_released),
-		   client->policy.fuse, kdefer_client_is_blown(client));
+		   READ_ONCE(client->policy.fuse), kdefer_is_blown(client), atomic_read(&client->pinned));
 }
 
 static int clients_show(struct seq_file *m, void *unused)

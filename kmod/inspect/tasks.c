@@ -1,18 +1,61 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Reading the panics and deferred calls of other tasks, which do not stop for
- * it.  Any pointer may be stale by the time it is followed, so everything is
+ * Reading the panics, deferred calls and backtraces of other tasks, which do not stop
+ * for it.  Any pointer may be stale by the time it is followed, so everything is
  * copied with peek() and checked before it is believed.
  */
 #include <linux/mm.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/task.h>
 
-#include "inspect/backtrace.h"
-#include "inspect/format.h"
-#include "inspect/tasks.h"
-#include "kernel/client_data.h"
-#include "panic/active.h"
+#include "inspect/inspect.h"
+#include "panic/panic.h"
+
+#define MAX_FRAMES 64
+
+/* To wake a task takes its pi_lock, so under that lock a task that is asleep stays so. */
+static bool is_asleep(struct task_struct *task)
+{
+	unsigned int state = READ_ONCE(task->__state);
+
+	if (state == TASK_RUNNING || state == TASK_WAKING || state == TASK_DEAD)
+		return false;
+	smp_rmb(); /* A task sets its state, leaves its runqueue and leaves its CPU, in that order. */
+	if (kdefer_task_is_runnable(task))
+		return false;
+	smp_rmb(); /* See above. */
+	return !kdefer_task_is_on_cpu(task);
+}
+
+/* The kernel's own backtrace is preferred, because it sees through tracers. */
+static unsigned int save_frames(struct task_struct *task, unsigned long *frames)
+{
+	const struct kdefer_state *state = (struct kdefer_state *)__kdefer_task(task);
+	unsigned int count = 0;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&task->pi_lock, flags);
+	if (is_asleep(task)) {
+		if (!kdefer_unpoisoned(state->segment))
+			count = kdefer_save_task_trace(task, frames, MAX_FRAMES);
+		count = count ?: kdefer_arch_save_sleeper(task, frames, MAX_FRAMES);
+	}
+	raw_spin_unlock_irqrestore(&task->pi_lock, flags);
+	return count;
+}
+
+/* Shows the newest frames of @task, or nothing if it is not asleep. */
+static void show_backtrace(struct seq_file *m, struct task_struct *task)
+{
+	unsigned long frames[MAX_FRAMES];
+	unsigned int count = save_frames(task, frames);
+
+	if (count)
+		seq_puts(m, "  backtrace:\n");
+	for (unsigned int i = 0; i < count; i++)
+		if (kdefer_code_at(frames[i]) != KDEFER_CODE_NONE)
+			seq_printf(m, "    %pB\n", (void *)frames[i]);
+}
 
 /* These limit what is shown of one context. */
 #define MAX_PANICS	4096
@@ -91,7 +134,7 @@ static void show_panics(struct seq_file *m, struct task_struct *task, struct kde
 			continue;
 		show_panic(m, &u);
 		if (!any && u.event.level == __KDEFER_TASK)
-			kdefer_show_backtrace(m, task);
+			show_backtrace(m, task);
 		any = true;
 	}
 }

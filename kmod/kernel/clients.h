@@ -1,42 +1,122 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The list of clients: the modules that link against kdefer. */
+/* The clients, which are the modules that link against kdefer, and whose code an address is. */
 #ifndef _KDEFER_CLIENTS_H
 #define _KDEFER_CLIENTS_H
 
 #include <linux/kdefer/policy.h>
 #include <linux/module.h>
+#include <linux/types.h>
 
-/* Only the counts change while a client is listed. */
+#include "arch/arch.h"
+#include "kernel/compat.h"
+
+#define KDEFER_SUSPECT_LOCKS 16
+
 struct kdefer_client {
+	/* These do not change while the client is listed. */
 	struct list_head node;
 	struct module *mod;
-	bool tracked;			/* It was built with KDEFER_TRACK. */
+	struct kobject *folder;		/* in sysfs */
+
+	/* Root may change this through sysfs, so each field is read with READ_ONCE(). */
 	struct kdefer_policy policy;
 
-	atomic_long_t faults;		/* the faults in plain C that became panics */
+	atomic_long_t faults;		/* the faults in plain C that it has survived */
 	atomic_long_t entry_panics;	/* the panics that reached one of its entries */
-	atomic_long_t locks_released;	/* the locks and inodes that its entries have released */
+	atomic_long_t bugs;		/* those among them that were bugs */
+	atomic_long_t locks_released;	/* the locks that its entries have released */
+
+	/* entry/fuse.c writes the rest, in any context and without a lock. */
+	atomic_t blown;
+	atomic_t pinned;
+	atomic_long_t towards_fuse;	/* the panics since the fuse was last whole */
+	const void *failed_interrupt;	/* the site of the latest handler that had a bug */
+	atomic_t suspect_count;		/* This may be more than the array holds. */
+	const void *suspect_locks[KDEFER_SUSPECT_LOCKS]; /* held as a call failed */
+
+	bool initialised;		/* Its init function has succeeded. */
+	bool shown_as_pinned;		/* inspect/sysfs.c has told rmmod why it must fail. */
 };
 
-/* These two sleep, and ignore a module that is no client. */
-int kdefer_client_add(struct module *mod);
-void kdefer_client_remove(struct module *mod);
+/* These two sleep.  The first gives NULL for a module that is no client, or an ERR_PTR(). */
+struct kdefer_client *kdefer_client_add(struct module *mod);
+void kdefer_client_remove(struct kdefer_client *client);
 
-/* Returns the client that @addr is in, or NULL.  Follow that only if it is on the call chain. */
+/*
+ * Returns the client that @addr belongs to, or NULL.  The caller holds
+ * rcu_read_lock_sched(), which also keeps the module's memory from being freed.
+ */
+struct kdefer_client *kdefer_client_at(unsigned long addr);
+
+/* This is the same without the lock.  Follow the result only if it is on the call chain. */
 struct kdefer_client *kdefer_running_client(const void *addr);
 
 /* Calls @fn for each client, newest first.  This sleeps. */
-void kdefer_visit_clients(void (*fn)(void *arg, const struct kdefer_client *client), void *arg);
+void kdefer_visit_clients(void (*fn)(void *arg, struct kdefer_client *client), void *arg);
 
-/* Counts a panic that has reached an entry, which may blow the client's fuse. */
-void kdefer_client_count_entry_panic(struct kdefer_client *client);
+/* A span is one part of a module's memory, such as its code or its constants. */
+struct kdefer_span {
+	unsigned long start, size;
+};
 
-static inline bool kdefer_client_is_blown(const struct kdefer_client *client)
+bool __kdefer_find_span(unsigned long addr, struct kdefer_span *span);
+
+/* Whether @addr is in a client.  A loop keeps the span that was found last in @recent. */
+static __always_inline bool kdefer_is_in_client(unsigned long addr, struct kdefer_span *recent)
 {
-	return client->policy.fuse && atomic_long_read(&client->entry_panics) >= client->policy.fuse;
+	return addr - recent->start < recent->size || __kdefer_find_span(addr, recent);
 }
 
-/* Only kdefer_client_add() and kdefer_client_remove() change this count. */
-extern unsigned int kdefer_tracked_clients;
+/* Copies from kdefer or a client, which may have been unloaded, and fails if @from is in neither. */
+bool kdefer_client_read(void *to, const void *from, size_t size);
+
+/* Copies a string likewise.  One that is too long keeps its end, and a failure gives "?". */
+void kdefer_client_text(char *to, const char *from, size_t size);
+
+/* All that follows works in any context. */
+enum kdefer_code {
+	KDEFER_CODE_CLIENT,
+	KDEFER_CODE_OWN,	/* kdefer.ko */
+	KDEFER_CODE_ROUTINE,	/* memcpy() and its kin, which hold nothing */
+	KDEFER_CODE_FOREIGN,	/* anything else with a symbol */
+	KDEFER_CODE_NONE,	/* no symbol covers the address */
+};
+
+static inline bool kdefer_is_own_code(unsigned long ip)
+{
+	return ip - kdefer_module_text(THIS_MODULE) < kdefer_module_text_size(THIS_MODULE);
+}
+
+/* The first gives KDEFER_CODE_FOREIGN for all other code, and so looks up no symbol. */
+enum kdefer_code kdefer_module_code_at(unsigned long ip);
+enum kdefer_code kdefer_code_at(unsigned long ip);
+
+/* Whether a panic may skip a frame of such code. */
+static inline bool kdefer_may_skip(enum kdefer_code code)
+{
+	return code <= KDEFER_CODE_ROUTINE;
+}
+
+/* Whether a client's instruction has an entry in its exception table, or in its table of BUG()s. */
+bool kdefer_client_has_fixup(unsigned long ip);
+bool kdefer_client_has_bug(unsigned long ip);
+bool kdefer_module_has_bug(const struct module *mod, unsigned long ip);
+
+enum kdefer_code kdefer_foreign_frame_code(struct kdefer_walk *walk);
+
+/* Classifies the frame that @walk is at.  If a tracer has replaced its ip, this puts it back. */
+static inline enum kdefer_code kdefer_frame_code(struct kdefer_walk *walk)
+{
+	enum kdefer_code code = kdefer_module_code_at(walk->ip);
+
+	return likely(code != KDEFER_CODE_FOREIGN) ? code : kdefer_foreign_frame_code(walk);
+}
+
+/* Moves on from a frame of @code to its caller.  Clients have frame pointers. */
+static inline bool kdefer_frame_next(struct kdefer_walk *walk, enum kdefer_code code,
+				     bool task_level)
+{
+	return kdefer_arch_walk_next(walk, code == KDEFER_CODE_CLIENT, task_level);
+}
 
 #endif /* _KDEFER_CLIENTS_H */

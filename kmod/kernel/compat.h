@@ -4,17 +4,52 @@
 #define _KDEFER_COMPAT_H
 
 #include <linux/fs_struct.h>
+#include <linux/ftrace.h>
 #include <linux/kdefer.h>
+#include <linux/kprobes.h>
 #include <linux/module.h>
+#include <linux/rethook.h>
+#include <linux/sched.h>
+#include <linux/slab.h>
 #include <linux/stacktrace.h>
 
 /* The type of an inode's number has been widened. */
 #define KDEFER_INODE_NUMBER typeof_member(struct inode, i_ino)
 
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 19, 0)
-#define kdefer_inode_state(inode) inode_state_read_once(inode)
+/* write_begin() and write_end() have changed from pages to folios, and from files to kiocbs. */
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
+#define KDEFER_WRITTEN_PAGE struct folio
+#define kdefer_written_folio(page) (page)
 #else
-#define kdefer_inode_state(inode) READ_ONCE((inode)->i_state)
+#define KDEFER_WRITTEN_PAGE struct page
+#define kdefer_written_folio(page) page_folio(page)
+#endif
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 17, 0)
+#define KDEFER_WRITER const struct kiocb
+#else
+#define KDEFER_WRITER struct file
+#endif
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 6, 0)
+#define KDEFER_FGP_FLAGS fgf_t
+#else
+#define KDEFER_FGP_FLAGS int
+#endif
+
+/* Later releases of Linux 6.1 have gained this result. */
+#define KDEFER_WAKE_UP_RESULT typeof(__wake_up(NULL, 0, 0, NULL))
+
+/* A mutex and a write rwsem keep their owner's address in a word, with flags in the low bits. */
+#ifdef CONFIG_PREEMPT_RT
+#define kdefer_mutex_owner(lock)	(&(lock)->rtmutex.owner)
+#define kdefer_rwsem_owner(lock)	(&(lock)->rwbase.rtmutex.owner)
+#define kdefer_rwsem_has_writer(lock)	(kdefer_peek(32, &(lock)->rwbase.readers) == WRITER_BIAS)
+#define kdefer_rwsem_has_readers(lock)	(kdefer_peek(32, &(lock)->rwbase.readers) & ~READER_BIAS)
+#else
+#define kdefer_mutex_owner(lock)	(&(lock)->owner)
+#define kdefer_rwsem_owner(lock)	(&(lock)->owner)
+#define kdefer_rwsem_has_writer(lock)	(kdefer_peek(64, &(lock)->count) & BIT(0))
+#define kdefer_rwsem_has_readers(lock)	(kdefer_peek(64, &(lock)->count) >> 8)
 #endif
 
 #define KDEFER_CFI (IS_ENABLED(CONFIG_CFI) || IS_ENABLED(CONFIG_CFI_CLANG))
@@ -73,19 +108,12 @@
 #define kdefer_module_text_size(mod)		((mod)->core_layout.text_size)
 #endif
 
-/* Newer kernels count nested calls of local_interrupt_disable() in the preempt count. */
-#ifdef HARDIRQ_DISABLE_MASK
-#define KDEFER_IRQ_DISABLE_MASK HARDIRQ_DISABLE_MASK
-#else
-#define KDEFER_IRQ_DISABLE_MASK 0
-#endif
-
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 11, 0)
 #define kdefer_bpf_net_context(task) ((task)->bpf_net_context)
-#define kdefer_clear_bpf_net_context(task) ((task)->bpf_net_context = NULL)
+#define kdefer_set_bpf_net_context(task, value) ((task)->bpf_net_context = (value))
 #else
 #define kdefer_bpf_net_context(task) NULL
-#define kdefer_clear_bpf_net_context(task) ((void)0)
+#define kdefer_set_bpf_net_context(task, value) ((void)0)
 #endif
 
 /* This is the fs_struct that a task has of its own, while it may be borrowing another. */
@@ -95,13 +123,64 @@
 #define kdefer_real_fs(task) ((task)->fs)
 #endif
 
-/* Under lockdep, newer kernels send mutex_trylock() and mutex_lock_killable() to other symbols. */
-#if defined(CONFIG_DEBUG_LOCK_ALLOC) && defined(mutex_trylock_nest_lock)
-#define KDEFER_HAS_MUTEX_NEST_VARIANTS 1
-#else
-#define KDEFER_HAS_MUTEX_NEST_VARIANTS 0
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+/* Returns how much of function_graph's stack of return addresses is in use. */
+static inline size_t kdefer_graph_bytes(void)
+{
+	int top = READ_ONCE(current->curr_ret_stack);
+
+	if (__same_type(*current->ret_stack, struct ftrace_ret_stack))
+		top++;
+	return current->ret_stack ? top * sizeof(*current->ret_stack) : 0;
+}
 #endif
 
-#define KDEFER_EXPORTS_RTNL_LOCK_KILLABLE (LINUX_VERSION_CODE < KERNEL_VERSION(6, 14, 0))
+/*
+ * A return probe keeps a node on a list of the task for each call in progress.
+ * kdefer_probe_recycle() gives one back, or returns false if its probe is
+ * gone; then kdefer_probe_drop() frees it, after an RCU grace period.
+ */
+#if defined(CONFIG_RETHOOK)
+#define kdefer_probe_list (&current->rethooks)
+#define kdefer_probe_node rethook_node
+#define kdefer_probe_owner(node) ((node)->rethook)
+#define kdefer_probe_frame(node) ((node)->frame)
+#define kdefer_probe_alive(node) READ_ONCE((node)->rethook->handler)
+#define kdefer_probe_freelist(node) (&(node)->rethook->pool)
+#elif defined(CONFIG_KRETPROBES)
+#define kdefer_probe_list (&current->kretprobe_instances)
+#define kdefer_probe_node kretprobe_instance
+#define kdefer_probe_owner(node) ((node)->rph)
+#define kdefer_probe_frame(node) ((unsigned long)(node)->fp)
+#define kdefer_probe_alive(node) get_kretprobe(node)
+#define kdefer_probe_freelist(node) (&probe->freelist)
+#endif
+
+#ifdef kdefer_probe_list
+static inline bool kdefer_probe_recycle(struct kdefer_probe_node *node)
+{
+	typeof(kdefer_probe_alive(node)) probe = kdefer_probe_alive(node);
+
+	if (!probe)
+		return false;
+#ifdef _LINUX_OBJPOOL_H
+	objpool_push(node, &kdefer_probe_owner(node)->pool);
+#else
+	freelist_add(&node->freelist, kdefer_probe_freelist(node));
+#endif
+	return true;
+}
+
+static inline void kdefer_probe_drop(struct kdefer_probe_node *node)
+{
+#ifdef _LINUX_OBJPOOL_H
+	objpool_drop(node, &kdefer_probe_owner(node)->pool);
+#else
+	if (refcount_dec_and_test(&kdefer_probe_owner(node)->ref))
+		kfree(kdefer_probe_owner(node));
+	kfree(node);
+#endif
+}
+#endif
 
 #endif /* _KDEFER_COMPAT_H */

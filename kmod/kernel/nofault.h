@@ -16,15 +16,6 @@
 	__value;								\
 })
 
-/* This is the same for 64 bits at a constant @offset, but gives false for no kernel address. */
-#define kdefer_try_peek(value, ptr, offset)					\
-({										\
-	unsigned long __base = (unsigned long)(ptr);				\
-										\
-	likely(__kdefer_arch_in_kernel(__base, offset)) &&			\
-	({ __kdefer_arch_load_or_zero(64, value, __base, offset); true; });	\
-})
-
 /* Returns how many bytes were copied before the first bad address. */
 size_t kdefer_copy_until_fault(void *to, const void *from, size_t size);
 

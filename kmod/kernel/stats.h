@@ -27,6 +27,14 @@ static __always_inline void kdefer_count(enum kdefer_stat stat, long n)
 	this_cpu_add(kdefer_stats[stat], n);
 }
 
-long kdefer_stat_sum(enum kdefer_stat stat);
+static inline long kdefer_stat_sum(enum kdefer_stat stat)
+{
+	long sum = 0;
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		sum += READ_ONCE(per_cpu(kdefer_stats[stat], cpu));
+	return sum;
+}
 
 #endif /* _KDEFER_STATS_H */

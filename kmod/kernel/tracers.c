@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Seeing through the return addresses that tracers have replaced, and releasing their entries. */
-#include "kernel/code.h"
+#include "kernel/clients.h"
 #include "kernel/tracers.h"
 
 /*

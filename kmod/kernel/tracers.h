@@ -5,7 +5,7 @@
 
 #include <linux/kdefer.h>
 
-#include "kernel/tracers_compat.h"
+#include "kernel/compat.h"
 
 /* Returns the true return address of the call that the tracers know by @key. */
 unsigned long kdefer_untrace(unsigned long ip, unsigned long key);

@@ -4,8 +4,10 @@
 #include <linux/tracepoint.h>
 
 #include "kernel/clients.h"
-#include "kernel/compat.h"
+#include "kernel/stats.h"
 #include "kernel/watch.h"
+
+DEFINE_PER_CPU(long [KDEFER_STATS], kdefer_stats);
 
 static const struct kdefer_watcher *watcher __ro_after_init;
 
@@ -27,12 +29,24 @@ static struct notifier_block oops_notifier = { .notifier_call = on_oops, .priori
 
 static int on_module(struct notifier_block *block, unsigned long state, void *mod)
 {
-	if (state == MODULE_STATE_COMING)
-		return notifier_from_errno(kdefer_client_add(mod));
+	struct kdefer_client *client;
+
+	if (state == MODULE_STATE_COMING) {
+		client = kdefer_client_add(mod);
+		if (!IS_ERR_OR_NULL(client))
+			watcher->client_comes(client);
+		return notifier_from_errno(PTR_ERR_OR_ZERO(client));
+	}
 
 	watcher->module_shrinks();
-	if (state == MODULE_STATE_GOING)
-		kdefer_client_remove(mod);
+	client = kdefer_running_client(mod);
+	if (client && state == MODULE_STATE_LIVE)
+		client->initialised = true;
+	if (client && state == MODULE_STATE_GOING) {
+		kdefer_client_remove(client);
+		watcher->client_has_gone(client);
+		kfree(client);
+	}
 	return NOTIFY_OK;
 }
 

@@ -3,6 +3,7 @@
 #ifndef _KDEFER_WATCH_H
 #define _KDEFER_WATCH_H
 
+struct kdefer_client;
 struct pt_regs;
 
 /* This is how the layers above hear of those events. */
@@ -13,6 +14,9 @@ struct kdefer_watcher {
 	void (*task_exits)(void);
 	/* The init code of some module, or all of it, is about to be freed.  This may sleep. */
 	void (*module_shrinks)(void);
+	/* The first comes before the client's init function.  Both may sleep. */
+	void (*client_comes)(struct kdefer_client *client);
+	void (*client_has_gone)(struct kdefer_client *client);
 };
 
 int kdefer_watch_init(const struct kdefer_watcher *watcher);

@@ -5,12 +5,7 @@
  */
 #include <linux/debug_locks.h>
 
-#include "kernel/client_data.h"
-#include "kernel/frames.h"
-#include "panic/balance.h"
-#include "panic/fatal.h"
-#include "report/text.h"
-#include "report/trace.h"
+#include "panic/panic.h"
 
 #define BACKTRACE_FRAMES 24
 
@@ -55,23 +50,39 @@ static void print_panics(struct kdefer_unwind *newest)
 	}
 }
 
-static noinline void print_leaks(unsigned long leaks)
+static noinline void print_refusal(const struct kdefer_unwind *u)
 {
-	char text[KDEFER_LEAKS_TEXT_SIZE];
+	const struct kdefer_refusal *refusal = &u->facts.refusal;
+	const char *what = u->fault ? "fault" : "panic";
+	char text[KDEFER_REFUSAL_SIZE];
 
-	pr_emerg("fatal: the recovery is refused: no deferred call undid %s\n",
-		 kdefer_balance_describe(text, leaks));
+	if (refusal->cause == KDEFER_BARRIER)
+		pr_emerg("fatal: the panic has reached a kpanic_barrier()\n");
+	else if (refusal->cause == KDEFER_FOREIGN_CODE)
+		pr_emerg("fatal: the %s has reached code that does not use kdefer: %pB\n", what,
+			 (void *)refusal->ip);
+	else if (refusal->cause == KDEFER_NO_CALLER)
+		pr_emerg("fatal: the %s has reached a frame whose caller cannot be found: %pB\n", what,
+			 (void *)refusal->ip);
+	else
+		pr_emerg("fatal: the recovery is refused: %s%s\n",
+			 refusal->cause == KDEFER_LEFT_OPEN ? "no deferred call undid " : "",
+			 kdefer_refusal_text(text, refusal));
 }
 
-static void print_tracked_locks(const struct kdefer_balance *then)
+static void print_held(struct kdefer_facts *facts)
 {
-	const struct kdefer_ledger_line *line = NULL;
+	const struct kdefer_line *line;
 
-	while ((line = kdefer_ledger_next_held(then, line)))
-		pr_emerg("  still held: %s, taken by %pB\n", kdefer_lock_kind_name(line->kind),
-			 (void *)(long)line->ip);
-	if (kdefer_ledger_holds_unlisted(then))
-		pr_emerg("  still held: some lock beyond the first %d\n", KDEFER_LEDGER_LINES);
+	if (!facts->recovery)
+		return;
+	facts->awaited_io = true;
+	kdefer_for_each_line(line, i, kdefer_ledger(facts->ctx), kdefer_lines_before(facts->recovery))
+		if (kdefer_is_left(facts, facts->recovery, i))
+			pr_emerg("  still held: %s, taken by %pB\n", kdefer_kind_words(line->kind),
+				 (void *)(long)line->ip);
+	if (facts->refusal.fields & KDEFER_FIELD(lockdep_depth))
+		debug_show_held_locks(current);
 }
 
 /* The oops will have no backtrace, because the kernel's unwinder does not know segments. */
@@ -92,40 +103,92 @@ static noinline void print_backtrace(void)
 	}
 }
 
-/* The oops shows the stack, which still has the panic's origin on it. */
+/* Returns the fault that @u is, or that it has replaced. */
+static const struct kdefer_caught_fault *fault_behind(const struct kdefer_unwind *u)
+{
+	for (const struct kdefer_unwind *each = u; each != u->outer; each = each->parent)
+		if (each->fault)
+			return each->fault;
+	return NULL;
+}
+
+const struct kdefer_caught_fault *kdefer_repeated_fault(unsigned long ip, int level)
+{
+	const struct kdefer_unwind *u = __kdefer_task(current)->context[level].panic;
+
+	if (!kdefer_is_own_code(ip) || !kdefer_is_sealed_memory(&u->seal, KDEFER_SEALED_PANIC))
+		return NULL;
+	return u->event.state == KDEFER_FATAL ? fault_behind(u) : NULL;
+}
+
+/*
+ * A fault gets the oops that it would have had without kdefer, with its own registers.  For
+ * any other panic the oops is a BUG(), whose stack still has the panic's origin on it.
+ */
 static __always_inline void oops(const struct kdefer_unwind *u)
 {
+	const struct kdefer_caught_fault *fault = fault_behind(u);
 	bool fatal = true;
 
 	if (kdefer_stack_used())
 		print_backtrace();
 	if (tracepoint_enabled(kdefer_fatal))
 		kdefer_trace(&u->event);
+	if (fault)
+		kdefer_arch_repeat(&fault->exception, fault->addr);
 	OPTIMIZER_HIDE_VAR(fatal); /* objtool must find a way out of the callers. */
 	BUG_ON(fatal);
 }
 
-void __kdefer_die_of(struct kdefer_unwind *u, const char *why, ...)
+void __kdefer_die_of(struct kdefer_unwind *u, const char *why)
 {
-	va_list args;
-	struct va_format cause = { .fmt = why, .va = &args };
-
 	print_panics(u);
-	va_start(args, why);
-	pr_emerg("fatal: %pV\n", &cause);
-	va_end(args);
+	pr_emerg("fatal: %s\n", why);
 	oops(u);
 }
 
-void __kdefer_die_of_leaks(struct kdefer_unwind *u, unsigned long leaks,
-			   const struct kdefer_balance *then)
+atomic_t kdefer_tests_running;
+
+struct kdefer_record *kdefer_tell_test(struct kdefer_context *ctx,
+				       const struct kdefer_finding *finding)
 {
+	struct kdefer_record *rec;
+	struct kdefer_test_hook *hook;
+
+	rec = kdefer_any_test_runs() ? kdefer_find(ctx->head, __KDEFER_TEST) : NULL;
+	if (!rec)
+		return NULL;
+	hook = kdefer_test_hook_of(rec);
+	hook->found(hook, finding);
+	return rec;
+}
+
+/* A test can go on after most refusals, since it only has to report them. */
+static bool fails_test(struct kdefer_unwind *u, enum kdefer_step step, struct kdefer_record *rec)
+{
+	struct kdefer_finding finding = { KDEFER_FOUND_REFUSAL, .refusal = &u->facts.refusal };
+	enum kdefer_cause cause = u->facts.refusal.cause;
+	struct kdefer_record *test;
+
+	if (cause == KDEFER_BARRIER || cause == KDEFER_FREE_TWICE)
+		return false;
+	if (step == KDEFER_TO_RECOVER)
+		finding.recovery = rec;
+	test = kdefer_tell_test(u->facts.ctx, &finding);
+	if (test && (step == KDEFER_TO_REACH || step == KDEFER_TO_OVERTAKE))
+		kdefer_reach_skip_to(&u->facts.reach, test);
+	return test;
+}
+
+void kdefer_refused(struct kdefer_unwind *u, enum kdefer_step step, struct kdefer_record *rec)
+{
+	if (fails_test(u, step, rec))
+		return;
+
+	u->recovered = false;
 	print_panics(u);
-	print_leaks(leaks);
-	if (leaks & BIT(KDEFER_LEAK_LOCKS)) {
-		if (u->event.level == __KDEFER_TASK)
-			print_tracked_locks(then);
-		debug_show_held_locks(current);
-	}
+	print_refusal(u);
+	if (step != KDEFER_TO_REACH && step != KDEFER_TO_OVERTAKE)
+		print_held(&u->facts);
 	oops(u);
 }

@@ -2,11 +2,7 @@
 /* kdefer_call_with_stack(): moving a call to a segment, or raising a panic that says why not. */
 #include <linux/export.h>
 
-#include "panic/active.h"
-#include "panic/raise.h"
-#include "stack/limit.h"
-#include "stack/room.h"
-#include "stack/segment.h"
+#include "panic/panic.h"
 
 /* This many panics, one inside another, each give their deferred calls max_stack anew. */
 #define MAX_FRESH_LIMITS 3
@@ -43,10 +39,11 @@ static const char *cannot_grow(size_t need, size_t used)
 	return NULL;
 }
 
-/* Without CONFIG_PREEMPT_COUNT a held spinlock does not show. */
+/* Without CONFIG_PREEMPT_COUNT, a spinlock shows only if it was taken under some record. */
 static bool must_not_sleep(void)
 {
-	return preempt_count() || irqs_disabled() || rcu_preempt_depth();
+	return preempt_count() || irqs_disabled() || rcu_preempt_depth() ||
+	       kdefer_ledger_forbids_sleep(__kdefer_context());
 }
 
 static noinline struct kdefer_segment *alloc_or_raise(unsigned long ip)

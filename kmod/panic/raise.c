@@ -3,10 +3,7 @@
 #include <linux/export.h>
 #include <linux/kthread.h>
 
-#include "kernel/code.h"
-#include "panic/raise.h"
-#include "panic/search.h"
-#include "panic/unwind.h"
+#include "panic/panic.h"
 
 static __always_inline struct kpanic *
 prepare_errno(struct kdefer_unwind *u, const char *file, int line, unsigned long ip,
@@ -60,6 +57,16 @@ noinline void kdefer_raise_text(const char *file, int line, enum kpanic_kind kin
 	raise_sized(file, line, kind, err, text, __kpanic_kept_length(text, strlen(text)), ip);
 }
 
+noinline void kdefer_raise_stopped(unsigned long ip)
+{
+	KDEFER_DECLARE_UNWIND(u);
+	struct kpanic *panic = kdefer_prepare(&u, NULL, 0, ip, KPANIC_EXPLICIT, -EIO);
+
+	strscpy(panic->msg, KDEFER_BLOWN_TEXT, sizeof(panic->msg));
+	u.facts.is_bug = true;
+	kdefer_unwind(&u);
+}
+
 /* This returns, for the function to return -ENOMEM, if no recovery would get the panic. */
 void __kpanic_no_record(const struct kdefer_site *site)
 {
@@ -67,7 +74,6 @@ void __kpanic_no_record(const struct kdefer_site *site)
 
 	kdefer_search_begin(&search, __kdefer_context());
 	kdefer_arch_walk_from_caller(&search.reach.walk);
-	search.reach.checks_frames = site->flags & __KDEFER_TRACKED;
 	if (__kdefer_holds_errno(site->result_kind) && kdefer_search_for(&search, __KDEFER_RECOVERS))
 		return;
 
@@ -77,8 +83,7 @@ void __kpanic_no_record(const struct kdefer_site *site)
 EXPORT_SYMBOL_GPL(__kpanic_no_record);
 
 /* The address stays out of the message, where kptr_restrict could not hide it. */
-void kdefer_raise_access(const char *file, int line, unsigned long ip, unsigned long addr,
-			 bool write)
+static void raise_access(const char *file, int line, unsigned long ip, unsigned long addr, bool write)
 {
 	static const char texts[2][2][32] = {
 		{ "read from a bad address", "read from a NULL pointer" },
@@ -95,7 +100,7 @@ void kdefer_raise_access(const char *file, int line, unsigned long ip, unsigned 
 
 void __kpanic_address(const char *file, int line, unsigned long addr, bool write)
 {
-	kdefer_raise_access(file, line, _RET_IP_, addr, write);
+	raise_access(file, line, _RET_IP_, addr, write);
 }
 EXPORT_SYMBOL_GPL(__kpanic_address);
 
@@ -140,8 +145,7 @@ void __kpanic_throw(const char *file, int line, const char *type, const void *va
 }
 EXPORT_SYMBOL_GPL(__kpanic_throw);
 
-/* The copy keeps the origin of @original, so it is @ip that tells whether tracked code raised it. */
-static noinline void raise_copy(const struct kpanic *original, unsigned long ip)
+static noinline void raise_copy(const struct kpanic *original)
 {
 	KDEFER_DECLARE_UNWIND(u);
 	struct kpanic *panic = kdefer_prepare(&u, NULL, 0, 0, KPANIC_NONE, 0);
@@ -149,7 +153,7 @@ static noinline void raise_copy(const struct kpanic *original, unsigned long ip)
 	*panic = *original;
 	panic->msg[sizeof(panic->msg) - 1] = '\0';
 	u.repanicked = true;
-	u.reach.checks_frames = kdefer_module_code_at(ip) == KDEFER_CODE_TRACKED;
+	u.facts.is_bug = original->kind == KPANIC_TRAP;
 	kdefer_unwind(&u);
 }
 
@@ -165,9 +169,9 @@ void __kpanic_again(const char *file, int line, const struct kpanic *panic)
 		u->repanicked |= u->recovered;
 		u->recovered = false;
 		u->event.state = KDEFER_UNWINDING;
-		kdefer_unwind_again(ctx, u);
+		kdefer_unwind_again(u);
 	} else {
-		raise_copy(panic, _RET_IP_);
+		raise_copy(panic);
 	}
 }
 EXPORT_SYMBOL_GPL(__kpanic_again);
@@ -176,7 +180,7 @@ EXPORT_SYMBOL_GPL(__kpanic_again);
 static bool may_exit(void)
 {
 	return in_task() && (current->flags & PF_KTHREAD) &&
-	       kdefer_is_client(kdefer_module_code_at((unsigned long)kthread_func(current)));
+	       kdefer_running_client(kthread_func(current));
 }
 
 void __kpanic_exit(const char *file, int line, long code)
@@ -198,3 +202,17 @@ void __kpanic_exit(const char *file, int line, long code)
 	}
 }
 EXPORT_SYMBOL_GPL(__kpanic_exit);
+
+void __kpanic_memcpy(const char *file, int line, void *dst, const void *src, size_t n)
+{
+	size_t done = kdefer_copy_until_fault(dst, src, n);
+	bool write;
+	u8 byte;
+
+	if (likely(done == n))
+		return;
+	/* If the source's byte can be read, then it was the destination that failed. */
+	write = kdefer_copy(&byte, src + done, 1);
+	raise_access(file, line, _RET_IP_, (unsigned long)(write ? dst : src) + done, write);
+}
+EXPORT_SYMBOL_GPL(__kpanic_memcpy);

@@ -1,14 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The ways to stop a panic: krecover(), kdefer_recover_errno(), kcatch() and kpanic_try(). */
+/* Recoveries: arming one, the ways in which its call stops a panic, and resuming after it. */
 #include <linux/export.h>
 
-#include "panic/active.h"
-#include "panic/recover.h"
+#include "kernel/tracers.h"
+#include "panic/panic.h"
+
+static __always_inline int link_recovery(struct kdefer_record *rec, struct kdefer_context *ctx)
+{
+	struct kdefer_resume *resume = kdefer_resume_of(rec);
+
+	kdefer_tracers_save(&resume->landing);
+	resume->ctx = ctx;
+	__kdefer_push(ctx, rec);
+	return 0;
+}
+
+static noinline int arm_with_balance(struct kdefer_record *rec)
+{
+	struct kdefer_context *ctx = __kdefer_context();
+
+	kdefer_balance_save(&kdefer_resume_of(rec)->balance, ctx);
+	return link_recovery(rec, ctx);
+}
+
+asmlinkage __kdefer_direct int kdefer_arm_finish(struct kdefer_record *rec)
+{
+	if (unlikely(!kdefer_nothing_is_open()))
+		return arm_with_balance(rec);
+	kdefer_resume_of(rec)->balance.summary = 0;
+	return link_recovery(rec, __kdefer_task(current)->context);
+}
+EXPORT_SYMBOL_GPL(__kdefer_arm);
 
 /* This only notes the recovery.  The unwinding loop acts on it when the deferred call returns. */
 static bool stop(struct kpanic *panic)
 {
-	struct kdefer_unwind *u = container_of(panic, struct kdefer_unwind, event.panic);
+	struct kdefer_unwind *u = kdefer_unwind_of(panic);
 
 	if (unlikely(u->recovered))
 		return false;
@@ -26,10 +53,19 @@ EXPORT_SYMBOL_GPL(__kpanic_recover);
 /* This is the call of every kdefer_recover_errno().  Its site says what the result is. */
 void __kpanic_recover_errno(struct kdefer_record *rec, struct kpanic *panic)
 {
+	void *result = ((struct __kdefer_record____kdefer_recover_errno *)rec)->args.result;
+
 	if (likely(panic && panic->kind != KPANIC_THROW) && stop(panic))
-		kdefer_give_errno(rec, kdefer_untag(rec->site), panic->err);
+		__kdefer_set_errno(result, kdefer_untag(rec->site)->result_kind, panic->err);
 }
 EXPORT_SYMBOL_GPL(__kpanic_recover_errno);
+
+void __kdefer_entry_recover(struct kdefer_record *rec, struct kpanic *panic)
+{
+	if (panic && __kpanic_recover(panic) && kdefer_ask(kdefer_unwind_of(panic), KDEFER_TO_FAIL_ENTRY, rec))
+		kdefer_entry_fail(&kdefer_unwind_of(panic)->facts, rec, panic);
+}
+EXPORT_SYMBOL_GPL(__kdefer_entry_recover);
 
 /* Types match by name, so that they match across modules. */
 void *__kpanic_value(const struct kpanic *panic, const char *type)
@@ -86,27 +122,23 @@ int kpanic_try(int (*fn)(void *), void *arg, struct kpanic *caught)
 }
 EXPORT_SYMBOL_GPL(kpanic_try);
 
-struct call {
-	int (*fn)(void *arg);
-	void *arg;
-};
-
-DEFINE_KDEFER(tracked_caller) { }
-
-static int call_for_tracked(void *arg)
-{
-	const struct call *call = arg;
-
-	__kdefer_in_block(marker, tracked_caller, __KDEFER_TRACKED);
-	return call->fn(call->arg);
-}
-
 /*
- * This is kpanic_try() in a tracked module.  The recovery's own site lies here in
- * kdefer, so a second record shows a panic that it is coming to tracked code.
+ * Only the function's own code can run a __free(), as it leaves.  The calls that
+ * are older than one must wait for it; see __kdefer_end_free().
  */
-int __kpanic_try_tracked(int (*fn)(void *), void *arg, struct kpanic *caught)
+void __kdefer_resume(struct kdefer_record *base, const void *result, int kind)
 {
-	return kpanic_try(call_for_tracked, &(struct call){ fn, arg }, caught);
+	struct kdefer_context *ctx = __kdefer_context();
+	struct kdefer_span recent = {};
+	struct kdefer_record *rec;
+
+	kdefer_segment_trim();
+	while ((rec = ctx->head) != base) {
+		const struct kdefer_site *site = kdefer_site_to_call(rec, &recent);
+
+		if (site->flags & __KDEFER_FREE)
+			break;
+		kdefer_run_newest(ctx, rec, site, result, kind);
+	}
 }
-EXPORT_SYMBOL_GPL(__kpanic_try_tracked);
+EXPORT_SYMBOL_GPL(__kdefer_resume);

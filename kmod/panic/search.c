@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Going through a chain as a panic would, but without making a call or changing anything. */
-#include "panic/search.h"
+#include "panic/panic.h"
 
 void kdefer_search_begin(struct kdefer_search *search, struct kdefer_context *ctx)
 {
-	search->reach.checked_to = NULL;
+	kdefer_reach_begin(&search->reach);
 	search->next = ctx->head;
 	search->outer = kdefer_newest_panic(ctx);
 	search->level = kdefer_level(ctx);
@@ -21,10 +21,10 @@ enum kdefer_obstacle kdefer_search_for(struct kdefer_search *search, unsigned in
 		enum kdefer_obstacle obstacle;
 
 		if (outer && rec == outer->running) {
-			obstacle = kdefer_reach_past(&search->reach, &outer->reach, search->level);
+			obstacle = kdefer_reach_past(&search->reach, &outer->facts.reach, search->level);
 			search->outer = outer->outer;
 		} else {
-			obstacle = kdefer_reach_record(&search->reach, rec, site, search->level);
+			obstacle = kdefer_reach_record(&search->reach, rec, search->level);
 		}
 		if (obstacle)
 			return obstacle;

@@ -1,34 +1,117 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Making the deferred calls of a panic, until one recovers.
+ * The loop that makes the deferred calls of a panic, until one recovers.
  *
- * Each record stays linked, and idle, while its call runs.  That is how a panic
- * that the call raises can tell when it is unwinding past the earlier one.
+ * The calls run on top of the panicking stack, because they may point into any frame of
+ * it.  Each record stays linked, and idle, while its call runs.  That is how a panic that
+ * the call raises can tell when it is unwinding past the earlier one.
  */
 #include <linux/kthread.h>
 
-#include "kernel/clients.h"
-#include "kernel/code.h"
 #include "kernel/tracers.h"
-#include "panic/balance.h"
-#include "panic/deep.h"
-#include "panic/fatal.h"
-#include "panic/jump.h"
-#include "panic/lifetime.h"
-#include "panic/recover.h"
-#include "panic/refuse.h"
-#include "panic/unwind.h"
-#include "track/release.h"
+#include "panic/panic.h"
 
-/* A record with one of these flags needs a closer look, even from a panic that is not careful. */
-#define NEEDS_CARE (__KDEFER_BARRIER | __KDEFER_TRACKED)
+/* With this many sixteenths of the task's own stack left, a panic's calls run where they are. */
+#define AMPLE_STACK 10
+
+/* With this many sixteenths of a shadow call stack left, none of it is taken back. */
+#define AMPLE_CALLS 12
+
+/* A call may have this many sixteenths of a stack less than a return would have given it. */
+#define TOLERATED_SHORTFALL 2
+
+/* Clean-ups that panic without end must come to the end of some stack. */
+#define MAX_MOVES 4
 
 static int run_from_here(void *u);
 
-noinline void kdefer_unwind_again(struct kdefer_context *ctx, struct kdefer_unwind *u)
+/* This never returns; see kdefer_arch_jump().  It spoils the frame record of its caller. */
+static __always_inline void jump(const struct kdefer_landing *landing)
 {
-	kdefer_panics_end(ctx, u);
-	kdefer_jump(&u->again);
+	unsigned long sp = landing->regs.sp;
+
+	kdefer_arch_hide_frames(&landing->regs);
+	kdefer_tracers_restore(landing);
+	/* A task may be jumping from a newer segment, which is cleaned as it is given back. */
+	if (IS_ENABLED(CONFIG_KASAN_GENERIC))
+		kdefer_unpoison(in_task() ? kdefer_stack_base(sp) : current_stack_pointer, sp);
+	kdefer_arch_jump(&landing->regs);
+
+	/*
+	 * A tail call would first leave through that frame record.  It would also take an
+	 * entry off the shadow call stack, which after a rewind is the landing's own.
+	 */
+	barrier();
+}
+
+noinline void kdefer_unwind_again(struct kdefer_unwind *u)
+{
+	kdefer_panics_end(u->facts.ctx, u);
+	jump(&u->again);
+}
+
+/* If this is false for a panic, its calls have all the stack that they need.  Poison may make it true. */
+static __always_inline bool is_deep(void)
+{
+	return current_stack_pointer % THREAD_SIZE < KDEFER_SIXTEENTHS(AMPLE_STACK) ||
+	       kdefer_state()->segment || !kdefer_arch_calls_left(AMPLE_CALLS);
+}
+
+/*
+ * The kernel cannot take a backtrace on a segment, among other things.  So a panic
+ * that still has most of the task's own stack stays on it.
+ */
+static bool is_short_of_stack(unsigned long position)
+{
+	size_t left = kdefer_arch_stack_left();
+
+	if (left < KDEFER_SIXTEENTHS(KDEFER_RESERVE))
+		return true;
+	if (left >= KDEFER_SIXTEENTHS(AMPLE_STACK) && !kdefer_has_segment())
+		return false;
+	return position % THREAD_SIZE > left + KDEFER_SIXTEENTHS(TOLERATED_SHORTFALL);
+}
+
+/*
+ * On a return, a call would have had all the stack below its own frame.  If it would be
+ * short of that here, this moves the rest of the loop to a fresh segment, and does not return.
+ */
+static noinline void move_if_short(struct kdefer_unwind *u, struct kdefer_record *rec,
+				   const struct kdefer_site *site)
+{
+	struct kdefer_segment *segment;
+	unsigned int moves = 0;
+
+	if (u->event.level != __KDEFER_TASK || kdefer_segments_forbidden ||
+	    !is_short_of_stack(kdefer_record_position(rec, site)))
+		return;
+
+	u->moved = true;
+	for (const struct kdefer_unwind *each = u; each; each = each->parent)
+		moves += each->moved;
+	segment = moves <= MAX_MOVES ? kdefer_segment_for_panic() : NULL;
+	if (segment)
+		kdefer_segment_call(segment, kdefer_newest_segment(), run_from_here, u);
+}
+
+/*
+ * A shadow call stack cannot grow.  But no frame that is newer than the newest
+ * recovery will ever return, so their part of it can be used again.  That includes
+ * the caller of this function.
+ */
+static __always_inline void rewind_calls(struct kdefer_unwind *u, struct kdefer_record *rec,
+					 const struct kdefer_site *site)
+{
+	if (!IS_ENABLED(CONFIG_SHADOW_CALL_STACK))
+		return;
+	if (!u->rewound && !kdefer_arch_calls_left(AMPLE_CALLS)) {
+		struct kdefer_record *recovery = kdefer_find(rec, __KDEFER_RECOVERS);
+
+		if (recovery)
+			kdefer_arch_rewind_calls(&kdefer_resume_of(recovery)->landing.regs);
+	}
+	/* Once the panic has passed a recovery, there is an older one to rewind to. */
+	u->rewound = !(site->flags & __KDEFER_RECOVERS);
 }
 
 /*
@@ -36,30 +119,28 @@ noinline void kdefer_unwind_again(struct kdefer_context *ctx, struct kdefer_unwi
  * exception is a call that only ran out of stack.  Then the earlier panic goes on,
  * so that its errno survives and such calls do not nest without end.
  */
-static noinline void overtake(struct kdefer_context *ctx, struct kdefer_unwind *u)
+static noinline void overtake(struct kdefer_unwind *u, struct kdefer_record *rec)
 {
 	struct kdefer_unwind *outer = u->outer;
-	enum kdefer_obstacle obstacle = kdefer_reach_past(&u->reach, &outer->reach, u->event.level);
 
-	if (obstacle && !kdefer_is_exit(u))
-		kdefer_refuse_to_pass(ctx, u, obstacle);
+	u->facts.earlier = &outer->facts.reach;
+	kdefer_ask(u, KDEFER_TO_OVERTAKE, rec);
 
-	u->may_have_freed = true;
-	outer->may_have_freed = true;
 	u->event.skipped_free = outer->event.skipped_free ?: u->event.skipped_free;
 	if (u->event.panic.kind == KPANIC_STACK && !u->exit && !outer->recovered &&
 	    !kdefer_is_exit(outer)) {
 		outer->event.skipped_free = u->event.skipped_free;
-		kdefer_unwind_again(ctx, outer);
+		kdefer_unwind_again(outer);
 		return;
 	}
 
-	/* A fault may not get further by way of a panic that replaces it. */
-	if (!outer->recovered || u->repanicked) {
-		u->reach.checks_frames |= outer->reach.checks_frames;
-		u->from_fault |= outer->from_fault;
+	/* The frames that the earlier panic was skipping are this one's to answer for now. */
+	u->facts.is_bug |= outer->facts.is_bug;
+	u->facts.at_start = outer->facts.at_start;
+	if (outer->facts.counted_by) {
+		u->facts.counted_by = outer->facts.counted_by;
+		u->facts.bug_is_counted = outer->facts.bug_is_counted;
 	}
-	u->careful |= u->reach.checks_frames || u->reach.checked_to;
 
 	if (!kdefer_is_exit(outer))
 		outer->event.state = KDEFER_ABORTED;
@@ -68,163 +149,148 @@ static noinline void overtake(struct kdefer_context *ctx, struct kdefer_unwind *
 	u->outer = outer->outer;
 }
 
-/* This may move the rest of the unwinding to a fresh segment, and then it does not return. */
-static __always_inline void take_care(struct kdefer_context *ctx, struct kdefer_unwind *u,
-				      struct kdefer_record *rec, const struct kdefer_site *site)
+/* Finds the first record from @rec on that might stop @u.  No entry stops a throw. */
+static noinline void find_recovery(struct kdefer_unwind *u, struct kdefer_record *rec)
 {
-	struct kdefer_segment *segment;
-	enum kdefer_obstacle obstacle;
+	unsigned int passes = u->event.panic.kind == KPANIC_THROW ? __KDEFER_ENTRY : 0;
+	const struct kdefer_site *site;
 
-	/* A thread that exits leaves every frame anyway, as it would with kthread_exit(). */
-	if (!kdefer_is_exit(u) || u->from_fault)
-		obstacle = kdefer_reach_record(&u->reach, rec, site, u->event.level);
-	else
-		obstacle = site->flags & __KDEFER_BARRIER ? KDEFER_AT_BARRIER : KDEFER_NO_OBSTACLE;
-	if (unlikely(obstacle))
-		kdefer_refuse_to_pass(ctx, u, obstacle);
-	u->careful |= u->reach.checks_frames;
-
-	if (site->flags & __KDEFER_FREE)
-		u->event.skipped_free = u->event.skipped_free ?: site;
-
-	/* An entry's record is tracked, so by then this has looked back at each earlier call. */
-	if (unlikely(kdefer_ledger()->count) && u->event.site && !u->may_have_freed)
-		u->may_have_freed = kdefer_call_may_free(u->event.site);
-
-	if (unlikely(kdefer_is_deep()) && !(rec->site & __KDEFER_IDLE)) {
-		segment = kdefer_deep_segment(u, rec, site);
-		/* A panic moves only once, so its depth is then no more reason for care. */
-		if (u->moved && !IS_ENABLED(CONFIG_SHADOW_CALL_STACK))
-			u->careful = u->reach.checks_frames;
-		if (segment)
-			kdefer_segment_call(segment, kdefer_newest_segment(), run_from_here, u);
+	u->facts.recovery = NULL;
+	u->facts.skips_free = u->event.skipped_free;
+	if (kdefer_is_exit(u))
+		return;
+	kdefer_for_each_record(rec, site, rec) {
+		if (kdefer_can_recover(rec, site) && !(site->flags & passes)) {
+			u->facts.recovery = rec;
+			return;
+		}
+		u->facts.skips_free |= site->flags & __KDEFER_FREE;
 	}
 }
 
-/*
- * Ends @u, which the call of @rec has recovered, in every case but the usual one.  This
- * returns unless the recovery is refused, or a kdefer_kthread_exit() is to go on.
- */
-static noinline void end_with_care(struct kdefer_context *ctx, struct kdefer_unwind *u,
-				   const struct kdefer_balance *then)
+static __always_inline void call(struct kdefer_unwind *u, struct kdefer_record *rec,
+				 const struct kdefer_site *site)
 {
+	u->event.site = site;
+	u->running = rec;
+	kdefer_add_notes(rec, KDEFER_CALLING);
+	__kdefer_set_idle(rec, true);
+	site->call(rec, kdefer_is_exit(u) ? NULL : &u->event.panic);
 	u->running = NULL;
-	if (!kdefer_balance_is_empty(then))
-		kdefer_judge_recovery(ctx, u, then);
-	if (u->event.skipped_free)
-		kdefer_report_skipped_free(ctx, u);
+}
 
-	if (u->exit) {
-		u->exit->outer = u->outer;
-		u->exit->event.skipped_free = NULL;
-		kdefer_unwind_again(ctx, u->exit);
-	} else {
-		kdefer_panics_end(ctx, u->outer);
+/* Makes the call of @rec, if the verdict allows it. */
+static __always_inline void make_call(struct kdefer_unwind *u, struct kdefer_record *rec,
+				      const struct kdefer_site *site)
+{
+	struct kdefer_facts *facts = &u->facts;
+	bool is_held;
+
+	if (!u->knows_recovery)
+		find_recovery(u, rec);
+	u->knows_recovery = rec != facts->recovery;
+	if (kdefer_is_entry(facts->recovery))
+		kdefer_entry_approach(facts, rec);
+
+	facts->before_call.summary = 0;
+	is_held = kdefer_anything_is_held(facts);
+	if (is_held) {
+		/* Under a test, a refused call is left out, unless it is needed to end the panic. */
+		if (!kdefer_ask(u, KDEFER_TO_CALL, rec) && !(site->flags & __KDEFER_RECOVERS))
+			return;
+		if (facts->at_start.anything_open)
+			kdefer_balance_measure(&facts->before_call);
 	}
+
+	call(u, rec, site);
+
+	/* With nothing held, all that a call can do wrong is to take a count below 0. */
+	if (unlikely(facts->before_call.summary || preempt_count() || rcu_preempt_depth()))
+		kdefer_ask(u, KDEFER_HAS_CALLED, rec);
+}
+
+/* @u has skipped a __free().  An oops would leak that and more, so this only tells of it. */
+static noinline void report_skipped_free(const struct kdefer_unwind *u)
+{
+	struct kdefer_finding finding = { KDEFER_FOUND_SKIPPED_FREE, .site = u->event.skipped_free };
+
+	kdefer_count(KDEFER_STAT_LEAKY, 1);
+	kdefer_warn_of_skipped_free(&u->event);
+	kdefer_tell_test(u->facts.ctx, &finding);
 }
 
 /* The call of @rec has recovered @u, and has returned.  This does not return. */
-static __always_inline void recover(struct kdefer_context *ctx, struct kdefer_unwind *u,
-				    struct kdefer_record *rec)
+static __always_inline void recover(struct kdefer_unwind *u, struct kdefer_record *rec)
 {
 	struct kdefer_resume *resume = kdefer_resume_of(rec);
 
-	/* Only a panic that has a parent can have aborted an exit. */
-	if (likely(!u->parent && !u->event.skipped_free && kdefer_balance_is_empty(&resume->balance))) {
-		WRITE_ONCE(ctx->panic, NULL);
-		kdefer_recovered_panic_end(u);
-	} else {
-		end_with_care(ctx, u, &resume->balance);
-	}
+	kdefer_ask(u, KDEFER_TO_RECOVER, rec);
+	kdefer_balance_restore(&resume->balance);
+	if (unlikely(u->event.skipped_free))
+		report_skipped_free(u);
 
-	/* A record that is still linked tells its function to call __kdefer_resume(). */
-	if (likely(!(rec->site & __KDEFER_POOLED) && !kdefer_state()->segment))
-		kdefer_pop_plain(ctx, rec);
-	kdefer_jump(&resume->landing);
+	if (unlikely(u->exit)) {
+		u->exit->outer = u->outer;
+		u->exit->event.skipped_free = NULL;
+		kdefer_unwind_again(u->exit);
+		return;
+	}
+	kdefer_panics_end(u->facts.ctx, u->outer);
+
+	/* A record that is still linked tells its function that there is more to do. */
+	if (likely(!(rec->site & __KDEFER_POOLED) && !kdefer_state()->segment && !kdefer_is_entry(rec)))
+		kdefer_pop(u->facts.ctx, rec);
+	jump(&resume->landing);
 }
 
 /* No record is left, so nothing has recovered @u. */
-static noinline void end_of_chain(struct kdefer_context *ctx, struct kdefer_unwind *u)
+static noinline void end_of_chain(struct kdefer_unwind *u)
 {
 	if (!kdefer_is_exit(u))
 		kdefer_die_of(u, "nothing recovered the panic");
 	if (u->event.skipped_free)
-		kdefer_report_skipped_free(ctx, u);
+		report_skipped_free(u);
+	kdefer_panics_end(u->facts.ctx, NULL);
 	kdefer_abandon_task();
 	kthread_complete_and_exit(NULL, u->exit_code);
 }
 
-/*
- * Makes calls for as long as their records are plain, which most are.  Returns the
- * record whose call has recovered, or NULL at a record that needs a closer look.
- */
-static __always_inline struct kdefer_record *
-run_plain_calls(struct kdefer_context *ctx, struct kdefer_unwind *u)
-{
-	struct kdefer_record *rec = ctx->head;
-	const struct kdefer_site *site;
-
-	while (likely(site = kdefer_plain_site_of(rec, 0, NEEDS_CARE))) {
-		u->event.site = site;
-		u->running = rec;
-		kdefer_call_plain(rec, site, &u->event.panic);
-		if (u->recovered)
-			return rec;
-		rec = kdefer_pop_plain(ctx, rec);
-	}
-	return NULL;
-}
-
-/* Takes the panic past the newest record, of any kind.  Returns that if its call has recovered. */
-static __always_inline struct kdefer_record *run_any_call(struct kdefer_context *ctx,
-							  struct kdefer_unwind *u)
-{
-	struct kdefer_record *rec = kdefer_unpoisoned(ctx->head);
-	const struct kdefer_site *site;
-
-	u->running = NULL;
-	if (!rec)
-		__kpanic_never_returns(end_of_chain(ctx, u));
-
-	site = kdefer_site_or_die(rec);
-	if (u->outer && rec == u->outer->running) {
-		overtake(ctx, u);
-	} else if (u->careful || (site->flags & NEEDS_CARE)) {
-		take_care(ctx, u, rec, site);
-		kdefer_deep_rewind_calls(u, rec, site);
-	}
-
-	if (!(rec->site & __KDEFER_IDLE)) {
-		u->event.site = site;
-		u->running = rec;
-		__kdefer_set_idle(rec, true);
-		site->call(rec, kdefer_is_exit(u) ? NULL : &u->event.panic);
-		if (u->recovered)
-			return rec;
-		u->running = NULL;
-	}
-	kdefer_pop(ctx, rec);
-	return NULL;
-}
-
-/* The record that an earlier panic is running is idle, and so it is not plain. */
 static noinline void run_calls(struct kdefer_unwind *u)
 {
-	struct kdefer_context *ctx = u->ctx;
+	struct kdefer_context *ctx = u->facts.ctx;
+	struct kdefer_span sites = {};
 	struct kdefer_record *rec;
 
-	do {
-		rec = likely(!u->careful && !kdefer_is_exit(u)) ? run_plain_calls(ctx, u) : NULL;
-		if (unlikely(!rec))
-			rec = run_any_call(ctx, u);
-	} while (!rec);
-	recover(ctx, u, rec);
+	while ((rec = kdefer_unpoisoned(ctx->head))) {
+		const struct kdefer_site *site = kdefer_site_to_call(rec, &sites);
+
+		if (unlikely(u->outer && rec == u->outer->running))
+			overtake(u, rec);
+		else
+			kdefer_ask(u, KDEFER_TO_REACH, rec);
+		if (site->flags & __KDEFER_FREE)
+			u->event.skipped_free = u->event.skipped_free ?: site;
+
+		if (!(rec->site & __KDEFER_IDLE)) {
+			if (unlikely(is_deep()) && !u->moved)
+				move_if_short(u, rec, site);
+			rewind_calls(u, rec, site);
+			make_call(u, rec, site);
+			if (u->recovered) {
+				recover(u, rec);
+				return;
+			}
+		}
+		kdefer_pop(ctx, rec);
+	}
+	end_of_chain(u);
 }
 
 static noinline void run_calls_again(struct kdefer_unwind *u)
 {
 	u->running = NULL;
 	u->rewound = false;
+	u->knows_recovery = false;
 	kdefer_segment_trim();
 	run_calls(u);
 }
@@ -244,58 +310,19 @@ static noinline int run_from_here(void *arg)
 	return 0;
 }
 
-/* Decides whether the records of @u need more than the usual look. */
-static noinline void consider_care(struct kdefer_unwind *u)
-{
-	if (u->parent && !kdefer_has_room_to_panic(current_stack_pointer, u->event.level))
-		kdefer_die_of(u, "panics are nested so deeply that the stack would run out");
-
-	if (!u->reach.checks_frames && READ_ONCE(kdefer_tracked_clients) && !kdefer_is_exit(u))
-		u->reach.checks_frames = kdefer_module_code_at(u->event.panic.ip) == KDEFER_CODE_TRACKED;
-	u->careful = u->reach.checks_frames || kdefer_is_deep();
-}
-
-/*
- * Many a panic meets a kdefer_recover_errno() first, and has left nothing open.  Then no
- * code of a client runs before the jump, so the panic need not be listed, nor have a place
- * to come back to.  This returns, with nothing changed, if there is any more to do.
- */
-static __always_inline void try_short_cut(struct kdefer_context *ctx, struct kdefer_unwind *u)
-{
-	struct kdefer_record *rec = ctx->head;
-	const struct kdefer_site *site;
-
-	if (u->event.panic.kind == KPANIC_THROW || kdefer_is_exit(u))
-		return;
-	site = kdefer_plain_site_of(rec, __KDEFER_RECOVERS, NEEDS_CARE);
-	if (!site || site->call != __kpanic_recover_errno)
-		return;
-	if (unlikely(ctx->panic || tracepoint_enabled(kdefer_panic) || kdefer_is_deep()))
-		return;
-	if (rec != u->reach.checked_to && (u->reach.checks_frames || READ_ONCE(kdefer_tracked_clients)))
-		return;
-	if (unlikely(!kdefer_balance_is_empty(&kdefer_resume_of(rec)->balance)))
-		return;
-
-	kdefer_give_errno(rec, site, u->event.panic.err);
-	kdefer_pop_plain(ctx, rec);
-	u->event.site = site;
-	u->event.state = KDEFER_RECOVERED;
-	kdefer_recovered_panic_end(u);
-	kdefer_jump(&kdefer_resume_of(rec)->landing);
-}
-
 void kdefer_unwind(struct kdefer_unwind *u)
 {
-	struct kdefer_context *ctx;
+	struct kdefer_facts *facts = &u->facts;
 
 	kdefer_panic_begin(u);
-	ctx = u->ctx;
-	try_short_cut(ctx, u);
-	kdefer_panic_list(ctx, u);
-	if (unlikely(u->parent || u->reach.checks_frames || READ_ONCE(kdefer_tracked_clients) ||
-		     kdefer_is_deep()))
-		consider_care(u);
+	if (unlikely(u->parent) && !kdefer_has_room_to_panic(current_stack_pointer, facts->level))
+		kdefer_die_of(u, "panics are nested so deeply that the stack would run out");
+
+	facts->is_exit = kdefer_is_exit(u);
+	facts->counted_by = NULL;
+	facts->at_start.summary = 0;
+	if (!kdefer_nothing_is_open())
+		kdefer_balance_measure(&facts->at_start);
 
 	kdefer_tracers_save(&u->again);
 	run_from_here(u);

@@ -8,7 +8,7 @@
 #include <linux/jiffies.h>
 #include <linux/percpu.h>
 
-#include "report/history.h"
+#include "report/report.h"
 
 struct slot {
 	u64 number;	/* This is 0 while the rest is being written. */

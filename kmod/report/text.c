@@ -3,8 +3,8 @@
 #include <linux/ctype.h>
 #include <linux/string_helpers.h>
 
-#include "kernel/client_data.h"
-#include "report/text.h"
+#include "kernel/clients.h"
+#include "report/report.h"
 
 #define NAME_OF(names, index) ((index) < ARRAY_SIZE(names) ? (names)[index] : "?")
 

@@ -6,13 +6,15 @@
 #include <linux/delay.h>
 #include <linux/irq_work.h>
 #include <linux/kmemleak.h>
+#include <linux/memcontrol.h>
 #include <linux/mm.h>
+#include <linux/sched/mm.h>
 #include <linux/sched/task.h>
 #include <linux/vmalloc.h>
 #include <linux/workqueue.h>
 
 #include "kernel/stats.h"
-#include "stack/cache.h"
+#include "stack/segment.h"
 
 #define CACHE_SLOTS		4
 #define MAX_PANIC_SLOTS		32
@@ -39,6 +41,8 @@ static struct kdefer_segment *panic_slots[MAX_PANIC_SLOTS];
 
 /* Unmapping sleeps, and a segment may be given back where nothing can. */
 static LLIST_HEAD(unfreed);
+
+static struct workqueue_struct *allocator __ro_after_init;
 
 static __always_inline struct kdefer_segment *take_from(struct kdefer_segment **slots, int count)
 {
@@ -233,24 +237,62 @@ static struct kdefer_segment *new_segment(gfp_t gfp)
 		free_segment(segment);
 		return NULL;
 	}
-	set_owner(segment);
 	return segment;
 }
 
-struct kdefer_segment *kdefer_segment_alloc(void)
-{
+/* This is a task's request for a new segment, with all that an allocation takes from the task. */
+struct request {
+	struct work_struct work;
+	gfp_t gfp;
+	struct mem_cgroup *memcg;
 	struct kdefer_segment *segment;
+};
 
-	/* Freeing here keeps pace with allocation, however long the work item is kept waiting. */
+static void allocate_for_task(struct work_struct *work)
+{
+	struct request *request = container_of(work, struct request, work);
+	struct mem_cgroup *old_memcg = set_active_memcg(request->memcg);
+	unsigned int old_flags = 0;
+
+	/* vmap() takes no flags, so the task's limits on reclaim must be put on this worker. */
+	if (!(request->gfp & __GFP_FS))
+		old_flags = memalloc_noio_save();
+
+	/* Freeing here keeps pace with allocation, however long free_work is kept waiting. */
 	if (free_unfreed())
 		schedule_delayed_work(&free_work, RETRY_JIFFIES);
+	request->segment = new_segment(request->gfp);
 
-	segment = new_segment(GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
-	if (segment) {
+	if (!(request->gfp & __GFP_FS))
+		memalloc_noio_restore(old_flags);
+	set_active_memcg(old_memcg);
+}
+
+/*
+ * The caller is short of stack, and an allocation may enter direct reclaim, which goes
+ * deep.  So a worker, which has a whole stack, allocates while the caller waits.
+ */
+struct kdefer_segment *kdefer_segment_alloc(void)
+{
+	struct request request = {
+		.gfp = current_gfp_context(GFP_KERNEL_ACCOUNT | __GFP_NOWARN),
+		.memcg = get_mem_cgroup_from_mm(NULL),
+	};
+
+	if (current->flags & PF_MEMALLOC)
+		request.gfp &= ~(__GFP_FS | __GFP_IO);
+	__INIT_WORK(&request.work, allocate_for_task, object_is_on_stack(&request));
+	queue_work(allocator, &request.work);
+	flush_work(&request.work);
+	destroy_work_on_stack(&request.work);
+	mem_cgroup_put(request.memcg);
+
+	if (request.segment) {
+		set_owner(request.segment);
 		kdefer_count(KDEFER_STAT_SEGMENTS, 1);
 		kdefer_count(KDEFER_STAT_SEGMENTS_ALLOCATED, 1);
 	}
-	return segment;
+	return request.segment;
 }
 
 /* A task that has migrated finds its segment in the cache of the CPU that it came from. */
@@ -314,6 +356,10 @@ void kdefer_segment_put_orphan(struct kdefer_segment *segment)
 
 int __init kdefer_segment_init(void)
 {
+	allocator = alloc_workqueue("kdefer_stacks", WQ_UNBOUND | WQ_MEM_RECLAIM, 0);
+	if (!allocator)
+		return -ENOMEM;
+
 	for (int i = 0; i < clamp(num_online_cpus(), 4U, (unsigned int)MAX_PANIC_SLOTS); i++) {
 		panic_slots[i] = new_segment(GFP_KERNEL);
 		if (!panic_slots[i]) {
@@ -329,6 +375,7 @@ void kdefer_segment_exit(void)
 {
 	struct kdefer_segment *segment;
 
+	destroy_workqueue(allocator);
 	irq_work_sync(&start_work);
 	cancel_delayed_work_sync(&free_work);
 	while (expire_surplus())

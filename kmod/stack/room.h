@@ -13,8 +13,7 @@
 
 #include <linux/sizes.h>
 
-#include "arch/arch.h"
-#include "defer/state.h"
+#include "stack/segment.h"
 
 #define KDEFER_RESERVE		(KDEFER_OOPS_ROOM + 2)
 #define KDEFER_SIXTEENTHS(n)	(THREAD_SIZE / 16 * (n))

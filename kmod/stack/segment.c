@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Taking segments from a task that did not return from them. */
+/*
+ * The segments of a running task: giving back those that it did not return from, and
+ * telling hardened usercopy which part of the task's own stack is in use.
+ */
 #include "stack/segment.h"
 
 static void unpoison_segment(const struct kdefer_segment *segment)
@@ -31,4 +34,13 @@ void kdefer_segment_abandon(void)
 		kdefer_segment_put_orphan(segment);
 		segment = older;
 	}
+}
+
+bool __kdefer_is_in_waiting_frames(const void *buffer, unsigned long size)
+{
+	unsigned long top = (unsigned long)task_stack_page(current) + THREAD_SIZE;
+	unsigned long start = (unsigned long)buffer;
+
+	return start >= kdefer_newest_segment()->own_stack_left_at && start < top &&
+	       size <= top - start;
 }

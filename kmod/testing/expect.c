@@ -5,9 +5,7 @@
  */
 #include <kunit/kdefer.h>
 
-#include "panic/balance.h"
-#include "report/text.h"
-#include "testing/run.h"
+#include "testing/testing.h"
 
 #define SWEEP_LIMIT 100000
 
@@ -31,9 +29,9 @@ static noinline void append_quoted(char *report, const char *text)
 static noinline void append_outcome(char *report, const struct kdefer_test_run *run)
 {
 	const struct kpanic *p = &run->caught;
-	char text[KDEFER_CALL_SIZE];
+	char text[KDEFER_REFUSAL_SIZE];
 
-	static_assert(sizeof(text) >= KDEFER_LEAKS_TEXT_SIZE);
+	static_assert(sizeof(text) >= KDEFER_CALL_SIZE);
 
 	if (p->kind == KPANIC_NONE) {
 		append(report, "returned %d", run->result);
@@ -42,12 +40,10 @@ static noinline void append_outcome(char *report, const struct kdefer_test_run *
 		       kdefer_origin(text, p), kdefer_kind_name(p->kind), p->err);
 		append_quoted(report, p->msg);
 	}
-	if (run->leaks)
-		append(report, ", and left unbalanced: %s",
-		       kdefer_balance_describe(text, run->leaks));
-	if (run->held.ip)
-		append(report, " (%s, taken by %pB)", kdefer_lock_kind_name(run->held.kind),
-		       (void *)(long)run->held.ip);
+	if (run->refusal.cause)
+		append(report, ", and %s: %s",
+		       run->refusal.cause == KDEFER_LEFT_OPEN ? "left unbalanced" : "would be refused",
+		       kdefer_refusal_text(text, &run->refusal));
 	if (run->foreign_ip)
 		append(report, ", and skipped code that does not use kdefer: %pB",
 		       (void *)run->foreign_ip);

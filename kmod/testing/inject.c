@@ -3,9 +3,7 @@
 #include <linux/export.h>
 #include <linux/fault-inject.h>
 
-#include "kernel/stats.h"
-#include "testing/inject.h"
-#include "testing/run.h"
+#include "testing/testing.h"
 
 #ifdef CONFIG_FAULT_INJECTION_DEBUG_FS
 static DECLARE_FAULT_ATTR(fail_kpanic);

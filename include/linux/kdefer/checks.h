@@ -11,7 +11,6 @@
  */
 
 #include <linux/kdefer.h>
-#include <linux/kdefer/impl/value.h>
 
 /**
  * kdefer_recover_to() - defer a recovery that gives a fixed result

@@ -5,16 +5,13 @@
 /**
  * DOC: Panic-safe guards
  *
- * A panic skips __free(), and without KDEFER_TRACK also guard() and CLASS().
- * These forms take the same classes and free functions, end with their block in
- * the same way, and run on a panic too.  They work in any function, with or
- * without a frame.  Like kdefer_scoped(), they are declarations, never allocate and
- * cannot recover.
+ * A panic runs guard(), scoped_guard() and CLASS(), but skips __free().  kdefer_free()
+ * takes the same free functions, and runs on a panic too.  The other names here are
+ * other spellings of the kernel's own macros.
  */
 
 #include <linux/cleanup.h>
 #include <linux/kdefer.h>
-#include <linux/kdefer/impl/class.h>
 
 /**
  * DEFINE_KDEFER_CLASS() - let a class that is no lock be used as a guard
@@ -26,7 +23,7 @@
  *
  * Context: File scope, after the class.
  */
-#define DEFINE_KDEFER_CLASS(name) __DEFINE_KDEFER_CLASS(class_##name)
+#define DEFINE_KDEFER_CLASS(name) static const bool class_##name##_is_conditional __maybe_unused
 
 /**
  * kdefer_guard() - hold a lock until this block ends, or a panic leaves it
@@ -39,7 +36,7 @@
  * Context: Any that suits the lock.
  */
 #define kdefer_guard(name, ...)							\
-	__kdefer_instance(class_##name, __UNIQUE_ID(guard), __VA_ARGS__);	\
+	guard(name)(__VA_ARGS__);						\
 	BUILD_BUG_ON_MSG(__kdefer_is_conditional(class_##name),			\
 			 "kdefer_guard() of a conditional class; use kdefer_class() and kdefer_acquired()")
 
@@ -53,8 +50,7 @@
  *
  * Context: Any that suits the lock.
  */
-#define kdefer_scoped_guard(name, ...) \
-	__kdefer_scoped_guard(class_##name, __UNIQUE_ID(guard), __UNIQUE_ID(ended), __VA_ARGS__)
+#define kdefer_scoped_guard(name, ...) scoped_guard(name, __VA_ARGS__)
 
 /**
  * kdefer_class() - declare an instance that ends with this block, or on a panic
@@ -66,7 +62,7 @@
  *
  * Context: Any that suits the class.
  */
-#define kdefer_class(name, var, ...) __kdefer_instance(class_##name, var, __VA_ARGS__)
+#define kdefer_class(name, var, ...) CLASS(name, var)(__VA_ARGS__)
 
 /**
  * kdefer_acquired() - whether a conditional guard took its lock

@@ -20,10 +20,6 @@
  * A kthrow() goes by an entry, as it goes by every recovery but kcatch().
  */
 
-#if !defined(KDEFER_TRACK)
-#error "<linux/kdefer/entry.h> needs KDEFER_TRACK := y in Kbuild, above the line that includes kdefer.mk"
-#endif
-
 #include <linux/kdefer.h>
 #include <linux/kdefer/impl/entry.h>
 #include <linux/kdefer/policy.h>
@@ -72,9 +68,10 @@
  * plain ``return``.  That is the place to unlock the folio, end the request, or
  * mark the device dead.
  *
- * The body runs after @fn's deferred calls and guards.  It does not run if the
- * recovery is refused.  With %KDEFER_RELEASE_LOCKS, the bare locks of @fn are still
- * held during it, so that no waiter sees the object before it is marked.
+ * The body runs after @fn's deferred calls and guards, and not at all if the recovery
+ * is refused.  It also runs, in place of @fn, when a blown fuse turns the call away.
+ * With %KDEFER_RELEASE_LOCKS, the bare sleeping locks of @fn are still held during it, so
+ * that no waiter sees the object before it is marked.
  *
  * Context: As for DEFINE_KDEFER_ENTRY().
  */
@@ -104,6 +101,27 @@
  *
  * Context: Directly in a DEFINE_KDEFER_ENTRY_RECOVER() body.
  */
-#define kdefer_release_locks() __kdefer_entry_release(__kdefer_only_in_an_entry_body)
+#define kdefer_release_locks() __kdefer_entry_release(__kdefer_entry_of_body)
+
+/**
+ * kdefer_was_called() - tell whether the function ran at all
+ *
+ * Context: Directly in a DEFINE_KDEFER_ENTRY_RECOVER() body.
+ * Return: False if a blown fuse has turned the call away.  Then the body still owns
+ * all that the caller has handed over, and may free it.
+ */
+#define kdefer_was_called() (__kdefer_entry_of_body != NULL)
+
+/**
+ * kdefer_passed_on() - tell whether the function has let go of a lock that it was handed
+ * @object: a folio or a buffer head that the caller had locked
+ *
+ * If the function has done so and the body does not ask, the recovery is refused.
+ *
+ * Context: Directly in a DEFINE_KDEFER_ENTRY_RECOVER() body, once for each object.
+ * Return: True if the function has unlocked @object, or has given it to a helper that
+ * does, such as mpage_read_folio().  The body must then leave it alone.
+ */
+#define kdefer_passed_on(object) __kdefer_entry_passed_on(__kdefer_entry_of_body, object)
 
 #endif /* _LINUX_KDEFER_ENTRY_H */

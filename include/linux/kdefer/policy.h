@@ -6,10 +6,10 @@
 
 /**
  * enum kdefer_entry_flags - what an entry may do
- * @KDEFER_RELEASE_LOCKS: Release each bare mutex and write rwsem that the function
- *	has left held, instead of refusing the recovery.
- * @KDEFER_RELEASE_INODES: Likewise put each inode that it has got and not yet given to
- *	a dentry.  The module must keep no other pointer that counts on that reference.
+ * @KDEFER_RELEASE_LOCKS: Release the bare locks that the function has left held even if
+ *	the fuse does not blow, and keep its sleeping locks held while the body runs.
+ * @KDEFER_RELEASE_INODES: If the function has leaked an inode and the fuse does not blow,
+ *	pin the filesystem instead of refusing the recovery.
  * @KDEFER_TEARDOWN: Call the function even after the module's fuse has blown.
  */
 enum kdefer_entry_flags {
@@ -43,14 +43,16 @@ enum kdefer_faults {
  * @faults: those of &enum kdefer_faults that it survives without kdefer_catch_faults()
  * @fault_limit: how many faults it survives.  The parameter ``fault_limit`` holds too,
  *	so this can only be stricter.
- * @fuse: after this many panics have reached its entries, they fail at once, apart
- *	from those with %KDEFER_TEARDOWN.  By default they never do.
+ * @fuse: how many panics may reach its entries before its fuse blows, or
+ *	%KDEFER_FUSE_NEVER.  By default the first bug blows it, and no other panic counts.
  */
 struct kdefer_policy {
 	unsigned int faults;
 	unsigned int fault_limit;
 	unsigned int fuse;
 };
+
+#define KDEFER_FUSE_NEVER (~0U)
 
 /* kdefer finds this among a client's symbols as the client loads. */
 extern const struct kdefer_policy __kdefer_policy;

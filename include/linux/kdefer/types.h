@@ -8,7 +8,7 @@
  * @KPANIC_NONE: there was no panic
  * @KPANIC_EXPLICIT: kpanic() or kmust(); the errno is theirs
  * @KPANIC_BAD_ERRNO: the same, with something that is no errno; ``-EINVAL``
- * @KPANIC_NULL_DEREF: an access to the first page; ``-EFAULT``
+ * @KPANIC_NULL_DEREF: an access to the first MiB; ``-EFAULT``
  * @KPANIC_BAD_ADDRESS: any other bad access; ``-EFAULT``
  * @KPANIC_DIVIDE: division by zero; ``-EDOM``
  * @KPANIC_BOUNDS: kpanic_index(); ``-ERANGE``

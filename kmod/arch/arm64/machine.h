@@ -7,7 +7,7 @@
 #define REGS_FP		0
 #define REGS_X19	16
 #define REGS_SP		96
-#define REGS_SCS	104
+#define REGS_SCS	112
 #define RECORD_REGS	16
 
 #ifdef __ASSEMBLY__
@@ -53,6 +53,13 @@ static_assert(sizeof(struct kdefer_record) + offsetof(struct kdefer_resume, land
 #define KDEFER_ARCH_WALKS_ANY_FRAME	true
 #define __kdefer_direct
 
+struct kdefer_exception {
+	struct user_pt_regs regs;
+	bool is_abort;
+	unsigned long esr;	/* 0 if the probe that caught the fault was not told */
+	const char *text;	/* the kernel's words for the exception */
+};
+
 /* A frame's position is its frame pointer.  A leaf function shares its caller's. */
 struct kdefer_walk {
 	unsigned long ip, fp;
@@ -61,6 +68,7 @@ struct kdefer_walk {
 };
 
 #define kdefer_arch_position(regs)		((regs)->fp)
+#define kdefer_arch_frame_end(regs)		((regs)->frame_end)
 #define kdefer_arch_caller_position()		(*(unsigned long *)__builtin_frame_address(0))
 #define kdefer_arch_walk_position(walk)		((walk)->fp)
 #define kdefer_arch_walk_tracer_key(walk)	((walk)->fp)
@@ -141,17 +149,18 @@ static __always_inline void kdefer_arch_unmask_after_oops(void)
 }
 
 /* Where PAN is emulated, user access is open while TTBR0 leads to the task's own page tables. */
-static __always_inline bool kdefer_arch_user_access_open(void)
+static __always_inline bool kdefer_arch_user_access_open(unsigned long flags)
 {
 	return system_uses_ttbr0_pan() && (read_sysreg(ttbr1_el1) & KDEFER_TTBR_ASID_MASK);
 }
 
 #define kdefer_arch_user_access_end() uaccess_ttbr0_disable()
 
-static __always_inline unsigned long kdefer_arch_anything_open(void)
+#define kdefer_arch_irqs_off(flags) arch_irqs_disabled_flags(flags)
+
+static __always_inline unsigned long kdefer_arch_simd_shows(bool quick)
 {
-	return arch_irqs_disabled_flags(arch_local_save_flags()) | kdefer_neon_flag() |
-	       kdefer_arch_user_access_open();
+	return quick ? kdefer_neon_flag() : kdefer_arch_simd_open();
 }
 
 #endif /* !__ASSEMBLY__ */

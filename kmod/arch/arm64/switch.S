@@ -52,6 +52,12 @@ SYM_FUNC_START(kdefer_arch_call_untyped)
 	br	x16
 SYM_FUNC_END(kdefer_arch_call_untyped)
 
+SYM_FUNC_START(kdefer_arch_touch)
+SYM_INNER_LABEL(kdefer_arch_touch_instruction, SYM_L_GLOBAL)
+	ldrb	w0, [x0]
+	ret
+SYM_FUNC_END(kdefer_arch_touch)
+
 /* Does \op to each NEON register, and leaves x0 at the fpsr of a struct user_fpsimd_state. */
 .macro each_neon_register op
 	.irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15

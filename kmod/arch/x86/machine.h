@@ -29,6 +29,7 @@
 #else /* !__ASSEMBLY__ */
 
 #include <asm/ibt.h>
+#include <asm/ptrace.h>
 
 static_assert(offsetof(struct kdefer_regs, ip) == REGS_IP);
 static_assert(offsetof(struct kdefer_regs, sp) == REGS_SP);
@@ -45,6 +46,12 @@ static_assert(sizeof(struct kdefer_record) + offsetof(struct kdefer_resume, land
 #define KDEFER_ARCH_WALKS_ANY_FRAME	(!IS_ENABLED(CONFIG_UNWINDER_GUESS))
 #define __kdefer_direct			__noendbr
 
+struct kdefer_exception {
+	struct pt_regs regs;
+	int trap;
+	unsigned long error_code;
+};
+
 /* A frame's position is its stack pointer. */
 struct kdefer_walk {
 	unsigned long ip, sp, fp;
@@ -55,6 +62,7 @@ struct kdefer_walk {
 };
 
 #define kdefer_arch_position(regs)		((regs)->sp + sizeof(long))
+#define kdefer_arch_frame_end(regs)		((regs)->fp)
 #define kdefer_arch_walk_position(walk)		((walk)->sp)
 #define kdefer_arch_walk_tracer_key(walk)	((walk)->sp - sizeof(long))
 #define kdefer_arch_walk_interrupted(walk)	((walk)->interrupted)
@@ -107,20 +115,18 @@ static __always_inline void kdefer_arch_unmask_after_oops(void)
 {
 }
 
-static __always_inline bool kdefer_arch_user_access_open(void)
-{
-	return native_save_fl() & X86_EFLAGS_AC;
-}
+#define kdefer_arch_irqs_off(flags)		(~(flags) & X86_EFLAGS_IF)
+#define kdefer_arch_user_access_open(flags)	((flags) & X86_EFLAGS_AC)
 
 static __always_inline void kdefer_arch_user_access_end(void)
 {
 	asm volatile("push %0; popf" : : "r"(native_save_fl() & ~X86_EFLAGS_AC) : "cc", "memory");
 }
 
-/* kernel_fpu_begin() needs no test: it raises the preempt count, unless interrupts are off. */
-static __always_inline unsigned long kdefer_arch_anything_open(void)
+/* kernel_fpu_begin() raises the preempt count or finds interrupts off, so those show it too. */
+static __always_inline bool kdefer_arch_simd_shows(bool quick)
 {
-	return (arch_local_save_flags() ^ X86_EFLAGS_IF) & (X86_EFLAGS_IF | X86_EFLAGS_AC);
+	return !(quick && IS_ENABLED(CONFIG_PREEMPT_COUNT)) && kdefer_arch_simd_open();
 }
 
 #endif /* !__ASSEMBLY__ */

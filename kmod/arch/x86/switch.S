@@ -49,3 +49,10 @@ SYM_FUNC_START(kdefer_arch_call_untyped)
 	RET
 SYM_FUNC_END(kdefer_arch_call_untyped)
 STACK_FRAME_NON_STANDARD kdefer_arch_call_untyped
+
+SYM_FUNC_START(kdefer_arch_touch)
+SYM_INNER_LABEL(kdefer_arch_touch_instruction, SYM_L_GLOBAL)
+	ANNOTATE_NOENDBR
+	movb	(%rdi), %al
+	RET
+SYM_FUNC_END(kdefer_arch_touch)

@@ -13,10 +13,18 @@ struct kdefer_regs {
 	unsigned long fp, ip;
 	unsigned long x19_to_x28[10];
 	unsigned long sp;
+	unsigned long frame_end; /* see __kdefer_arch_note_frame() */
 #ifdef CONFIG_SHADOW_CALL_STACK
 	unsigned long scs_offset; /* The shadow stack's address is a secret, so it is not stored. */
 #endif
 };
+
+/* gcc may put locals above the frame pointer, so a function that recovers notes where they end. */
+#ifdef __CHECKER__
+#define __kdefer_arch_note_frame(regs) ((void)0) /* sparse lacks the builtin. */
+#else
+#define __kdefer_arch_note_frame(regs) ((regs)->frame_end = (unsigned long)__builtin_dwarf_cfa())
+#endif
 
 /*
  * Unlike preempt_count() this has no READ_ONCE(), so the compiler can drop a read

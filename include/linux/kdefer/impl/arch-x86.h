@@ -13,6 +13,9 @@ struct kdefer_regs {
 	unsigned long ip, sp, fp, bx, r12, r13, r14, r15;
 };
 
+/* A client's locals lie below its frame pointer, so the end of its frame needs no note. */
+#define __kdefer_arch_note_frame(regs) ((void)0)
+
 #define __kdefer_arch_preempt_count() preempt_count()
 #define __kdefer_arch_address(object) (&(object))
 

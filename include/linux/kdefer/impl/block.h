@@ -11,7 +11,6 @@
 #ifndef _LINUX_KDEFER_IMPL_BLOCK_H
 #define _LINUX_KDEFER_IMPL_BLOCK_H
 
-#include <linux/kdefer/impl/attributes.h>
 #include <linux/kdefer/impl/record.h>
 #include <linux/kdefer/impl/result.h>
 
@@ -37,7 +36,7 @@ struct kdefer_frame {
 	int kind;			/* of the result; see result.h */
 	bool used;			/* The function has linked a record. */
 	bool nested;			/* A nested block has deferred a call. */
-	bool has_marker;		/* A tracked __free() has begun; see marker.h. */
+	bool has_marker;		/* A __free() has begun; see scopes.h. */
 	bool returning;			/* kreturn() is leaving, and not a goto. */
 	bool resumed;			/* A recovery has made the function's calls. */
 };
@@ -64,7 +63,9 @@ extern struct __kdefer_block *__kdefer_frame_block;
 /* Makes the calls that are newer than @until.  The result decides on kdefer_on_error(). */
 void __kdefer_run_to(struct kdefer_context *ctx, struct kdefer_record *until,
 		     const void *result, int kind);
-void __kdefer_unlink(struct kdefer_context *ctx, struct kdefer_record *rec);
+
+/* Makes the call of @rec ahead of newer calls, which stay pending.  It may @unlink @rec first. */
+void __kdefer_run_early(struct kdefer_context *ctx, struct kdefer_record *rec, bool unlink);
 
 /* Returns the kind of result by which kdefer_on_error() is to be judged now. */
 static __always_inline int __kdefer_outcome(const struct kdefer_frame *frame)
@@ -98,23 +99,26 @@ static __always_inline void __kdefer_begin_local(struct kdefer_frame *frame, boo
 	frame->open_blocks += !outermost;
 }
 
-/* Unlink such a record as its block ends.  @frame is NULL if the function has none. */
-static __always_inline void __kdefer_end_local(struct kdefer_frame *frame, bool outermost,
+/*
+ * Unlinks such a record as its block ends, and returns whether its call is still to be
+ * made.  @frame is NULL if the function has none.
+ */
+static __always_inline bool __kdefer_end_local(struct kdefer_frame *frame, bool outermost,
 					       struct kdefer_context *ctx,
 					       struct kdefer_record *rec)
 {
 	if (frame) {
 		frame->open_blocks -= !outermost;
-		/* When a tracked function leaves, even the calls of nested blocks keep their order. */
-		if (outermost || (__KDEFER_IF_TRACKED && frame->returning)) {
+		/* When the function leaves, even the calls of nested blocks keep their order. */
+		if (outermost || frame->returning) {
 			__kdefer_run_strays(frame, rec);
 		} else if (__kdefer_may_have_strays(frame) && ctx->head != rec) {
-			/* The function goes on, so the newer calls stay pending. */
-			__kdefer_unlink(ctx, rec);
-			return;
+			__kdefer_run_early(ctx, rec, true);
+			return false;
 		}
 	}
 	__kdefer_set_head(ctx, rec->next);
+	return true;
 }
 
 #endif /* _LINUX_KDEFER_IMPL_BLOCK_H */

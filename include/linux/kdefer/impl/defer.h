@@ -5,7 +5,6 @@
 
 #include <linux/kdefer/impl/frame.h>
 #include <linux/kdefer/impl/panic.h>
-#include <linux/kdefer/impl/resume.h>
 
 #define __KDEFER_POOL_MAX_ARGS	1024
 #define __KDEFER_POOL_ALIGN	16
@@ -114,8 +113,9 @@ static __always_inline bool __kdefer_retire(const struct kdefer_pending *pending
 	if (!__kdefer_is_local(pending->outermost, pending->flags) || (frame && frame->resumed))
 		return false;
 
-	__kdefer_end_local(frame, pending->outermost,
-			   recovers ? kdefer_resume_of(rec)->ctx : pending->ctx, rec);
+	if (!__kdefer_end_local(frame, pending->outermost,
+				recovers ? kdefer_resume_of(rec)->ctx : pending->ctx, rec))
+		return false;
 
 	if (pending->flags & __KDEFER_NAMED)
 		return !(rec->site & __KDEFER_IDLE);
@@ -148,6 +148,7 @@ static __always_inline void __kdefer_armed(const struct kdefer_pending *pending,
 #define __kdefer_arm_or_leave(pending)						\
 ({										\
 	asm volatile("" : : "r"(__kdefer_frame.result));			\
+	__kdefer_arch_note_frame(&kdefer_resume_of((pending).rec)->landing.regs); \
 	if (unlikely(__kdefer_arm((pending).rec))) {				\
 		__kdefer_armed(&(pending), &__kdefer_frame, true);		\
 		goto __kdefer_leave;						\
@@ -212,5 +213,59 @@ static __always_inline void __kdefer_armed(const struct kdefer_pending *pending,
 	static_assert(!__kdefer_flags__##call,					\
 		      "kdefer_scoped() cannot recover; use kdefer() for a DEFINE_KDEFER_RECOVER body"); \
 	__kdefer_declare(id, call, (how) | __KDEFER_SCOPED, __VA_ARGS__)
+
+/*
+ * sparse is shown each deferred call where it is deferred, so that it sees locks
+ * balanced.  kdefer_rearm() defers the call anew, so it shows the call again.
+ */
+#ifdef __CHECKER__
+#define __kdefer_declare_for_sparse(handle, call)				\
+	inline void __kdefer_show__##handle(struct __kdefer_args__##call *__kdefer_args) \
+	{									\
+		__kdefer_apply__##call(__kdefer_args, NULL);			\
+	}
+#define __kdefer_show_to_sparse(handle) __kdefer_show__##handle(&(handle).rec->args)
+#else
+#define __kdefer_declare_for_sparse(handle, call)
+#define __kdefer_show_to_sparse(handle) ((void)0)
+#endif
+
+/* A handle carries the types of its call.  Its function pointers fold into constants. */
+#define __kdefer_declare_handle(id, handle, call)				\
+	__kdefer_declare_for_sparse(handle, call)				\
+	const struct {								\
+		struct __kdefer_record__##call *rec;				\
+		typeof(__kdefer_args__##call) *pack;				\
+		typeof(__kdefer_call__##call) *run;				\
+	} handle __maybe_unused = {						\
+		(void *)id.rec, __kdefer_args__##call, __kdefer_thunk(call)	\
+	}
+
+#define __kdefer_with_handle(id, handle, call, ...)				\
+	__kdefer_in_frame(id, call, __KDEFER_NAMED, __VA_ARGS__);		\
+	__kdefer_declare_handle(id, handle, call)
+
+static __always_inline void
+__kdefer_run_now(struct kdefer_context *ctx, struct kdefer_record *rec,
+		 void (*call)(struct kdefer_record *rec, struct kpanic *panic))
+{
+	if (rec->site & __KDEFER_IDLE)
+		return;
+	__kdefer_set_idle(rec, true);
+	if (ctx->head == rec)
+		call(rec, NULL);
+	else
+		__kdefer_run_early(ctx, rec, false);
+}
+
+/* Replaces the arguments in the handle's record, if any are given. */
+#define __kdefer_repack(handle, ...) \
+	__PASTE(__kdefer_repack_, __kdefer_any(__VA_ARGS__))(handle, __VA_ARGS__)
+#define __kdefer_repack_0(handle, ...) ((void)0)
+#define __kdefer_repack_1(handle, ...)						\
+({										\
+	typeof((handle).rec->args) __kdefer_new = (handle).pack(__VA_ARGS__);	\
+	__builtin_memcpy((void *)&(handle).rec->args, &__kdefer_new, sizeof(__kdefer_new)); \
+})
 
 #endif /* _LINUX_KDEFER_IMPL_DEFER_H */

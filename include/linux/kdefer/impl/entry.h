@@ -1,120 +1,165 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What DEFINE_KDEFER_ENTRY() and its variants expand to.  Each macro here ends with
- * the function's parameters, as "type, name" pairs.
+ * What DEFINE_KDEFER_ENTRY() and its variants expand to.  The macros here end with the
+ * function's parameters, as "type, name" pairs.  They spell each type as seldom as they
+ * can, because the compiler reports a mistake in one again wherever it is spelt.
  */
 #ifndef _LINUX_KDEFER_IMPL_ENTRY_H
 #define _LINUX_KDEFER_IMPL_ENTRY_H
 
 #include <linux/atomic.h>
 #include <linux/kdefer.h>
-#include <linux/kdefer/impl/value.h>
+#include <linux/kdefer/impl/signatures.h>
 #include <linux/kdefer/policy.h>
+
+/* This begins as the record of any call that recovers does; see __KDEFER_TYPES(). */
+struct kdefer_entry_record {
+	struct {} pad;
+	struct kdefer_record head;
+	struct kdefer_resume resume;
+	void *first, *second;	/* the function's arguments, if its signature is known */
+};
 
 struct kdefer_entry_site {
 	struct kdefer_site site;
-	unsigned int flags;
+	u8 flags;		/* of enum kdefer_entry_flags */
+	u8 signature;		/* an enum kdefer_signature */
+	bool is_void;
 
-	/* This runs the entry's body and puts its result in the record.  It may be NULL. */
-	void (*run_body)(struct kdefer_record *rec, const struct kpanic *panic);
+	/* This runs the entry's body and puts its result after the record.  It may be NULL. */
+	void (*run_body)(struct kdefer_entry_record *rec, const struct kpanic *panic, bool called);
 
-	/* Taking the function's address keeps it out of line, so that reports have its name. */
+	const void *entry;
+
+	/* Taking the function's address keeps a copy with its own name for reports. */
 	const void *fn;
 };
 
-/* This is the call of every entry's record. */
-void __kdefer_entry_recover(struct kdefer_record *rec, struct kpanic *panic);
-void __kdefer_entry_release(const struct kpanic *panic);
-
+/* This counts the modules whose fuse has blown.  While it is 0, no entry asks about its own. */
 extern atomic_t __kdefer_blown_fuses;
-const struct kpanic *__kdefer_entry_blown_fuse(const struct kdefer_entry_site *site);
 
-/* Returns the panic that the entry is to fail with at once, or NULL. */
-static __always_inline const struct kpanic *__kdefer_entry_fuse(const struct kdefer_entry_site *site)
+/* Returns true if the function is not to be called.  The entry's body has run by then. */
+bool __kdefer_entry_turn_away(struct kdefer_entry_record *rec);
+
+/* The first is the call of every entry's record.  The second follows the jump back. */
+void __kdefer_entry_recover(struct kdefer_record *rec, struct kpanic *panic);
+void __kdefer_entry_failed(struct kdefer_entry_record *rec);
+
+/* A body calls these with its entry's record, or with NULL if the function was not called. */
+void __kdefer_entry_release(struct kdefer_entry_record *rec);
+bool __kdefer_entry_passed_on(struct kdefer_entry_record *rec, const void *object);
+
+/* Outside a body, the macros that need its hidden parameter fail to find this name. */
+#define __kdefer_entry_of_body __kdefer_only_in_the_body_of_an_entry
+
+#define __kdefer_sample(type, name) *(typeof(type) *)8
+#define __KDEFER_ENTRY_RESULT(name, fn, ...) \
+	typedef typeof(fn(__kdefer_list(__kdefer_sample, , __VA_ARGS__))) __kdefer_result__##name
+
+/* This expression has the type of the entry's result, and is never evaluated. */
+#define __kdefer_result_of(name) ((__kdefer_result__##name (*)(void))8)()
+#define __kdefer_is_void_entry(name) __same_type(__kdefer_result__##name, void)
+#define __kdefer_unless_void(name, value) \
+	__builtin_choose_expr(__kdefer_is_void_entry(name), (void)0, value)
+
+/* These take the names of the parameters, and two zeroes in case there are too few. */
+#define __kdefer_apply(macro, ...) macro(__VA_ARGS__)
+#define __kdefer_first(first, ...) first
+#define __kdefer_second(first, second, ...) second
+#define __kdefer_argument(which, ...) \
+	__kdefer_apply(which, __kdefer_list(__kdefer_name, 0, __VA_ARGS__), 0, 0)
+
+#ifdef __CHECKER__ /* sparse cannot classify types, so for it no signature is known. */
+#define __kdefer_declare_signature(name, ...) enum { __kdefer_signature = __KDEFER_IS_UNKNOWN }
+#define __kdefer_as_pointer(value) NULL
+#else
+#define __kdefer_declare_signature(name, ...)						\
+	typedef typeof(name) __kdefer_function_t;					\
+	typedef typeof(__kdefer_argument(__kdefer_first, __VA_ARGS__)) __kdefer_first_t; \
+	enum { __kdefer_is_void = __kdefer_is_void_entry(name) };			\
+	enum { __kdefer_signature = __kdefer_find_signature() }
+#define __kdefer_as_pointer(value) \
+	((void *)__builtin_choose_expr(__kdefer_is_pointer(value), value, NULL))
+#endif
+
+/* This opens the entry's definition, and declares its site. */
+#define __KDEFER_ENTRY_BEGIN(name, fn, flags, run_body, ...)				\
+	static __kdefer_result__##name name(__kdefer_list(__kdefer_declared, void, __VA_ARGS__)) \
+	{										\
+		static_assert(__same_type(name, fn),					\
+			      "these are not the types of the arguments of " #fn "(); give the types alone, in order"); \
+		__kdefer_declare_signature(name, __VA_ARGS__);				\
+		static const struct kdefer_entry_site __kdefer_site = {			\
+			__KDEFER_SITE(__kdefer_entry_recover, #fn, __KDEFER_RECOVERS | __KDEFER_ENTRY), \
+			flags, __kdefer_signature, __kdefer_is_void_entry(name), run_body, name, fn \
+		};
+
+/* Returns false if the entry is to fail without calling its function. */
+static __always_inline bool __kdefer_entry_admits(struct kdefer_entry_record *rec,
+						  const struct kdefer_entry_site *site,
+						  bool has_signature, void *first, void *second)
 {
-	if ((site->flags & KDEFER_TEARDOWN) || likely(!atomic_read(&__kdefer_blown_fuses)))
-		return NULL;
-	return __kdefer_entry_blown_fuse(site);
+	rec->head.site = (unsigned long)site;
+	if (has_signature) {
+		rec->first = first;
+		rec->second = second;
+	}
+	return likely(!atomic_read(&__kdefer_blown_fuses)) || !__kdefer_entry_turn_away(rec);
 }
 
-#define __kdefer_sample(type, name) *(__kdefer_value_type(type) *)8
-#define __kdefer_sample_call(fn, ...) fn(__kdefer_list(__kdefer_sample, , __VA_ARGS__))
-#define __kdefer_result_of(fn, ...) typeof(__kdefer_sample_call(fn, __VA_ARGS__))
-#define __kdefer_storable_result_of(fn, ...) \
-	typeof(__kdefer_or_zero(__kdefer_sample_call(fn, __VA_ARGS__)))
-
-/* This gives @value, or nothing where @fn is a void function. */
-#define __kdefer_unless_void(value, fn, ...) \
-	__builtin_choose_expr(__same_type(__kdefer_result_of(fn, __VA_ARGS__), void), (void)0, value)
-
-#define __KDEFER_ENTRY_HEAD(name, fn, ...) \
-	static __kdefer_result_of(fn, __VA_ARGS__) name(__kdefer_list(__kdefer_param, void, __VA_ARGS__))
-
-/* The record begins as that of any call that recovers; see __KDEFER_TYPES(). */
-#define __KDEFER_ENTRY_RECORD_HEAD						\
-	struct {} __kdefer_pad;							\
-	struct kdefer_record head;						\
-	struct kdefer_resume resume
-
-#define __kdefer_declare_entry_site(name, fn, flags, run_body)			\
-	static_assert(__same_type(name, fn),					\
-		      "these are not the types of the arguments of " #fn "()");	\
-	static const struct kdefer_entry_site __kdefer_site = {			\
-		__KDEFER_SITE(__kdefer_entry_recover, #fn, __KDEFER_RECOVERS),	\
-		flags, run_body, fn						\
+/*
+ * This returns from the entry if @fn returns, and goes on only if the entry is to fail.
+ * The cast changes nothing, but keeps a wrong type from being reported a second time.
+ */
+#define __kdefer_entry_call(rec, name, fn, ...)						\
+	if (__kdefer_entry_admits(rec, __kdefer_arch_address(__kdefer_site), __kdefer_signature != 0, \
+			__kdefer_as_pointer(__kdefer_argument(__kdefer_first, __VA_ARGS__)), \
+			__kdefer_as_pointer(__kdefer_argument(__kdefer_second, __VA_ARGS__)))) { \
+		if (likely(!__kdefer_arm(&(rec)->head))) {				\
+			__auto_type __kdefer_value = __kdefer_or_zero(((typeof(name) *)(void *)fn)( \
+				__kdefer_list(__kdefer_name, , __VA_ARGS__)));		\
+											\
+			__kdefer_set_head((rec)->resume.ctx, (rec)->head.next);		\
+			return __kdefer_unless_void(name, __kdefer_value);		\
+		}									\
+		__kdefer_entry_failed(rec);						\
 	}
 
-/* This returns from the entry if @fn returns, and goes on only after a recovery. */
-#define __kdefer_entry_call(rec, fn, ...)					\
-do {										\
-	(rec).head.site = (unsigned long)__kdefer_arch_address(__kdefer_site.site); \
-	if (likely(!__kdefer_arm(&(rec).head))) {				\
-		__auto_type __kdefer_value =					\
-			__kdefer_or_zero(fn(__kdefer_list(__kdefer_name, , __VA_ARGS__))); \
-										\
-		__kdefer_set_head((rec).resume.ctx, (rec).head.next);		\
-		return __kdefer_unless_void(__kdefer_value, fn, __VA_ARGS__);	\
-	}									\
-	__kdefer_resume_first(&(rec).head, NULL, __KDEFER_VOID);		\
-} while (0)
-
-#define __KDEFER_ENTRY_WITH_VALUE(name, fn, flags, value, ...)			\
-	__KDEFER_ENTRY_HEAD(name, fn, __VA_ARGS__)				\
-	{									\
-		__kdefer_declare_entry_site(name, fn, flags, NULL);		\
-		__kdefer_assert_suits(__kdefer_sample_call(fn, __VA_ARGS__), value); \
-		struct { __KDEFER_ENTRY_RECORD_HEAD; } __kdefer_rec __kdefer_uninitialized; \
-										\
-		if (likely(!__kdefer_entry_fuse(&__kdefer_site)))		\
-			__kdefer_entry_call(__kdefer_rec, fn, __VA_ARGS__);	\
-		return value;							\
-	}									\
+#define __KDEFER_ENTRY_WITH_VALUE(name, fn, flags, value, ...)				\
+	__KDEFER_ENTRY_RESULT(name, fn, __VA_ARGS__);					\
+	__KDEFER_ENTRY_BEGIN(name, fn, flags, NULL, __VA_ARGS__)			\
+		__kdefer_assert_suits(__kdefer_result_of(name), value);			\
+		__kdefer_assert_contract((int)__kdefer_signature, __kdefer_constant_number(2, value)); \
+		struct kdefer_entry_record __kdefer_rec __kdefer_uninitialized;		\
+											\
+		__kdefer_entry_call(&__kdefer_rec, name, fn, __VA_ARGS__)		\
+		return value;								\
+	}										\
 	__kdefer_take_semicolon()
 
-/* The two hidden parameters are one panic.  The second is there to be missed elsewhere. */
-#define __KDEFER_ENTRY_BODY(name, fn, ...)					\
-	static __kdefer_result_of(fn, __VA_ARGS__)				\
-	__kdefer_entry_body__##name(const struct kpanic *__kdefer_panic,	\
-				    const struct kpanic *__kdefer_only_in_an_entry_body \
+/* A body has two hidden parameters: the panic, and the record if the function was called. */
+#define __KDEFER_ENTRY_BODY(name, ...)							\
+	static __kdefer_result__##name							\
+	__kdefer_entry_body__##name(const struct kpanic *__kdefer_panic,		\
+				    struct kdefer_entry_record *__kdefer_entry_of_body	\
 				    __kdefer_each(__kdefer_then_declared, __VA_ARGS__))
 
-#define __KDEFER_ENTRY_RECORD(name, fn, ...)					\
-	struct __kdefer_entry__##name {						\
-		__KDEFER_ENTRY_RECORD_HEAD;					\
-		void *__kdefer_keep_apart[0];					\
-		struct { __kdefer_each(__kdefer_member, __VA_ARGS__) } args;	\
-		__kdefer_storable_result_of(fn, __VA_ARGS__) result;		\
+#define __KDEFER_ENTRY_RECORD(name, ...)						\
+	struct __kdefer_entry__##name {							\
+		struct kdefer_entry_record common;					\
+		struct { __kdefer_each(__kdefer_member, __VA_ARGS__) } args;		\
+		typeof(__kdefer_or_zero(__kdefer_result_of(name))) result;		\
 	}
 
-#define __KDEFER_ENTRY_RUN_BODY(name, ...)					\
-	static void __kdefer_entry_run__##name(struct kdefer_record *head,	\
-					       const struct kpanic *panic)	\
-	{									\
-		struct __kdefer_entry__##name *rec = (void *)head;		\
-		typeof(rec->args) *__kdefer_args __maybe_unused = &rec->args;	\
-										\
-		rec->result = __kdefer_or_zero(__kdefer_entry_body__##name(panic, panic \
-				__kdefer_each(__kdefer_then_field, __VA_ARGS__))); \
+#define __KDEFER_ENTRY_RUN_BODY(name, ...)						\
+	static void __kdefer_entry_run__##name(struct kdefer_entry_record *common,	\
+					       const struct kpanic *panic, bool called)	\
+	{										\
+		struct __kdefer_entry__##name *rec = (void *)common;			\
+		typeof(rec->args) *__kdefer_args __maybe_unused = &rec->args;		\
+											\
+		rec->result = __kdefer_or_zero(__kdefer_entry_body__##name(panic,	\
+			called ? common : NULL __kdefer_each(__kdefer_then_field, __VA_ARGS__))); \
 	}
 
 #define __kdefer_store_argument(type, name) __kdefer_rec.args.name = name;
@@ -123,24 +168,19 @@ do {										\
  * This ends with the head of the body's definition, so the braces of the body follow.
  * The result starts as zero for the KUnit macros, which let a refused recovery go on.
  */
-#define __KDEFER_ENTRY_WITH_BODY(name, fn, flags, ...)				\
-	__KDEFER_ENTRY_RECORD(name, fn, __VA_ARGS__);				\
-	__KDEFER_ENTRY_BODY(name, fn, __VA_ARGS__);				\
-	__KDEFER_ENTRY_RUN_BODY(name, __VA_ARGS__)				\
-	__KDEFER_ENTRY_HEAD(name, fn, __VA_ARGS__)				\
-	{									\
-		__kdefer_declare_entry_site(name, fn, flags, __kdefer_entry_run__##name); \
-		const struct kpanic *__kdefer_fuse = __kdefer_entry_fuse(&__kdefer_site); \
-		struct __kdefer_entry__##name __kdefer_rec __kdefer_uninitialized; \
-										\
-		__kdefer_each(__kdefer_store_argument, __VA_ARGS__)		\
-		__builtin_memset(&__kdefer_rec.result, 0, sizeof(__kdefer_rec.result)); \
-		if (unlikely(__kdefer_fuse))					\
-			__kdefer_entry_run__##name(&__kdefer_rec.head, __kdefer_fuse); \
-		else								\
-			__kdefer_entry_call(__kdefer_rec, fn, __VA_ARGS__);	\
-		return __kdefer_unless_void(__kdefer_rec.result, fn, __VA_ARGS__); \
-	}									\
-	__KDEFER_ENTRY_BODY(name, fn, __VA_ARGS__)
+#define __KDEFER_ENTRY_WITH_BODY(name, fn, flags, ...)					\
+	__KDEFER_ENTRY_RESULT(name, fn, __VA_ARGS__);					\
+	__KDEFER_ENTRY_RECORD(name, __VA_ARGS__);					\
+	__KDEFER_ENTRY_BODY(name, __VA_ARGS__);						\
+	__KDEFER_ENTRY_RUN_BODY(name, __VA_ARGS__)					\
+	__KDEFER_ENTRY_BEGIN(name, fn, flags, __kdefer_entry_run__##name, __VA_ARGS__)	\
+		struct __kdefer_entry__##name __kdefer_rec __kdefer_uninitialized;	\
+											\
+		__kdefer_each(__kdefer_store_argument, __VA_ARGS__)			\
+		__builtin_memset(&__kdefer_rec.result, 0, sizeof(__kdefer_rec.result));	\
+		__kdefer_entry_call(&__kdefer_rec.common, name, fn, __VA_ARGS__)	\
+		return __kdefer_unless_void(name, __kdefer_rec.result);			\
+	}										\
+	__KDEFER_ENTRY_BODY(name, __VA_ARGS__)
 
 #endif /* _LINUX_KDEFER_IMPL_ENTRY_H */

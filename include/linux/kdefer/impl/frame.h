@@ -6,6 +6,7 @@
 #include <linux/bug.h>
 #include <linux/kdefer/impl/args.h>
 #include <linux/kdefer/impl/block.h>
+#include <linux/kdefer/impl/jumps.h>
 #include <linux/kdefer/impl/task.h>
 
 static __always_inline struct kdefer_frame

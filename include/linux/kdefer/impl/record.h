@@ -9,26 +9,27 @@
 #include <linux/compiler.h>
 #include <linux/types.h>
 
+#define __kdefer_cleanup(fn) __attribute__((__cleanup__(fn), __unused__))
+
+/* This spares a variable, which is written before it is read, CONFIG_INIT_STACK_ALL_*. */
+#if __has_attribute(__uninitialized__)
+#define __kdefer_uninitialized __attribute__((__uninitialized__))
+#else
+#define __kdefer_uninitialized
+#endif
+
 struct kdefer_record;
 struct kpanic;
 
 /* The flags of a site. */
-#define __KDEFER_RECOVERS	0x01 /* A struct kdefer_resume follows the record. */
-#define __KDEFER_ON_ERROR	0x02 /* It comes from kdefer_on_error(). */
-#define __KDEFER_BARRIER	0x04 /* It comes from kpanic_barrier(). */
-#define __KDEFER_CATCH_FAULTS	0x08 /* It comes from kdefer_catch_faults(). */
-#define __KDEFER_TEST		0x10 /* It comes from a macro of <kunit/kdefer.h>. */
-#define __KDEFER_TRACKED	0x20 /* Its file was built with KDEFER_TRACK. */
-#define __KDEFER_FREE		0x40 /* It has no call, and only shows that a __free() is due. */
-#define __KDEFER_SITE_FLAGS	0xff
-
-#ifdef KDEFER_TRACK
-#define __KDEFER_IF_TRACKED	__KDEFER_TRACKED
-#else
-#define __KDEFER_IF_TRACKED	0
-#endif
-
-/* Only inline code needs these flags, so a site does not keep them. */
+#define __KDEFER_RECOVERS	0x001 /* A struct kdefer_resume follows the record. */
+#define __KDEFER_ON_ERROR	0x002 /* It comes from kdefer_on_error(). */
+#define __KDEFER_BARRIER	0x004 /* It comes from kpanic_barrier(). */
+#define __KDEFER_CATCH_FAULTS	0x008 /* It comes from kdefer_catch_faults(). */
+#define __KDEFER_TEST		0x010 /* It comes from a macro of <kunit/kdefer.h>. */
+#define __KDEFER_ENTRY		0x020 /* It is part of a struct kdefer_entry_site. */
+#define __KDEFER_FREE		0x040 /* It has no call, and only shows that a __free() is due. */
+#define __KDEFER_GUARD		0x080 /* It comes from guard() or CLASS(). */
 #define __KDEFER_NAMED		0x100 /* The call has a handle. */
 #define __KDEFER_SCOPED		0x200 /* The call is made when its block ends. */
 #define __KDEFER_SETS_ERRNO	0x400 /* It comes from kdefer_recover_errno(). */
@@ -41,18 +42,17 @@ struct kdefer_site {
 	const char *name;
 	const char *func;
 	const char *file;
-	u32 line : 20;
-	u32 result_kind : 4;
-	u32 flags : 8;
+	u32 line;
 	u32 magic;
+	u16 flags;
+	u16 result_kind;
 };
 
 /* The initialiser of a site at this line of this function. */
-#define __KDEFER_SITE(call, name, flags)					\
-	{ call, name, __func__, __FILE__, __LINE__, __kdefer_result_kind,	\
-	  ((flags) & __KDEFER_SITE_FLAGS) | __KDEFER_IF_TRACKED, __KDEFER_SITE_MAGIC }
+#define __KDEFER_SITE(call, name, flags) \
+	{ call, name, __func__, __FILE__, __LINE__, __KDEFER_SITE_MAGIC, flags, __kdefer_result_kind }
 
-/* The low bits of kdefer_record.site hold these tags. */
+/* The low bits of kdefer_record.site hold these tags.  kdefer.ko uses the top 16 bits too. */
 #define __KDEFER_IDLE		1UL /* The call is cancelled, running or done. */
 #define __KDEFER_POOLED		2UL /* The record's memory belongs to the pool. */
 #define __KDEFER_TAGS		(__KDEFER_IDLE | __KDEFER_POOLED)

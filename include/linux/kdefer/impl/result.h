@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading and writing an errno in a value of any suitable type. */
+/*
+ * Reading and writing an errno in a value of any suitable type, and checking that a
+ * fixed value is fit to be a result.
+ */
 #ifndef _LINUX_KDEFER_IMPL_RESULT_H
 #define _LINUX_KDEFER_IMPL_RESULT_H
 
+#include <linux/build_bug.h>
 #include <linux/err.h>
 #include <linux/errno.h>
 #include <linux/types.h>
@@ -87,5 +91,44 @@ static __always_inline void __kdefer_set_errno(void *result, int kind, long err)
 		break;
 	}
 }
+
+/* This gives 0 for a void expression, so that it can be stored and examined like any other. */
+#define __kdefer_or_zero(expr) \
+	__builtin_choose_expr(__same_type(expr, void), ((void)(expr), 0), (expr))
+
+#ifdef __CHECKER__
+#define __kdefer_assert_suits(result, value) static_assert(1)
+#define __kdefer_constant_number(fallback, value) (fallback)
+#else
+
+/* The classes of integers, enums and bools come just before that of pointers. */
+#define __kdefer_integer_or_zero(value) \
+	__builtin_choose_expr(__builtin_classify_type(value) < __builtin_classify_type(NULL), value, 0)
+#define __kdefer_constant_number(fallback, value) \
+	__builtin_choose_expr(__is_constexpr(__kdefer_number(value)), __kdefer_number(value), fallback)
+
+/*
+ * C would convert each of these mistakes without a word.  -EIO is "true" as a bool,
+ * and is some other code as a blk_status_t or a vm_fault_t.  An unsigned long may
+ * carry an errno, as it does from get_unmapped_area().
+ */
+#define __kdefer_assert_suits(result, value)					\
+	typeof(__kdefer_or_zero(result)) __kdefer_wanted __maybe_unused;	\
+	static_assert(__same_type(result, void) == __same_type(value, void),	\
+		      "the value is (void)0 for a void function, and only for one"); \
+	static_assert(__kdefer_is_pointer(__kdefer_wanted) ==			\
+		      __kdefer_is_pointer(__kdefer_or_zero(value)),		\
+		      "the value is NULL or an ERR_PTR() for a pointer result, and only for one"); \
+	static_assert(!__same_type(result, bool) || __same_type(value, bool) ||	\
+		      (__kdefer_constant_number(-1, value) | 1) == 1, \
+		      "a bool result cannot hold an errno; the value is true or false"); \
+	static_assert(__kdefer_takes_errno(__kdefer_integer_or_zero(__kdefer_wanted)) || \
+		      __kdefer_constant_number(0, value) >= 0,			\
+		      "this unsigned result cannot hold an errno; use one of its own codes")
+
+#define __kdefer_number(value) ((long)__kdefer_integer_or_zero(__kdefer_or_zero(value)))
+#define __kdefer_takes_errno(number) (sizeof(number) >= sizeof(long) || (typeof(number))-1 < 1)
+
+#endif
 
 #endif /* _LINUX_KDEFER_IMPL_RESULT_H */

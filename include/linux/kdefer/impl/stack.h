@@ -4,12 +4,9 @@
 #define _LINUX_KDEFER_IMPL_STACK_H
 
 #include <linux/kdefer/impl/args.h>
+#include <linux/kdefer/impl/result.h>
 
 bool __kdefer_has_room(size_t need);
-
-/* Gives the value of @call, or 0 if it is void, so that there is always something to store. */
-#define __kdefer_storable(call) \
-	__builtin_choose_expr(__same_type(call, void), ((call), 0), call)
 
 #define __KDEFER_STACK_BODY(type, name, ...)					\
 	static noinline typeof(type)						\
@@ -19,13 +16,13 @@ bool __kdefer_has_room(size_t need);
 #define __KDEFER_STACK_THUNK(type, name, ...)					\
 	struct __kdefer_stack_call__##name {					\
 		__kdefer_each(__kdefer_member, __VA_ARGS__)			\
-		typeof(__kdefer_storable(((typeof(type) (*)(void))8)())) __kdefer_value; \
+		typeof(__kdefer_or_zero(((typeof(type) (*)(void))8)())) __kdefer_value; \
 	};									\
 	static int __kdefer_on_segment__##name(void *call)			\
 	{									\
 		struct __kdefer_stack_call__##name *__kdefer_args = call;	\
 										\
-		__kdefer_args->__kdefer_value = __kdefer_storable(__kdefer_stack_body__##name( \
+		__kdefer_args->__kdefer_value = __kdefer_or_zero(__kdefer_stack_body__##name( \
 			__kdefer_list(__kdefer_field, , __VA_ARGS__)));		\
 		return 0;							\
 	}

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The state that kdefer keeps for each task, and how code finds its own context in it. */
+/*
+ * The state that kdefer keeps for each task, how code finds its own context in it, and
+ * what a record keeps so that its function can resume after a recovery.
+ */
 #ifndef _LINUX_KDEFER_IMPL_TASK_H
 #define _LINUX_KDEFER_IMPL_TASK_H
 
@@ -71,6 +74,82 @@ static __always_inline struct kdefer_context *__kdefer_context(void)
 	if (!__kdefer_surely_in_task(count))
 		end += __kdefer_level(count) * sizeof(struct kdefer_context);
 	return end + sizeof(long);
+}
+
+/* A landing is the target of a jump: the registers, and what the tracers knew there. */
+struct kdefer_landing {
+	struct kdefer_regs regs;
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	int graph_index;
+	int graph_depth;
+#endif
+#if defined(CONFIG_RETHOOK) || defined(CONFIG_KRETPROBES)
+	struct llist_node *probes;
+#endif
+};
+
+/*
+ * The fields of a task that a recovery must find as they were when it was armed.  Each
+ * row has a name, a type, the words for a report, and a value that is 0 while nothing is
+ * open.  The values are expanded only in kmod/verdict/balance.h, which explains "quick".
+ */
+#define __KDEFER_TASK_FIELDS(F)								\
+	F(preempt, u8, "preempt count", count & PREEMPT_MASK)				\
+	F(softirqs, u16, "softirqs disabled",						\
+	  (count & SOFTIRQ_MASK) | kdefer_field_if(CONFIG_PREEMPT_RT, softirq_disable_cnt)) \
+	F(interrupts, u32, "interrupt nesting", count & ~(PREEMPT_MASK | SOFTIRQ_MASK))	\
+	F(irqs_off, bool, "interrupts disabled", kdefer_arch_irqs_off(flags))		\
+	F(user_access, bool, "user_access_begin()", kdefer_arch_user_access_open(flags)) \
+	F(simd, bool, "kernel FPU or NEON use", kdefer_arch_simd_shows(quick))		\
+	F(asleep, bool, "set_current_state()", task->__state)				\
+	F(rcu, u16, "RCU nesting", kdefer_field_if(CONFIG_PREEMPT_RCU, rcu_read_lock_nesting)) \
+	F(rcu_trace, u16, "rcu_read_lock_trace()",					\
+	  kdefer_field_if(CONFIG_TASKS_TRACE_RCU, trc_reader_nesting))			\
+	F(migration, u16, "migrate_disable()", kdefer_field_if(CONFIG_SMP, migration_disabled)) \
+	F(pagefaults, u16, "pagefault_disable()", task->pagefault_disabled)		\
+	F(memalloc, u32, "memalloc_*_save()", task->flags & KDEFER_MEMALLOC_FLAGS)	\
+	F(borrowed_mm, bool, "kthread_use_mm()", (task->flags & PF_KTHREAD) && task->mm) \
+	F(alloc_tag, bool, "an allocation tag",						\
+	  kdefer_field_if(CONFIG_MEM_ALLOC_PROFILING, alloc_tag))			\
+	F(lockdep_depth, u8, "locks held", kdefer_field_if(CONFIG_LOCKDEP, lockdep_depth)) \
+	F(lockdep_off, bool, "lockdep_off()", kdefer_field_if(CONFIG_LOCKDEP, lockdep_recursion)) \
+	F(kasan_off, u8, "kasan_disable_current()",					\
+	  kdefer_field_if(CONFIG_KASAN_GENERIC, kasan_depth))				\
+	F(non_block, u8, "non_block_start()",						\
+	  kdefer_field_if(CONFIG_DEBUG_ATOMIC_SLEEP, non_block_count))			\
+	F(plug, unsigned long, "block plug", task->plug)				\
+	F(journal, unsigned long, "a journal handle", task->journal_info)		\
+	F(memcg, unsigned long, "set_active_memcg()", kdefer_active_memcg(quick))	\
+	F(bpf_net, unsigned long, "bpf_net_ctx_set()", kdefer_bpf_net_context(task))	\
+	F(cred, unsigned long, "override_creds()", kdefer_differ(task->cred, task->real_cred)) \
+	F(fs, unsigned long, "a borrowed fs_struct", kdefer_differ(task->fs, kdefer_real_fs(task)))
+
+#define __KDEFER_TASK_FIELD(name, type, words, value) type name;
+
+/*
+ * A balance is what the task had open at some moment.  Usually that is nothing.  Then
+ * @summary is 0, and none of the later fields is written.
+ */
+struct kdefer_balance {
+	union {
+		struct {
+			bool anything_open;
+			u8 simd_copy;		/* see kdefer_arch_keep_simd() */
+		};
+		u16 summary;
+	};
+	__KDEFER_TASK_FIELDS(__KDEFER_TASK_FIELD)
+};
+
+struct kdefer_resume {
+	struct kdefer_landing landing;
+	struct kdefer_context *ctx;
+	struct kdefer_balance balance;
+};
+
+static __always_inline struct kdefer_resume *kdefer_resume_of(struct kdefer_record *rec)
+{
+	return (struct kdefer_resume *)(rec + 1);
 }
 
 #endif /* _LINUX_KDEFER_IMPL_TASK_H */

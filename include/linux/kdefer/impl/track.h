@@ -1,21 +1,96 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * With KDEFER_TRACK, kdefer.mk has the compiler read this before every C file of a
- * module.  The file has not yet defined pr_fmt(), so nothing here may reach printk.h.
+ * kdefer.mk has the compiler read this before every C file of a client.  It sends the
+ * file's calls of the functions in stand_ins.h to their stand-ins in kdefer.ko.  The file
+ * has not yet defined pr_fmt(), so nothing here may reach printk.h.
  *
- * sparse is shown the kernel's own macros, as it knows how their locks balance.
+ * sparse is shown the kernel's own functions, as it knows how their locks balance.
  */
 #ifndef _LINUX_KDEFER_IMPL_TRACK_H
 #define _LINUX_KDEFER_IMPL_TRACK_H
 
 #if defined(KDEFER_TRACK) && !defined(__CHECKER__)
-#include <linux/kdefer/impl/track_classes.h>
-#include <linux/kdefer/impl/track_free.h>
-#include <linux/kdefer/impl/track_locks.h>
-#include <linux/kdefer/impl/usercopy.h>
+#include <linux/kdefer/impl/args.h>
+#include <linux/kdefer/impl/scopes.h>
 #include <linux/kdefer/impl/version.h>
 
-#pragma redefine_extname kpanic_try __kpanic_try_tracked
+/* These options would turn the spinlock functions into macros, which cannot be renamed. */
+#undef CONFIG_INLINE_SPIN_LOCK
+#undef CONFIG_INLINE_SPIN_LOCK_BH
+#undef CONFIG_INLINE_SPIN_LOCK_IRQ
+#undef CONFIG_INLINE_SPIN_LOCK_IRQSAVE
+#undef CONFIG_INLINE_SPIN_TRYLOCK
+#undef CONFIG_INLINE_SPIN_TRYLOCK_BH
+#undef CONFIG_INLINE_SPIN_UNLOCK_BH
+#undef CONFIG_INLINE_SPIN_UNLOCK_IRQ
+#undef CONFIG_INLINE_SPIN_UNLOCK_IRQRESTORE
+#undef CONFIG_INLINE_READ_LOCK
+#undef CONFIG_INLINE_READ_LOCK_BH
+#undef CONFIG_INLINE_READ_LOCK_IRQ
+#undef CONFIG_INLINE_READ_LOCK_IRQSAVE
+#undef CONFIG_INLINE_READ_TRYLOCK
+#undef CONFIG_INLINE_READ_UNLOCK
+#undef CONFIG_INLINE_READ_UNLOCK_BH
+#undef CONFIG_INLINE_READ_UNLOCK_IRQ
+#undef CONFIG_INLINE_READ_UNLOCK_IRQRESTORE
+#undef CONFIG_INLINE_WRITE_LOCK
+#undef CONFIG_INLINE_WRITE_LOCK_BH
+#undef CONFIG_INLINE_WRITE_LOCK_IRQ
+#undef CONFIG_INLINE_WRITE_LOCK_IRQSAVE
+#undef CONFIG_INLINE_WRITE_TRYLOCK
+#undef CONFIG_INLINE_WRITE_UNLOCK
+#undef CONFIG_INLINE_WRITE_UNLOCK_BH
+#undef CONFIG_INLINE_WRITE_UNLOCK_IRQ
+#undef CONFIG_INLINE_WRITE_UNLOCK_IRQRESTORE
+#define CONFIG_UNINLINE_SPIN_UNLOCK 1
+
+/* clang would remark on every local variable that is called "up" or "down". */
+#ifdef __clang__
+#pragma GCC diagnostic ignored "-Wpragmas"
+#endif
+
+#define __kdefer_pragma(text) _Pragma(#text)
+
+/*
+ * Renaming the symbol, and not the name in the source, also catches the calls that inline
+ * helpers such as inode_lock() make.  Where the kernel has no such symbol, it does nothing.
+ */
+#define KERNEL_FUNCTION(type, fn, ...) __kdefer_pragma(redefine_extname fn __kdefer_track__##fn)
+#define KERNEL_VARIANT KERNEL_FUNCTION
+#define KERNEL_VARIADIC(fn) KERNEL_FUNCTION(void, fn)
+
+/*
+ * An inline function has no symbol.  So we define it first, as a call of its stand-in, and
+ * the table then defines a macro of the same name.  The first use of that macro is the
+ * kernel's own definition.  The macro renames that definition and removes itself, so that
+ * all later code, even in the same header, calls ours.
+ */
+#define KERNEL_INLINE(type, fn, effect, ...)						\
+	type __kdefer_track__##fn(__kdefer_list(__kdefer_declared, void, __VA_ARGS__));	\
+	static __always_inline type fn(__kdefer_list(__kdefer_declared, void, __VA_ARGS__)) \
+	{										\
+		return __kdefer_track__##fn(__kdefer_list(__kdefer_name, , __VA_ARGS__)); \
+	}										\
+	__kdefer_pragma(push_macro(#fn))
+#define __kdefer_displace(fn) __kdefer_pragma(pop_macro(#fn)) __kdefer_displaced__##fn
+
+/*
+ * Without lockdep, the kernel's DECLARE_COMPLETION_ONSTACK() calls nothing that could be
+ * seen.  This one, which calls init_completion(), is put aside for now.  It replaces the
+ * kernel's when completion.h comes to define init_completion().
+ */
+#define DECLARE_COMPLETION_ONSTACK(name) struct completion name = COMPLETION_INITIALIZER_ONSTACK(name)
+#pragma push_macro("DECLARE_COMPLETION_ONSTACK")
+#undef DECLARE_COMPLETION_ONSTACK
+#define __kdefer_displace_completion(fn) \
+	_Pragma("pop_macro(\"DECLARE_COMPLETION_ONSTACK\")") __kdefer_displace(fn)
+
+#include <linux/kdefer/impl/stand_ins.h>
+
+#undef KERNEL_FUNCTION
+#undef KERNEL_VARIANT
+#undef KERNEL_VARIADIC
+#undef KERNEL_INLINE
 #endif
 
 #endif /* _LINUX_KDEFER_IMPL_TRACK_H */

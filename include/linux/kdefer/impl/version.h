@@ -11,20 +11,19 @@
  * Clients compile in the layouts of records, sites, contexts and struct kpanic.
  * Rename this symbol whenever one of those changes.
  *
- * Every file that includes kdefer refers to it, so the module loader refuses
+ * Every file of a client refers to it, so the module loader refuses
  * a stale client, and kdefer can tell which modules are its clients.
  */
-#define __KDEFER_ABI __kdefer_abi_3
+#define __KDEFER_ABI __kdefer_abi_4
 
 extern const char __KDEFER_ABI;
-#ifndef __KDEFER_ITSELF
-static const char *const __kdefer_abi_reference __used = &__KDEFER_ABI;
-#endif
 
-/* A module that refers to this symbol was built with KDEFER_TRACK. */
-extern const char __kdefer_tracked;
-#ifdef KDEFER_TRACK
-static const char *const __kdefer_tracked_reference __used = &__kdefer_tracked;
+#if defined(__KDEFER_EXEMPT)
+#error "this file is exempt from tracking by a KDEFER_TRACK_file.o := n line, so it may not use kdefer"
+#elif defined(KDEFER_TRACK)
+static const char *const __kdefer_abi_reference __used = &__KDEFER_ABI;
+#elif !defined(__KDEFER_ITSELF)
+#error "a module that uses kdefer must include scripts/kdefer.mk in its Kbuild file"
 #endif
 
 #endif /* _LINUX_KDEFER_IMPL_VERSION_H */

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What an entry does with a panic, and what a blown fuse does to a module. */
+#ifndef _KDEFER_ENTRY_H
+#define _KDEFER_ENTRY_H
+
+#include "verdict/verdict.h"
+
+/*
+ * A panic whose next recovery is an entry calls this before the call of each record on its
+ * way, the entry's own included.  It blows the fuse, and releases locks in their turn.
+ */
+void kdefer_entry_approach(struct kdefer_facts *facts, struct kdefer_record *rec);
+
+/* Once the verdict allows it, this releases the rest, runs the body and pins what must stay. */
+void kdefer_entry_fail(struct kdefer_facts *facts, struct kdefer_record *entry,
+		       const struct kpanic *panic);
+
+/* Whether the call under @entry must fail now that it has @lock, for which it @waited or not. */
+bool kdefer_entry_must_stop(struct kdefer_record *entry, const void *lock, bool waited);
+
+#define KDEFER_BLOWN_TEXT "the module's fuse has blown"
+
+static inline bool kdefer_is_blown(const struct kdefer_client *client)
+{
+	return atomic_read(&client->blown);
+}
+
+/* Whether the code at @ip belongs to a module whose fuse has blown. */
+static __always_inline bool kdefer_is_stopped(unsigned long ip)
+{
+	const struct kdefer_client *client;
+
+	if (likely(!atomic_read(&__kdefer_blown_fuses)))
+		return false;
+	client = kdefer_running_client((void *)ip);
+	return client && kdefer_is_blown(client);
+}
+
+/* The rest is in fuse.c, and works in any context.  These count one panic that nears an entry. */
+void kdefer_fuse_count_panic(struct kdefer_client *client);
+void kdefer_fuse_count_bug(struct kdefer_client *client);
+
+void kdefer_fuse_blow(struct kdefer_client *client);
+void kdefer_fuse_mend(struct kdefer_client *client);
+
+/* A suspect lock was held as a call failed, so what it protects may be half updated. */
+void kdefer_fuse_suspect(struct kdefer_client *client, const void *lock);
+bool kdefer_fuse_is_suspect(const struct kdefer_client *client, const void *lock);
+
+/* Keeps the module from being unloaded until the next boot.  @why ends the line in the log. */
+void kdefer_pin(struct kdefer_client *client, const char *why);
+
+/* This ends the task if @client is pinned, and its memory is about to be freed all the same. */
+void kdefer_fuse_forget(struct kdefer_client *client);
+
+/* @changed is called soon after any client is stopped, mended or pinned, and may sleep. */
+void kdefer_fuse_init(void (*changed)(void));
+void kdefer_fuse_exit(void);
+
+#endif /* _KDEFER_ENTRY_H */

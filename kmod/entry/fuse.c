@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The state of a module that has had a bug: its fuse, its suspect locks, and its pin. */
+#include <linux/export.h>
+#include <linux/irq_work.h>
+#include <linux/workqueue.h>
+
+#include "entry/entry.h"
+
+atomic_t __kdefer_blown_fuses __read_mostly;
+EXPORT_SYMBOL_GPL(__kdefer_blown_fuses);
+
+static void (*on_change)(void) __ro_after_init;
+
+static void tell_of_change(struct work_struct *work)
+{
+	on_change();
+}
+
+static DECLARE_WORK(change_work, tell_of_change);
+
+/* A bug may happen in an NMI, or under a runqueue's lock, where no worker can be woken. */
+static void start_change_work(struct irq_work *unused)
+{
+	schedule_work(&change_work);
+}
+
+static DEFINE_IRQ_WORK(change_irq_work, start_change_work);
+
+void kdefer_fuse_blow(struct kdefer_client *client)
+{
+	if (atomic_xchg(&client->blown, true))
+		return;
+	atomic_inc(&__kdefer_blown_fuses);
+	smp_mb__after_atomic(); /* Whoever sees a lock that is dropped after this, sees the fuse too. */
+	pr_err("the fuse of %s has blown, so it takes no new request and writes to no disk\n",
+	       client->mod->name);
+	irq_work_queue(&change_irq_work);
+}
+
+void kdefer_fuse_mend(struct kdefer_client *client)
+{
+	atomic_long_set(&client->towards_fuse, 0);
+	atomic_set(&client->suspect_count, 0);
+	WRITE_ONCE(client->failed_interrupt, NULL);
+	if (!atomic_xchg(&client->blown, false))
+		return;
+	atomic_dec(&__kdefer_blown_fuses);
+	irq_work_queue(&change_irq_work);
+}
+
+void kdefer_fuse_count_panic(struct kdefer_client *client)
+{
+	unsigned int fuse = READ_ONCE(client->policy.fuse);
+
+	atomic_long_inc(&client->entry_panics);
+	if (fuse && fuse != KDEFER_FUSE_NEVER && atomic_long_inc_return(&client->towards_fuse) >= fuse)
+		kdefer_fuse_blow(client);
+}
+
+void kdefer_fuse_count_bug(struct kdefer_client *client)
+{
+	atomic_long_inc(&client->bugs);
+	if (!READ_ONCE(client->policy.fuse))
+		kdefer_fuse_blow(client);
+}
+
+bool kdefer_fuse_is_suspect(const struct kdefer_client *client, const void *lock)
+{
+	unsigned int count = atomic_read(&client->suspect_count);
+
+	if (count > KDEFER_SUSPECT_LOCKS)
+		return true;
+	for (int i = 0; i < count; i++)
+		if (READ_ONCE(client->suspect_locks[i]) == lock)
+			return true;
+	return false;
+}
+
+/* The caller holds @lock, so the next task to have it sees this.  With no room, every lock is suspect. */
+void kdefer_fuse_suspect(struct kdefer_client *client, const void *lock)
+{
+	unsigned int i;
+
+	if (kdefer_fuse_is_suspect(client, lock))
+		return;
+	i = atomic_fetch_inc(&client->suspect_count);
+	if (i < KDEFER_SUSPECT_LOCKS)
+		WRITE_ONCE(client->suspect_locks[i], lock);
+}
+
+void kdefer_pin(struct kdefer_client *client, const char *why)
+{
+	if (atomic_xchg(&client->pinned, true))
+		return;
+	__module_get(client->mod);
+	pr_err("%s is pinned until the next boot: %s\n", client->mod->name, why);
+	irq_work_queue(&change_irq_work);
+}
+
+/* The loader frees a module whose init function has failed, whatever references it has. */
+void kdefer_fuse_forget(struct kdefer_client *client)
+{
+	bool in_use = atomic_read(&client->pinned) && !client->initialised;
+
+	kdefer_fuse_mend(client);
+	if (in_use)
+		pr_emerg("fatal: %s has failed to load, but is pinned and must not be freed\n",
+			 client->mod->name);
+	BUG_ON(in_use);
+}
+
+void __init kdefer_fuse_init(void (*changed)(void))
+{
+	on_change = changed;
+}
+
+void kdefer_fuse_exit(void)
+{
+	irq_work_sync(&change_irq_work);
+	cancel_work_sync(&change_work);
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What debugfs and sysfs show. */
+#ifndef _KDEFER_INSPECT_H
+#define _KDEFER_INSPECT_H
+
+#include <linux/seq_file.h>
+
+#include "kernel/clients.h"
+#include "report/report.h"
+
+/* Returns the folder, for a higher layer to put its own files in. */
+struct dentry *kdefer_debugfs_init(void);
+void kdefer_debugfs_exit(void);
+
+void kdefer_show_task(struct seq_file *m, pid_t pid, const char *comm);
+
+/* Shows the first line of an entry. */
+void kdefer_show_panic(struct seq_file *m, const struct kdefer_entry *entry);
+
+extern const struct seq_operations kdefer_panics_sops, kdefer_defers_sops;
+
+int kdefer_sysfs_init(void);
+void kdefer_sysfs_exit(void);
+void kdefer_sysfs_add(struct kdefer_client *client);
+void kdefer_sysfs_remove(struct kdefer_client *client);
+
+/* Brings sysfs up to date with each client that has been stopped or pinned.  This sleeps. */
+void kdefer_sysfs_update(void);
+
+#endif /* _KDEFER_INSPECT_H */

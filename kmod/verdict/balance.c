@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Comparing what the task has open with what it had open when a recovery was armed. */
+#include "verdict/balance.h"
+
+/*
+ * Two fields are never short.  A task that meant to sleep can be woken at any moment, and
+ * kmalloc() sets the allocation tag around its arguments too, where it only labels memory.
+ */
+#define NEVER_LESS (KDEFER_FIELD(asleep) | KDEFER_FIELD(alloc_tag))
+#define NEVER_MORE KDEFER_FIELD(alloc_tag)
+
+/* A pointer cannot be counted, so another one is more, and only none is less. */
+#define IS_POINTER(type) (sizeof(type) == sizeof(long))
+
+const char *kdefer_field_words(enum kdefer_field field)
+{
+#define WORDS(name, type, words, value) words,
+	static const char *const words[] = { __KDEFER_TASK_FIELDS(WORDS) };
+
+	return words[field];
+}
+
+void kdefer_balance_measure(struct kdefer_balance *now)
+{
+	KDEFER_BEGIN_MEASURING(false);
+
+	now->anything_open = true;
+	now->simd_copy = 0;
+#define MEASURE(name, type, words, value) now->name = (unsigned long)(value);
+	__KDEFER_TASK_FIELDS(MEASURE)
+}
+
+const struct kdefer_balance *kdefer_balance_in_full(const struct kdefer_balance *balance)
+{
+	static const struct kdefer_balance nothing;
+
+	return balance->anything_open ? balance : &nothing;
+}
+
+unsigned long kdefer_balance_more(const struct kdefer_balance *now, const struct kdefer_balance *then)
+{
+	unsigned long fields = 0;
+
+	now = kdefer_balance_in_full(now);
+	then = kdefer_balance_in_full(then);
+#define MORE(name, type, ...)								\
+	if (IS_POINTER(type) ? now->name && now->name != then->name : now->name > then->name) \
+		fields |= KDEFER_FIELD(name);
+	__KDEFER_TASK_FIELDS(MORE)
+
+	/* Without a copy, the recovery could not put an interrupted task's registers back. */
+	if (then->simd_copy > KDEFER_SIMD_COPIES)
+		fields |= KDEFER_FIELD(simd);
+	return fields & ~NEVER_MORE;
+}
+
+unsigned long kdefer_balance_less(const struct kdefer_balance *now, const struct kdefer_balance *then)
+{
+	unsigned long fields = 0;
+
+	if (!then->anything_open)
+		return 0;
+	now = kdefer_balance_in_full(now);
+#define LESS(name, type, ...)								\
+	if (IS_POINTER(type) ? !now->name && then->name : now->name < then->name)	\
+		fields |= KDEFER_FIELD(name);
+	__KDEFER_TASK_FIELDS(LESS)
+	return fields & ~NEVER_LESS;
+}
+
+void kdefer_balance_shift(struct kdefer_balance *balance, const struct kdefer_balance *before,
+			  const struct kdefer_balance *after)
+{
+	*balance = *kdefer_balance_in_full(balance);
+	balance->anything_open = true;
+#define SHIFT(name, ...) balance->name = balance->name + after->name - before->name;
+	__KDEFER_TASK_FIELDS(SHIFT)
+}
+
+/* Recoveries nest, so a new one must not overwrite the copy of an older one. */
+static unsigned int newest_simd_copy(struct kdefer_context *ctx)
+{
+	struct kdefer_record *rec = kdefer_find(ctx->head, __KDEFER_RECOVERS);
+
+	return rec ? kdefer_resume_of(rec)->balance.simd_copy : 0;
+}
+
+void kdefer_balance_save(struct kdefer_balance *balance, struct kdefer_context *ctx)
+{
+	kdefer_balance_measure(balance);
+	if (kdefer_arch_simd_needs_copy())
+		balance->simd_copy = kdefer_arch_keep_simd(newest_simd_copy(ctx));
+}
+
+void kdefer_balance_restore(const struct kdefer_balance *then)
+{
+#ifdef CONFIG_MEM_ALLOC_PROFILING
+	if (!kdefer_balance_in_full(then)->alloc_tag)
+		current->alloc_tag = NULL;
+#endif
+	if (then->simd_copy && then->simd_copy <= KDEFER_SIMD_COPIES)
+		kdefer_arch_restore_simd(then->simd_copy);
+}

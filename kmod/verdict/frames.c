@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Checking whose frames lie between a panic and a record, and what is linked to them. */
+#include "verdict/frames.h"
+
+/* Only a task has several stacks, and a walk comes to the newer ones first. */
+static bool is_newer_than(const struct kdefer_walk *walk, unsigned long position, bool task_level)
+{
+	unsigned long at = kdefer_arch_walk_position(walk);
+
+	return at < position || (task_level && kdefer_stack_base(at) != kdefer_stack_base(position));
+}
+
+static __always_inline enum kdefer_obstacle
+reach_towards(struct kdefer_reach *reach, unsigned long position, int level, unsigned int frames)
+{
+	struct kdefer_walk *walk = &reach->walk;
+	bool task_level = level == __KDEFER_TASK;
+
+	for (; frames && is_newer_than(walk, position, task_level); frames--) {
+		enum kdefer_code code = kdefer_is_in_client(walk->ip, &reach->code) ?
+					KDEFER_CODE_CLIENT : kdefer_frame_code(walk);
+
+		if (!kdefer_may_skip(code))
+			return KDEFER_AT_FOREIGN_FRAME;
+		/* A kernel without an unwinder would otherwise refuse every frame of kdefer's own. */
+		if (!kdefer_frame_next(walk, code, task_level))
+			return KDEFER_ARCH_WALKS_ANY_FRAME ? KDEFER_AT_UNKNOWN_CALLER :
+							     KDEFER_NO_OBSTACLE;
+	}
+	return frames ? KDEFER_NO_OBSTACLE : KDEFER_OUT_OF_FRAMES;
+}
+
+enum kdefer_obstacle kdefer_reach_towards(struct kdefer_reach *reach, unsigned long position,
+					  int level, unsigned int frames)
+{
+	return reach_towards(reach, position, level, frames);
+}
+
+/* This is the same for any number of frames.  Damaged ones can form a circle. */
+static enum kdefer_obstacle reach_position(struct kdefer_reach *reach, unsigned long position, int level)
+{
+	enum kdefer_obstacle obstacle = reach_towards(reach, position, level, KDEFER_WALK_LIMIT);
+
+	return obstacle == KDEFER_OUT_OF_FRAMES ? KDEFER_AT_UNKNOWN_CALLER : obstacle;
+}
+
+enum kdefer_obstacle kdefer_reach_record(struct kdefer_reach *reach, struct kdefer_record *rec,
+					 int level)
+{
+	const struct kdefer_site *site = kdefer_untag(rec->site);
+	enum kdefer_obstacle obstacle = KDEFER_NO_OBSTACLE;
+
+	if (rec == reach->checked_to)
+		reach->checked_to = NULL;
+	else if (!reach->checked_to)
+		obstacle = reach_position(reach, kdefer_record_position(rec, site), level);
+
+	return obstacle ?: site->flags & __KDEFER_BARRIER ? KDEFER_AT_BARRIER : KDEFER_NO_OBSTACLE;
+}
+
+/*
+ * The frames between the earlier panic and the record that it is running are that
+ * panic's business.  After a fault they could not even be walked from here.
+ */
+enum kdefer_obstacle kdefer_reach_past(struct kdefer_reach *reach,
+				       const struct kdefer_reach *earlier, int level)
+{
+	enum kdefer_obstacle obstacle;
+
+	if (reach->checked_to)
+		return KDEFER_NO_OBSTACLE;
+	obstacle = reach_position(reach, (unsigned long)earlier, level);
+	if (!obstacle)
+		*reach = *earlier;
+	return obstacle;
+}
+
+/* A part is the skipped addresses on one stack.  @segment is that stack, or NULL. */
+struct part {
+	unsigned long from, to;
+	const struct kdefer_segment *segment;
+};
+
+static bool end_part(struct part *part, const struct kdefer_skipped *skipped)
+{
+	if (part->segment && kdefer_stack_base(part->from) != kdefer_stack_base(skipped->to - 1)) {
+		part->to = (unsigned long)part->segment->base + THREAD_SIZE;
+	} else {
+		part->to = skipped->to;
+		part->segment = NULL;
+	}
+	return part->to - part->from <= THREAD_SIZE;
+}
+
+/* The panic may have moved on to newer segments since it was raised. */
+static bool first_part(struct part *part, const struct kdefer_skipped *skipped)
+{
+	part->from = skipped->from;
+	part->segment = skipped->task_level ? kdefer_newest_segment() : NULL;
+	while (part->segment && (unsigned long)part->segment->base != kdefer_stack_base(part->from))
+		part->segment = part->segment->older;
+	return end_part(part, skipped);
+}
+
+static bool next_part(struct part *part, const struct kdefer_skipped *skipped)
+{
+	if (!part->segment)
+		return false;
+	part->from = part->segment->left_at;
+	part->segment = part->segment->older;
+	return end_part(part, skipped);
+}
+
+#define for_each_part(part, skipped) \
+	for (bool __more = first_part(part, skipped); __more; __more = next_part(part, skipped))
+
+bool kdefer_is_skipped(const struct kdefer_skipped *skipped, const void *addr)
+{
+	struct part part;
+
+	for_each_part(&part, skipped)
+		if ((unsigned long)addr - part.from < part.to - part.from)
+			return true;
+	return false;
+}
+
+/*
+ * The word at @at points to @other.  Lists, hlists and red-black trees link both ways, so
+ * if @at is part of such a node, then one of the first three words of @other points back.
+ */
+static const char *link_back(unsigned long at, unsigned long other)
+{
+	unsigned long words[3] = {};
+
+	for (int i = 0; i < ARRAY_SIZE(words); i++, other += sizeof(long)) {
+		if (i && PAGE_ALIGNED(other) && !kdefer_arch_is_ram(other))
+			break;
+		words[i] = kdefer_peek(64, other);
+	}
+
+	/* The first case is next->prev or parent->rb_right, and the second prev->next or *pprev. */
+	if (words[1] == at || words[0] == at - sizeof(long))
+		return "a list node or a tree node";
+	/* These are parent->rb_left, and the parent of a child, whose low bit is a colour. */
+	if (words[2] == at || (words[0] & ~1UL) == at - sizeof(long) ||
+	    (words[0] & ~1UL) == at - 2 * sizeof(long))
+		return "a tree node";
+	return NULL;
+}
+
+static const char *find_linked_in(const struct part *part, const struct kdefer_skipped *skipped)
+{
+	struct kdefer_span client = {};
+
+	for (unsigned long at = ALIGN(part->from, sizeof(long)); at < part->to; at += sizeof(long)) {
+		unsigned long other = READ_ONCE_NOCHECK(*(unsigned long *)at) & ~1UL;
+		const char *what;
+
+		if (!__kdefer_kernel_address(other) || !IS_ALIGNED(other, sizeof(long)) ||
+		    kdefer_is_own_code(other))
+			continue;
+		/* Below the part, a task's stack has only the panic's own frames. */
+		if (kdefer_stack_base(other) == kdefer_stack_base(at) && skipped->task_level ?
+		    other < part->to : other - part->from < part->to - part->from)
+			continue;
+		if (!kdefer_is_in_client(other, &client) && !kdefer_arch_is_ram(other))
+			continue;
+
+		what = link_back(at, other);
+		if (what && !kdefer_is_skipped(skipped, (void *)other))
+			return what;
+	}
+	return NULL;
+}
+
+const char *kdefer_find_linked(const struct kdefer_skipped *skipped)
+{
+	struct part part;
+
+	for_each_part(&part, skipped) {
+		const char *what = find_linked_in(&part, skipped);
+
+		if (what)
+			return what;
+	}
+	return NULL;
+}

@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The ledger: the locks, and the like, that a context has taken and dropped in a client.
+ *
+ * Each line is one taking or one dropping.  Dropping must be noted too, since a function
+ * may let go of its caller's lock and fail before it takes that again.  A taking and a
+ * dropping cancel, unless a pending recovery was armed between them.
+ *
+ * Linking a record does not touch the ledger.  Instead, before a line is written, each
+ * record that is new since the last one gets a note of how many lines there are:
+ *
+ *	mutex_lock(&a);			lines[0]
+ *	kdefer_recover_errno();		KDEFER_LINES_BEFORE says 1 ...
+ *	mutex_lock(&b);			lines[1], ... from this moment on
+ *	kdefer(kfree, p);		no note, so it is newer than every line
+ *
+ * If no record has such a note, then every line is older than the whole chain.  The ledger
+ * is emptied at that point, without being read, so it may hold anything before.
+ */
+#ifndef _KDEFER_LEDGER_H
+#define _KDEFER_LEDGER_H
+
+#include "stack/segment.h"
+
+enum kdefer_kind {
+#define KIND(name, ...) KDEFER_##name,
+#include "verdict/kinds.h"
+#undef KIND
+	KDEFER_KINDS
+};
+
+static_assert(KDEFER_KINDS <= 64, "a line has six bits for its kind");
+
+#ifndef CONFIG_PREEMPT_RT
+#define KDEFER_RAW_SPINLOCK KDEFER_SPINLOCK
+#endif
+
+enum kdefer_trait {
+	KDEFER_EXCLUSIVE	= 0x001, /* A task that holds it, and takes it again, waits for ever. */
+	KDEFER_OWNED		= 0x002, /* It names its holder, so its test is exact. */
+	KDEFER_RELEASED		= 0x004, /* An entry may release it. */
+	KDEFER_NO_PREEMPTION	= 0x008, /* Holding it raises the preempt count, if there is one. */
+	KDEFER_NO_MIGRATION	= 0x010, /* Holding it counts as a migrate_disable(). */
+	KDEFER_NO_PAGEFAULTS	= 0x020, /* Holding it counts as a pagefault_disable(). */
+	KDEFER_GIVEN_TO_IO	= 0x040, /* The end of some I/O may be about to unlock it. */
+	KDEFER_ONE_WAY		= 0x080, /* Dropping one that a caller has is no imbalance. */
+	KDEFER_REFERENCE	= 0x100, /* Unmounting would find it busy. */
+	KDEFER_ON_STACK		= 0x200, /* It matters only if its frame is skipped. */
+	KDEFER_COMMON		= 0x400, /* Its stand-ins have the usual case inline. */
+	KDEFER_FORBIDS_SLEEP	= KDEFER_NO_PREEMPTION | KDEFER_NO_MIGRATION,
+};
+
+static __always_inline bool kdefer_kind_is(enum kdefer_kind kind, enum kdefer_trait trait)
+{
+	enum {
+		EXCLUSIVE = KDEFER_EXCLUSIVE, OWNED = KDEFER_OWNED, RELEASED = KDEFER_RELEASED,
+		NO_PREEMPTION = KDEFER_NO_PREEMPTION, NO_MIGRATION = KDEFER_NO_MIGRATION,
+		NO_PAGEFAULTS = KDEFER_NO_PAGEFAULTS, GIVEN_TO_IO = KDEFER_GIVEN_TO_IO,
+		ONE_WAY = KDEFER_ONE_WAY, REFERENCE = KDEFER_REFERENCE, ON_STACK = KDEFER_ON_STACK,
+		COMMON = KDEFER_COMMON,
+	};
+	u64 kinds = 0;
+
+#define KIND(name, words, traits, ...) kinds |= (u64)!!((traits) & trait) << KDEFER_##name;
+#include "verdict/kinds.h"
+#undef KIND
+	return kinds >> kind & 1;
+}
+
+/* This is how a line's object was taken. */
+enum kdefer_how {
+	KDEFER_BH = 1,		/* Taking it switched softirqs off. */
+	KDEFER_IRQ_OFF,		/* Taking it switched interrupts off, which were on. */
+	KDEFER_NEVER_RELEASE,	/* It is part of a larger lock, or it may have changed hands. */
+	KDEFER_MAY_BE_KEPT,	/* Modules often keep such a reference on purpose. */
+	KDEFER_NUMBER = 8,	/* An SRCU index, or the number of a bit in a byte, is added to this. */
+};
+
+const char *kdefer_kind_words(enum kdefer_kind kind);
+bool kdefer_may_be_held(const struct kdefer_line *line);
+
+static inline bool kdefer_can_release(const struct kdefer_line *line)
+{
+	return kdefer_kind_is(line->kind, KDEFER_RELEASED) && line->how != KDEFER_NEVER_RELEASE;
+}
+
+/* Drops the lock, and switches on what taking it switched off.  The line stays. */
+void kdefer_release(const struct kdefer_line *line);
+
+/* Returns the filesystem that a REFERENCE keeps busy, or NULL if that cannot be told. */
+struct super_block *kdefer_filesystem_of(const struct kdefer_line *line);
+
+static __always_inline struct kdefer_ledger *kdefer_ledger(const struct kdefer_context *ctx)
+{
+	return &kdefer_state()->ledger[kdefer_level(ctx)];
+}
+
+/* For a record that is newer than every line, this is more than any ledger has. */
+static __always_inline u8 kdefer_lines_before(const struct kdefer_record *rec)
+{
+	return kdefer_notes(rec) - 1;
+}
+
+struct kdefer_line *kdefer_line(struct kdefer_ledger *ledger, int i);
+
+/* Visits the lines from the newest down to index @first.  The loop may remove @line. */
+#define kdefer_for_each_line(line, i, ledger, first) \
+	for (int i = (ledger)->count - 1; i >= (first) && ((line) = kdefer_line(ledger, i)); i--)
+
+static __always_inline bool kdefer_same_lock(const struct kdefer_line *a, const struct kdefer_line *b)
+{
+	return a->object == b->object && a->kind == b->kind &&
+	       (b->kind != KDEFER_BIT_SPINLOCK || a->how == b->how);
+}
+
+/* Whether no line from index @first on makes up for line @i, by doing the opposite. */
+bool kdefer_is_unmatched(struct kdefer_ledger *ledger, int first, int i);
+
+/* Brings the notes of the records up to date.  This is false if @ctx has no record. */
+bool kdefer_ledger_open(struct kdefer_context *ctx);
+
+/* These two are the usual cases of the next two, and return false for any other. */
+static __always_inline bool kdefer_ledger_take_quickly(struct kdefer_context *ctx, struct kdefer_line line)
+{
+	struct kdefer_ledger *ledger = kdefer_ledger(ctx);
+	unsigned int count = ledger->count;
+
+	if (!(kdefer_notes_in(kdefer_peek(64, &ctx->head->site)) & KDEFER_LINES_BEFORE) ||
+	    count >= KDEFER_OWN_LINES)
+		return false;
+	ledger->lines[count] = line;
+	ledger->count = count + 1;
+	return true;
+}
+
+static __always_inline bool kdefer_ledger_drop_quickly(struct kdefer_context *ctx, struct kdefer_line line)
+{
+	unsigned int notes = kdefer_notes_in(kdefer_peek(64, &ctx->head->site));
+	struct kdefer_ledger *ledger = kdefer_ledger(ctx);
+	unsigned int top = ledger->count - 1;
+
+	/* The newest line must be the taking, and newer than a record whose call is not running. */
+	if (top >= KDEFER_OWN_LINES || (notes & (KDEFER_LINES_BEFORE | KDEFER_CALLING)) - 1 > top ||
+	    !kdefer_same_lock(&ledger->lines[top], &line) || ledger->lines[top].dropped)
+		return false;
+	ledger->count = top;
+	return true;
+}
+
+void kdefer_ledger_take(struct kdefer_context *ctx, struct kdefer_line line);
+
+/* This returns false, and notes nothing, if a deferred call is dropping what is gone already. */
+bool kdefer_ledger_drop(struct kdefer_context *ctx, struct kdefer_line line);
+
+/* Removes the newest taking of the same lock, if there is one, without calling that a drop. */
+void kdefer_ledger_forget(struct kdefer_context *ctx, struct kdefer_line line);
+void kdefer_ledger_remove(struct kdefer_context *ctx, int i);
+
+/* Whether a lock that forbids sleep is seen to be held.  Only a context with a record can tell. */
+bool kdefer_ledger_forbids_sleep(struct kdefer_context *ctx);
+
+/* The first gives back the memory of the current task's ledgers, and the second that of all. */
+void kdefer_ledger_abandon(void);
+void kdefer_ledger_exit(void);
+
+#endif /* _KDEFER_LEDGER_H */

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Telling what the kernel calls an entry for, from the row of <linux/kdefer/impl/signatures.h>
+ * that fits its function and from its arguments.  A blown fuse turns the first group away:
+ *
+ * REQUEST	is anything new that is asked of the module.
+ * CONSTRUCTOR	has a caller that frees the object if it fails, under whatever it has started.
+ * PROBE	is a constructor whose memory can be leaked instead, since devres has it.
+ * TRANSMIT, WRITE_INODE, READ_FOLIO and WRITEPAGE
+ *		are requests that bring something to dispose of; see entry/entry.c.
+ * HANDED_OVER	has given its caller's object to others by now, so failing would use it twice.
+ *
+ * And the second group still runs:
+ *
+ * COMPLETION	finishes work that is under way, and someone may be waiting for it.
+ * INTERRUPT	is a completion that would fire again at once if it had a bug.
+ * RUNS		is needed for teardown, but a bug in it leaves nothing running.
+ * FINISHES	must bring its object into a certain state, which after a bug only a body can do.
+ * PAIRED	has a twin that the kernel calls whether this fails or not.
+ * TEARDOWN	may have left something running if it has a bug, so that pins the module.
+ * DESTRUCTOR	is a teardown whose caller goes on to free what is still running.
+ */
+#include <linux/auxiliary_bus.h>
+#include <linux/bio.h>
+#include <linux/fs_context.h>
+#include <linux/hid.h>
+#include <linux/i2c.h>
+#include <linux/mmc/sdio_func.h>
+#include <linux/netdevice.h>
+#include <linux/pci.h>
+#include <linux/platform_device.h>
+#include <linux/serdev.h>
+#include <linux/serio.h>
+#include <linux/spi/spi.h>
+#include <linux/usb.h>
+#include <linux/virtio.h>
+
+#include "verdict/verdict.h"
+
+/* These are the names by which the rows give their roles. */
+#define REQUEST		KDEFER_ROLE_REQUEST
+#define CONSTRUCTOR	KDEFER_ROLE_CONSTRUCTOR
+#define WRITE_INODE	KDEFER_ROLE_WRITE_INODE
+#define READ_FOLIO	KDEFER_ROLE_READ_FOLIO
+#define WRITEPAGE	KDEFER_ROLE_WRITEPAGE
+#define COMPLETION	KDEFER_ROLE_COMPLETION
+#define INTERRUPT	KDEFER_ROLE_INTERRUPT
+#define RUNS		KDEFER_ROLE_RUNS
+#define FINISHES	KDEFER_ROLE_FINISHES
+#define PAIRED		KDEFER_ROLE_PAIRED
+#define TEARDOWN	KDEFER_ROLE_TEARDOWN
+#define DESTRUCTOR	KDEFER_ROLE_DESTRUCTOR
+
+/*
+ * The functions below read their objects with kdefer_peek().  The failed call may have
+ * freed one, and a module that calls its own entry may pass anything, NULL included.
+ */
+#define peek_pointer(pointer) ((typeof(*(pointer)))kdefer_peek(64, pointer))
+
+/* release() has the signature of open(), but by then the file has no reference left. */
+static enum kdefer_role file_role(struct file *file)
+{
+	return kdefer_peek(64, &file->f_op) && !file_count(file) ? TEARDOWN : REQUEST;
+}
+
+/* I/O that the failed call has queued would complete the kiocb a second time. */
+static enum kdefer_role kiocb_role(struct kiocb *iocb)
+{
+	return kdefer_peek(64, &iocb->ki_complete) ? KDEFER_ROLE_HANDED_OVER : REQUEST;
+}
+
+/* Once get_tree() has a root, the superblock is locked, and a failure would not unlock it. */
+static enum kdefer_role fs_context_role(struct fs_context *fc)
+{
+	return kdefer_peek(64, &fc->root) && fc->purpose != FS_CONTEXT_FOR_RECONFIGURE ?
+	       KDEFER_ROLE_HANDED_OVER : REQUEST;
+}
+
+static enum kdefer_role bio_role(const struct kdefer_entry_site *site, struct bio *bio)
+{
+	return peek_pointer(&bio->bi_end_io) == site->entry ? COMPLETION : REQUEST;
+}
+
+static enum kdefer_role netdev_role(const struct kdefer_entry_site *site, struct net_device *dev)
+{
+	return peek_pointer(&peek_pointer(&dev->netdev_ops)->ndo_stop) == site->entry ? DESTRUCTOR : REQUEST;
+}
+
+static enum kdefer_role xmit_role(const struct kdefer_entry_site *site, struct net_device *dev)
+{
+	return peek_pointer(&peek_pointer(&dev->netdev_ops)->ndo_start_xmit) == site->entry ?
+	       KDEFER_ROLE_TRANSMIT : REQUEST;
+}
+
+/* The caller frees the device, which is a BUG() unless a body has unregistered it. */
+static enum kdefer_role newlink_role(const struct kdefer_entry_site *site, struct net_device *dev)
+{
+	return !site->run_body && kdefer_peek(64, &dev->netdev_ops) && dev->reg_state == NETREG_REGISTERED ?
+	       KDEFER_ROLE_HANDED_OVER : CONSTRUCTOR;
+}
+
+struct device *kdefer_device_of(struct kdefer_record *entry)
+{
+	void *argument = kdefer_entry_of(entry)->first;
+
+	switch (kdefer_entry_site(entry)->signature) {
+#define DEVICE_IN(tag, device) case __KDEFER_TAKES_##tag: { struct tag *first = argument; return device; }
+	__KDEFER_DEVICES(DEVICE_IN)
+	}
+	return NULL;
+}
+
+/* On some kernels remove() has the signature of probe().  The driver core tells them apart. */
+static enum kdefer_role device_role(const struct kdefer_entry_site *site, struct device *dev)
+{
+	unsigned long owner = kdefer_peek(64, kdefer_mutex_owner(&dev->mutex)) & ~7UL;
+
+	if (owner == (unsigned long)current && in_task()) {
+		if (dev->links.status == DL_DEV_PROBING)
+			return KDEFER_ROLE_PROBE;
+		if (dev->links.status == DL_DEV_UNBINDING)
+			return DESTRUCTOR;
+	}
+	return site->is_void ? RUNS : REQUEST;
+}
+
+static enum kdefer_role role_by_signature(struct kdefer_record *entry)
+{
+	const struct kdefer_entry_site *site = kdefer_entry_site(entry);
+	void *first, *second;
+
+	if (site->signature == __KDEFER_IS_UNKNOWN)
+		return REQUEST;
+	first = kdefer_entry_of(entry)->first;
+	second = kdefer_entry_of(entry)->second;
+
+	switch (site->signature) {
+#define ROLE_OF_SIGNATURE(name, role, ...) case __KDEFER_IS_##name: return role;
+#define ROLE_OF_VOID(tag, role) case __KDEFER_TAKES_##tag: return role;
+	__KDEFER_SIGNATURES(ROLE_OF_SIGNATURE)
+	__KDEFER_VOID_FUNCTIONS(ROLE_OF_VOID)
+	}
+	return device_role(site, kdefer_device_of(entry));
+}
+
+enum kdefer_role kdefer_role_of(struct kdefer_record *entry)
+{
+	const struct kdefer_entry_site *site = kdefer_entry_site(entry);
+	enum kdefer_role role = role_by_signature(entry);
+
+	if (role != REQUEST)
+		return role;
+	if (site->flags & KDEFER_TEARDOWN)
+		return TEARDOWN;
+	/* With neither a result nor a body, the entry could not tell its caller that it did nothing. */
+	return site->is_void && !site->run_body ? COMPLETION : REQUEST;
+}
+
+/* A probe() may have registered its device with any subsystem, most of which kdefer cannot see. */
+bool kdefer_role_needs_pin(struct kdefer_record *entry)
+{
+	enum kdefer_role role = kdefer_role_of(entry);
+
+	return role == KDEFER_ROLE_PROBE || role == TEARDOWN || (kdefer_notes(entry) & KDEFER_STARTED);
+}
+
+const char *kdefer_role_objection(struct kdefer_record *entry)
+{
+	const struct kdefer_entry_site *site = kdefer_entry_site(entry);
+	bool started = kdefer_notes(entry) & KDEFER_STARTED;
+
+	switch (kdefer_role_of(entry)) {
+	case CONSTRUCTOR:
+		if (started)
+			return "the caller would free an object under the timer, work, interrupt or thread that this call has started";
+		break;
+	case KDEFER_ROLE_PROBE:
+		if (started && dev_get_drvdata(kdefer_device_of(entry)))
+			return "the driver core would clear the driver's data under what probe() has started";
+		break;
+	case KDEFER_ROLE_HANDED_OVER:
+		return "the function may have handed its caller's object on, and its caller would use that again";
+	case READ_FOLIO:
+	case WRITEPAGE:
+	case FINISHES:
+		if (!site->run_body)
+			return "the caller needs this operation finished, and its entry has no body for that";
+		break;
+	case PAIRED:
+		return "this operation is one of a pair, and the kernel would call the other as if it had succeeded";
+	case DESTRUCTOR:
+		return "the caller would free what this teardown has not yet stopped";
+	default:
+		break;
+	}
+	if (kdefer_role_needs_pin(entry) && !module_is_live(kdefer_running_client(site)->mod))
+		return "the module is being unloaded, so it cannot be pinned for what this call leaves running";
+	return NULL;
+}

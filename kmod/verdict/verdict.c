@@ -1,0 +1,409 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Accepting or refusing each step of a panic.  A guess here may cost a recovery, but never safety. */
+#include <linux/delay.h>
+#include <linux/kdefer/impl/scopes.h>
+
+#include "verdict/verdict.h"
+
+/* A folio or a buffer that is still locked may be under I/O.  This is how long that may take. */
+#define IO_WAIT_MS	2000
+#define IO_POLL_MS	10
+
+#define FORBID_SLEEP (KDEFER_FIELD(preempt) | KDEFER_FIELD(softirqs) | KDEFER_FIELD(irqs_off) | \
+		      KDEFER_FIELD(rcu))
+
+/* These are the kernel's guards and kdefer's ready-made names that only end a critical section. */
+static const char *const only_unlock[] = {
+	"class_irq", "class_irqsave", "class_mutex", "class_mutex_intr", "class_mutex_kill",
+	"class_mutex_try", "class_preempt", "class_raw_spinlock", "class_raw_spinlock_irq",
+	"class_raw_spinlock_irqsave", "class_rcu", "class_read_lock", "class_rwsem_read",
+	"class_rwsem_write", "class_spinlock", "class_spinlock_bh", "class_spinlock_irq",
+	"class_spinlock_irqsave", "class_srcu", "class_write_lock",
+
+	"local_bh_enable", "local_irq_restore", "mutex_unlock", "preempt_enable",
+	"raw_spin_unlock", "raw_spin_unlock_bh", "raw_spin_unlock_irq",
+	"raw_spin_unlock_irqrestore", "rcu_read_unlock", "read_unlock", "spin_unlock",
+	"spin_unlock_bh", "spin_unlock_irq", "spin_unlock_irqrestore", "srcu_read_unlock",
+	"up_read", "up_write", "write_unlock",
+};
+
+/* These are the ready-made names that may sleep, and that drop no lock. */
+static const char *const may_sleep[] = { "kvfree", "vfree" };
+
+#define is_among(names, site) (match_string(names, ARRAY_SIZE(names), (site)->name) >= 0)
+
+bool kdefer_only_unlocks(const struct kdefer_site *site)
+{
+	return is_among(only_unlock, site);
+}
+
+static bool refuse(struct kdefer_facts *facts, struct kdefer_refusal refusal)
+{
+	facts->refusal = refusal;
+	return false;
+}
+
+#define REFUSE(...) refuse(facts, (struct kdefer_refusal){ __VA_ARGS__ })
+
+static const struct kdefer_balance *balance_of(struct kdefer_record *recovery)
+{
+	return &kdefer_resume_of(recovery)->balance;
+}
+
+/* A client's function returns as it resumes, so its own frame is given up too. */
+static struct kdefer_skipped skipped_up_to(const struct kdefer_facts *facts, struct kdefer_record *rec)
+{
+	const struct kdefer_regs *regs = &kdefer_resume_of(rec)->landing.regs;
+	bool has_locals = !kdefer_is_entry(rec) && !kdefer_is_own_code(regs->ip);
+
+	return (struct kdefer_skipped){
+		.from = facts->sp, .to = has_locals ? kdefer_arch_frame_end(regs) : regs->sp,
+		.task_level = facts->level == __KDEFER_TASK,
+	};
+}
+
+/* Were the task in fact holding a spinlock unseen, the oops would keep that held for ever. */
+static bool seems_able_to_sleep(const struct kdefer_facts *facts)
+{
+	return !preempt_count() && !irqs_disabled() && !rcu_preempt_depth() &&
+	       facts->level == __KDEFER_TASK && task_is_running(current) &&
+	       !kdefer_ledger_forbids_sleep(facts->ctx);
+}
+
+static bool stays_locked(struct kdefer_facts *facts, const struct kdefer_line *line)
+{
+	if (facts->awaited_io || !seems_able_to_sleep(facts))
+		return true;
+	for (int waited = 0; waited < IO_WAIT_MS; waited += IO_POLL_MS) {
+		msleep(IO_POLL_MS);
+		if (!kdefer_may_be_held(line))
+			return false;
+	}
+	facts->awaited_io = true;
+	return true;
+}
+
+bool kdefer_is_left(struct kdefer_facts *facts, struct kdefer_record *rec, int i)
+{
+	struct kdefer_ledger *ledger = kdefer_ledger(facts->ctx);
+	const struct kdefer_line *line = kdefer_line(ledger, i);
+
+	if (line->dropped || !kdefer_is_unmatched(ledger, kdefer_lines_before(rec), i) ||
+	    !kdefer_may_be_held(line))
+		return false;
+	if (kdefer_kind_is(line->kind, KDEFER_ON_STACK)) {
+		struct kdefer_skipped skipped = skipped_up_to(facts, rec);
+
+		return kdefer_is_skipped(&skipped, line->object);
+	}
+	if (kdefer_kind_is(line->kind, KDEFER_GIVEN_TO_IO))
+		return stays_locked(facts, line);
+	return line->how != KDEFER_MAY_BE_KEPT || facts->is_bug;
+}
+
+bool kdefer_anything_is_left(struct kdefer_facts *facts, struct kdefer_record *rec)
+{
+	const struct kdefer_line *line;
+	struct kdefer_balance now;
+
+	kdefer_for_each_line(line, i, kdefer_ledger(facts->ctx), kdefer_lines_before(rec))
+		if (kdefer_is_left(facts, rec, i))
+			return true;
+	if (kdefer_nothing_is_open())
+		return false;
+	kdefer_balance_measure(&now);
+	return kdefer_balance_more(&now, balance_of(rec));
+}
+
+/* Returns the first word of the call's arguments or of the guard's object, where a lock would be. */
+static const void *first_argument(struct kdefer_record *rec, const struct kdefer_site *site)
+{
+	const void *args = site->flags & __KDEFER_RECOVERS ? (void *)(kdefer_resume_of(rec) + 1) : rec + 1;
+
+	if (site->flags & __KDEFER_GUARD)
+		args = container_of(rec, struct kdefer_instance_record, head)->object;
+	return (void *)kdefer_peek(64, args);
+}
+
+/*
+ * A call is usually deferred after its lock is taken.  These are the exceptions:
+ *
+ * 1. It names the lock, as kdefer(spin_unlock, &lock) does if it stands before spin_lock().
+ * 2. It has a handle, so kdefer_rearm() may have come after the lock was taken.
+ * 3. Its function has dropped a lock under it, and may have taken that again.
+ */
+bool kdefer_is_claimed(const struct kdefer_facts *facts, struct kdefer_record *rec,
+		       struct kdefer_line *line)
+{
+	const struct kdefer_site *site;
+
+	kdefer_for_each_record(rec, site, rec) {
+		if (line->claimed || (site->flags & __KDEFER_ENTRY))
+			break;
+		if (!(rec->site & __KDEFER_IDLE) && !is_among(may_sleep, site))
+			line->claimed = (line->object && first_argument(rec, site) == line->object) ||
+					(site->flags & __KDEFER_NAMED) ||
+					(kdefer_notes(rec) & KDEFER_OUTLIVED_LOCK);
+		if (rec == facts->recovery)
+			break;
+	}
+	return line->claimed;
+}
+
+static bool may_pass(struct kdefer_facts *facts, enum kdefer_obstacle obstacle)
+{
+	if (likely(!obstacle))
+		return true;
+	if (obstacle == KDEFER_AT_BARRIER)
+		return REFUSE(KDEFER_BARRIER);
+	return REFUSE(obstacle == KDEFER_AT_FOREIGN_FRAME ? KDEFER_FOREIGN_CODE : KDEFER_NO_CALLER,
+		      .ip = facts->reach.walk.ip);
+}
+
+/* A thread that exits leaves every frame anyway, as it would with kthread_exit(). */
+static __always_inline bool may_reach(struct kdefer_facts *facts, struct kdefer_record *rec)
+{
+	if (unlikely(facts->is_exit))
+		return may_pass(facts, kdefer_untag(rec->site)->flags & __KDEFER_BARRIER ?
+				       KDEFER_AT_BARRIER : KDEFER_NO_OBSTACLE);
+	return may_pass(facts, kdefer_reach_record(&facts->reach, rec, facts->level));
+}
+
+/* A call may sleep, unless it was deferred under a spinlock.  So it must not run under a newer one. */
+static noinline bool may_call(struct kdefer_facts *facts, struct kdefer_record *rec)
+{
+	const struct kdefer_site *site = kdefer_untag(rec->site);
+	struct kdefer_ledger *ledger = kdefer_ledger(facts->ctx);
+	struct kdefer_line *line;
+	struct kdefer_balance now;
+	unsigned long fields;
+
+	/* kdefer's own calls do not sleep, and those that recover are judged when they have. */
+	if (site->flags & (__KDEFER_ENTRY | __KDEFER_SETS_ERRNO | __KDEFER_CATCH_FAULTS) ||
+	    !kdefer_running_client(site))
+		return true;
+
+	kdefer_for_each_line(line, i, ledger, kdefer_lines_before(rec))
+		if (kdefer_kind_is(line->kind, KDEFER_FORBIDS_SLEEP) && !line->dropped &&
+		    kdefer_is_unmatched(ledger, kdefer_lines_before(rec), i) &&
+		    kdefer_may_be_held(line) && !kdefer_is_claimed(facts, rec, line) &&
+		    !kdefer_only_unlocks(site))
+			return REFUSE(KDEFER_CALL_UNDER_LOCK, .line = *line);
+
+	/* A count does not tell when it was raised, so only a call that surely sleeps is held to it. */
+	if (!facts->recovery || !facts->at_start.anything_open || !is_among(may_sleep, site))
+		return true;
+	kdefer_balance_measure(&now);
+	fields = kdefer_balance_more(&now, balance_of(facts->recovery)) & FORBID_SLEEP;
+	return !fields || REFUSE(KDEFER_CALL_UNDER_LOCK, fields);
+}
+
+static noinline bool may_take(struct kdefer_facts *facts)
+{
+	struct kdefer_ledger *ledger = kdefer_ledger(facts->ctx);
+	const struct kdefer_line wanted = facts->refusal.line, *line;
+
+	if (!kdefer_ledger_open(facts->ctx))
+		return true;
+	kdefer_for_each_line(line, i, ledger, 0) {
+		if (line->object != wanted.object || line->dropped || (!line->object && line->kind != wanted.kind))
+			continue;
+		if ((kdefer_kind_is(line->kind, KDEFER_EXCLUSIVE) ||
+		     kdefer_kind_is(wanted.kind, KDEFER_EXCLUSIVE)) &&
+		    kdefer_is_unmatched(ledger, 0, i) && kdefer_may_be_held(line) &&
+		    (!kdefer_kind_is(line->kind, KDEFER_GIVEN_TO_IO) || stays_locked(facts, line)))
+			return REFUSE(KDEFER_TAKEN_TWICE, .line = *line);
+	}
+	return true;
+}
+
+/*
+ * A deferred call may lower a count that the recovery's caller has raised, since that is
+ * meant.  A guard may lower only what it has raised itself, and nothing may go below 0.
+ */
+static noinline bool has_called_well(struct kdefer_facts *facts, struct kdefer_record *rec)
+{
+	const struct kdefer_balance *before = kdefer_balance_in_full(&facts->before_call);
+	struct kdefer_balance now;
+	unsigned long fields = 0;
+
+	kdefer_balance_measure(&now);
+	if (__kdefer_level(preempt_count()) != facts->level) {
+		/* The count has wrapped, and an oops in what seems an interrupt stops the machine. */
+		preempt_count_set(before->preempt | before->softirqs | before->interrupts);
+		fields = KDEFER_FIELD(preempt);
+	} else if ((s16)now.rcu < 0) {
+		__rcu_read_lock();
+		fields = KDEFER_FIELD(rcu);
+	} else if (facts->recovery && (kdefer_untag(rec->site)->flags & __KDEFER_GUARD)) {
+		fields = kdefer_balance_less(&now, before) &
+			 kdefer_balance_less(&now, balance_of(facts->recovery));
+	}
+	return !fields || REFUSE(KDEFER_DROPPED_TWICE, fields);
+}
+
+/* Takes off @now what releasing @line would end. */
+static void discount(struct kdefer_balance *now, const struct kdefer_line *line)
+{
+	now->preempt -= kdefer_kind_is(line->kind, KDEFER_NO_PREEMPTION) * PREEMPT_DISABLE_OFFSET;
+	now->migration -= kdefer_kind_is(line->kind, KDEFER_NO_MIGRATION) && IS_ENABLED(CONFIG_SMP);
+	now->pagefaults -= kdefer_kind_is(line->kind, KDEFER_NO_PAGEFAULTS);
+	now->softirqs -= line->how == KDEFER_BH ? SOFTIRQ_DISABLE_OFFSET : 0;
+	now->irqs_off &= line->how != KDEFER_IRQ_OFF;
+}
+
+static bool entry_can_settle(const struct kdefer_facts *facts, const struct kdefer_line *line)
+{
+	if (kdefer_kind_is(line->kind, KDEFER_REFERENCE))
+		return facts->may_pin && kdefer_filesystem_of(line);
+	return facts->may_release && kdefer_can_release(line);
+}
+
+/*
+ * The task must hold the same as when @rec was armed, apart from what deferred calls have
+ * dropped.  For an entry that has yet to release its locks, the ledger must explain the
+ * counts exactly: more is a lock that no stand-in has seen, and less is a stale line.
+ */
+static noinline bool is_same_state(struct kdefer_facts *facts, enum kdefer_step step,
+				   struct kdefer_record *rec)
+{
+	const struct kdefer_balance *then = kdefer_balance_in_full(balance_of(rec));
+	struct kdefer_ledger *ledger = kdefer_ledger(facts->ctx);
+	struct kdefer_line left = {}, dropped = {}, freed = {};
+	bool at_entry = step == KDEFER_TO_FAIL_ENTRY;
+	int first = kdefer_lines_before(rec);
+	unsigned long more, less, meant;
+	const struct kdefer_line *line;
+	struct kdefer_balance now;
+
+	kdefer_balance_measure(&now);
+	meant = kdefer_balance_less(&now, then) & ~kdefer_balance_less(&facts->at_start, then);
+
+	kdefer_for_each_line(line, i, ledger, first) {
+		if (line->dropped) {
+			/* A body may yet ask kdefer_passed_on(), and the last verdict follows it. */
+			if (kdefer_is_unmatched(ledger, first, i) &&
+			    !(at_entry && kdefer_entry_site(rec)->run_body &&
+			      kdefer_kind_is(line->kind, KDEFER_GIVEN_TO_IO)))
+				dropped = *line;
+		} else if (kdefer_is_left(facts, rec, i)) {
+			if (!at_entry || !entry_can_settle(facts, line))
+				left = *line;
+			else if (line->may_be_freed)
+				freed = *line;
+			else
+				discount(&now, line);
+		}
+	}
+	if (at_entry && facts->may_release) {
+		/* An RCU section needs no line.  Lockdep's count is compared after the release. */
+		now.rcu = min(now.rcu, then->rcu);
+		now.lockdep_depth = then->lockdep_depth;
+	}
+
+	more = kdefer_balance_more(&now, then);
+	less = kdefer_balance_less(&now, then) & ~meant;
+	if (freed.ip && !left.ip)
+		return REFUSE(KDEFER_MAY_BE_FREED, .line = freed);
+	if (more || left.ip)
+		return REFUSE(KDEFER_LEFT_OPEN, more, left);
+	if ((less || dropped.ip) && step != KDEFER_HAS_RETURNED)
+		return REFUSE(KDEFER_DROPPED, less, dropped);
+	return true;
+}
+
+/* The scan is too slow for every panic, and code that panics on purpose can unlink its own nodes. */
+static noinline bool nothing_is_linked(struct kdefer_facts *facts, struct kdefer_record *rec)
+{
+	struct kdefer_skipped skipped = skipped_up_to(facts, rec);
+	const char *words = kdefer_find_linked(&skipped);
+
+	facts->scanned = true;
+	return !words || REFUSE(KDEFER_STILL_LINKED, .words = words);
+}
+
+static __always_inline bool may_recover(struct kdefer_facts *facts, enum kdefer_step step,
+					struct kdefer_record *rec)
+{
+	unsigned int notes = kdefer_notes(rec);
+
+	/* The function would leave through the block of that variable, and free it again. */
+	if (unlikely(notes & KDEFER_OUTLIVED_FREE))
+		return REFUSE(KDEFER_FREE_TWICE);
+	if (unlikely(notes & KDEFER_LINES_LOST))
+		return REFUSE(KDEFER_LEDGER_FULL);
+	if (((notes & KDEFER_LINES_BEFORE) || balance_of(rec)->summary || !kdefer_nothing_is_open()) &&
+	    !is_same_state(facts, step, rec))
+		return false;
+	return !facts->is_bug || facts->scanned || nothing_is_linked(facts, rec);
+}
+
+static noinline bool may_fail_entry(struct kdefer_facts *facts, struct kdefer_record *rec)
+{
+	const char *words = facts->is_bug ? kdefer_role_objection(rec) : NULL;
+
+	return words ? REFUSE(KDEFER_ROLE_FORBIDS, .words = words) :
+		       may_recover(facts, KDEFER_TO_FAIL_ENTRY, rec);
+}
+
+bool kdefer_verdict(struct kdefer_facts *facts, enum kdefer_step step, struct kdefer_record *rec)
+{
+	if (likely(step == KDEFER_TO_REACH))
+		return may_reach(facts, rec);
+
+	switch (step) {
+	case KDEFER_TO_OVERTAKE:
+		return facts->is_exit ||
+		       may_pass(facts, kdefer_reach_past(&facts->reach, facts->earlier, facts->level));
+	case KDEFER_TO_CALL:
+		return may_call(facts, rec);
+	case KDEFER_TO_TAKE:
+		return may_take(facts);
+	case KDEFER_TO_DROP_AGAIN:
+		return REFUSE(KDEFER_DROPPED_TWICE, .line = facts->refusal.line);
+	case KDEFER_HAS_CALLED:
+		return has_called_well(facts, rec);
+	case KDEFER_TO_FAIL_ENTRY:
+		return may_fail_entry(facts, rec);
+	case KDEFER_HAS_RETURNED:
+		return is_same_state(facts, step, rec);
+	default:
+		return may_recover(facts, step, rec);
+	}
+}
+
+const char *kdefer_refusal_text(char text[KDEFER_REFUSAL_SIZE], const struct kdefer_refusal *refusal)
+{
+	static const char *const openings[] = {
+		[KDEFER_LEFT_OPEN]	 = "",
+		[KDEFER_DROPPED]	 = "a skipped frame has not taken back what its caller holds: ",
+		[KDEFER_CALL_UNDER_LOCK] = "a deferred call would run under what no call undoes: ",
+		[KDEFER_TAKEN_TWICE]	 = "a deferred call would wait for what this task has: ",
+		[KDEFER_DROPPED_TWICE]	 = "a deferred call would drop what its function has dropped already: ",
+		[KDEFER_MAY_BE_FREED]	 = "nothing is released, because a deferred call may have freed it: ",
+		[KDEFER_STILL_LINKED]	 = "other memory still links to an object on the stack: ",
+		[KDEFER_FREE_TWICE]	 = "it would run a __free() twice; defer the recovery before that variable, or use kdefer_free()",
+		[KDEFER_LEDGER_FULL]	 = "there was no room to note every lock that was taken or dropped",
+		[KDEFER_ROLE_FORBIDS]	 = "",
+	};
+	const struct kdefer_line *line = &refusal->line;
+	unsigned long fields = refusal->fields;
+	const char *comma = "";
+	int length = 0, field;
+
+#define APPEND(...) (length += scnprintf(text + length, KDEFER_REFUSAL_SIZE - length, __VA_ARGS__))
+	APPEND("%s%s", openings[refusal->cause] ?: "", refusal->words ?: "");
+	if (line->ip) {
+		bool dropped = line->dropped || refusal->cause == KDEFER_DROPPED_TWICE;
+
+		APPEND("%s (%s, %s by %pB)", dropped ? "a lock" : "locks held", kdefer_kind_words(line->kind),
+		       dropped ? "dropped" : "taken", (void *)(long)line->ip);
+		fields &= ~KDEFER_FIELD(lockdep_depth);
+		comma = ", ";
+	}
+	for_each_set_bit(field, &fields, KDEFER_FIELDS) {
+		APPEND("%s%s", comma, kdefer_field_words(field));
+		comma = ", ";
+	}
+	return text;
+}

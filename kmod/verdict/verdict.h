@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The verdict: whether a panic may take its next step.  kdefer_verdict() is the only
+ * function that accepts or refuses.  It is asked at each step at which the answer could
+ * become known, so that no deferred call does harm on the way to a refusal.
+ */
+#ifndef _KDEFER_VERDICT_H
+#define _KDEFER_VERDICT_H
+
+#include <linux/kdefer/impl/entry.h>
+
+#include "verdict/balance.h"
+#include "verdict/frames.h"
+#include "verdict/ledger.h"
+
+/* Each step is about one record. */
+enum kdefer_step {
+	KDEFER_TO_REACH,	/* The panic is to skip the frames up to the record. */
+	KDEFER_TO_OVERTAKE,	/* It is to leave the call that @earlier is making for the record. */
+	KDEFER_TO_CALL,		/* The record's call is to be made. */
+	KDEFER_TO_TAKE,		/* That call is about to wait for the lock in @refusal.line. */
+	KDEFER_TO_DROP_AGAIN,	/* That call is about to drop the lock there, which is gone already. */
+	KDEFER_HAS_CALLED,	/* That call has returned; @before_call is from before it. */
+	KDEFER_TO_FAIL_ENTRY,	/* The record's entry is to release locks, and to run its body. */
+	KDEFER_TO_RECOVER,	/* The record's function is to resume. */
+	KDEFER_HAS_RETURNED,	/* There was no panic, and a test asks what its function has left. */
+};
+
+enum kdefer_cause {
+	KDEFER_ACCEPTED,
+	KDEFER_BARRIER,
+	KDEFER_FOREIGN_CODE,	/* at @ip */
+	KDEFER_NO_CALLER,	/* for the frame at @ip */
+	KDEFER_LEFT_OPEN,	/* @fields and @line */
+	KDEFER_DROPPED,		/* @fields and @line */
+	KDEFER_CALL_UNDER_LOCK,	/* @fields and @line */
+	KDEFER_TAKEN_TWICE,	/* @line */
+	KDEFER_DROPPED_TWICE,	/* @fields and @line */
+	KDEFER_MAY_BE_FREED,	/* @line */
+	KDEFER_STILL_LINKED,	/* @words name the object */
+	KDEFER_FREE_TWICE,
+	KDEFER_LEDGER_FULL,
+	KDEFER_ROLE_FORBIDS,	/* @words say why */
+};
+
+struct kdefer_refusal {
+	enum kdefer_cause cause;
+	u32 fields;			/* bits from KDEFER_FIELD() */
+	struct kdefer_line line;	/* Its ip is 0 if no line is meant. */
+	unsigned long ip;
+	const char *words;
+};
+
+/* These are the facts about one panic that the verdict goes by. */
+struct kdefer_facts {
+	struct kdefer_context *ctx;
+	int level;
+	unsigned long sp;		/* the newest address in the frames that it skips */
+	struct kdefer_reach reach;
+	const struct kdefer_reach *earlier;
+	struct kdefer_record *recovery;	/* the next record that might stop it, or NULL */
+	struct kdefer_record *counted_by; /* the entry that has counted it towards its fuse */
+
+	struct_group_attr(flags, __aligned(sizeof(long)),
+		bool is_exit;		/* It is a kdefer_kthread_exit(). */
+		bool is_bug;		/* It is a fault, a failed assertion, or leaks something. */
+		bool bug_is_counted;
+		bool skips_free;	/* A __free() lies between its start and @recovery. */
+		bool may_release;	/* @recovery is an entry that may release locks, ... */
+		bool may_pin;		/* ... or keep a filesystem from being shut down. */
+		bool awaited_io;
+		bool scanned;
+	);
+
+	struct kdefer_balance at_start;	/* before any deferred call was made */
+	struct kdefer_balance before_call;
+	struct kdefer_refusal refusal;
+};
+
+/* Returns true if the panic may take @step.  Otherwise @facts->refusal says why not. */
+bool kdefer_verdict(struct kdefer_facts *facts, enum kdefer_step step, struct kdefer_record *rec);
+
+/* If this is false, then KDEFER_TO_CALL and KDEFER_HAS_CALLED have nothing to look at. */
+static __always_inline bool kdefer_anything_is_held(const struct kdefer_facts *facts)
+{
+	return facts->at_start.anything_open || kdefer_ledger(facts->ctx)->count;
+}
+
+/* Whether line @i of the ledger is something that a recovery by @rec would leave behind. */
+bool kdefer_is_left(struct kdefer_facts *facts, struct kdefer_record *rec, int i);
+
+/* Whether a recovery by @rec would leave any line or any field of the task open. */
+bool kdefer_anything_is_left(struct kdefer_facts *facts, struct kdefer_record *rec);
+
+/* Whether the call of @rec, or an older one, is expected to drop @line. */
+bool kdefer_is_claimed(const struct kdefer_facts *facts, struct kdefer_record *rec,
+		       struct kdefer_line *line);
+
+/* Whether the call of @site is known to do nothing but end a critical section. */
+bool kdefer_only_unlocks(const struct kdefer_site *site);
+
+/* Puts a refusal into words.  For KDEFER_LEFT_OPEN, that is only the list of what is open. */
+#define KDEFER_REFUSAL_SIZE 320
+const char *kdefer_refusal_text(char text[KDEFER_REFUSAL_SIZE], const struct kdefer_refusal *refusal);
+
+static __always_inline struct kdefer_entry_record *kdefer_entry_of(struct kdefer_record *rec)
+{
+	return container_of(rec, struct kdefer_entry_record, head);
+}
+
+static __always_inline const struct kdefer_entry_site *kdefer_entry_site(const struct kdefer_record *rec)
+{
+	return container_of(kdefer_untag(rec->site), const struct kdefer_entry_site, site);
+}
+
+static __always_inline bool kdefer_is_entry(const struct kdefer_record *rec)
+{
+	return rec && (kdefer_untag(rec->site)->flags & __KDEFER_ENTRY);
+}
+
+/* This is what the kernel calls an entry for.  roles.c says what follows from each. */
+enum kdefer_role {
+	KDEFER_ROLE_REQUEST,
+	KDEFER_ROLE_CONSTRUCTOR,
+	KDEFER_ROLE_PROBE,
+	KDEFER_ROLE_TRANSMIT,
+	KDEFER_ROLE_WRITE_INODE,
+	KDEFER_ROLE_READ_FOLIO,
+	KDEFER_ROLE_WRITEPAGE,
+	KDEFER_ROLE_HANDED_OVER,
+
+	/* A blown fuse does not turn the rest away. */
+	KDEFER_ROLE_COMPLETION,
+	KDEFER_ROLE_INTERRUPT,
+	KDEFER_ROLE_RUNS,
+	KDEFER_ROLE_FINISHES,
+	KDEFER_ROLE_PAIRED,
+	KDEFER_ROLE_TEARDOWN,
+	KDEFER_ROLE_DESTRUCTOR,
+};
+
+enum kdefer_role kdefer_role_of(struct kdefer_record *entry);
+
+/* Returns the device that a KDEFER_ROLE_PROBE is for. */
+struct device *kdefer_device_of(struct kdefer_record *entry);
+
+/* Whether something that the entry's failed call has started, or has not stopped, needs the module. */
+bool kdefer_role_needs_pin(struct kdefer_record *entry);
+
+/* Returns why a bug cannot be contained at @entry, or NULL. */
+const char *kdefer_role_objection(struct kdefer_record *entry);
+
+#endif /* _KDEFER_VERDICT_H */
