@@ -3,6 +3,7 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 HERE = $(if $(word 2,$(CURDIR)),$(error Kbuild cannot work in "$(CURDIR)", which has a space),$(CURDIR))
+KBUILD = -C $(KDIR) M=$(HERE) $(if $(MO),MO=$(abspath $(MO)))
 HARNESS := PYTHONPATH=scripts python3 -B -m harness
 
 HARNESS_GOALS := demo shell test test-matrix test-debian-13 test-drgn test-in-tree fuzz stress \
@@ -10,8 +11,8 @@ HARNESS_GOALS := demo shell test test-matrix test-debian-13 test-drgn test-in-tr
 
 .PHONY: modules clean help headers-present $(HARNESS_GOALS)
 
-modules: headers-present ## build kdefer.ko (KDIR, ARCH, CROSS_COMPILE, LLVM)
-	$(MAKE) -C $(KDIR) M=$(HERE) modules
+modules: headers-present ## build kdefer.ko (KDIR, ARCH, CROSS_COMPILE, LLVM, MO)
+	$(MAKE) $(KBUILD) modules
 
 headers-present:
 	@test -f "$(KDIR)/Makefile" || { \
@@ -21,7 +22,7 @@ headers-present:
 		exit 1; } >&2
 
 clean: ## remove what was built in this tree; the cache stays
-	if test -f "$(KDIR)/Makefile"; then $(MAKE) -C $(KDIR) M=$(HERE) clean; fi
+	if test -f "$(KDIR)/Makefile"; then $(MAKE) $(KBUILD) clean; fi
 	rm -rf build
 
 demo: ## watch a module survive bad input in QEMU (ARCH, KERNEL=6.1|6.12, KDIR, IMAGE)

@@ -7,16 +7,18 @@ home = $(DESTDIR)/usr/src/kdefer
 # The release comes from this header because, in Debian's 6.1, the file
 # kernel.release differs from "uname -r".
 release = $(shell cut -d'"' -f2 "$(KDIR)/include/generated/utsrelease.h")
+# A kernel before 6.13 ignores MO=, and builds in the checkout.
+built = $(dir $(or $(and $(MO),$(realpath $(MO)/kdefer.ko)),kdefer.ko))
 # These two take a kernel's release, as in $(call module,RELEASE).
 module = $(DESTDIR)/lib/modules/$(1)/updates/kdefer.ko
 depmod = $(if $(DESTDIR),true,depmod $(1))
 
-install: not-under-dkms modules ## install the module and what clients build with (KDIR, DESTDIR)
-	install -D -m 644 kdefer.ko "$(call module,$(release))"
-	install -D -m 644 -t "$(home)/symvers/$(release)" Module.symvers
-	install -D -m 644 -t "$(home)/scripts" scripts/kdefer.mk scripts/track.mk scripts/*.sed
+install: not-under-dkms modules ## install the module and what clients build with (KDIR, MO, DESTDIR)
+	install -D -m 644 $(built)kdefer.ko "$(call module,$(release))"
+	install -D -m 644 -t "$(home)/symvers/$(release)" $(built)Module.symvers
+	rm -rf "$(home)/include" "$(home)/scripts"
+	install -D -m 644 -t "$(home)/scripts" scripts/kdefer.mk scripts/track.mk
 	install -D -m 644 -t "$(home)/scripts/drgn" scripts/drgn/*.py
-	rm -rf "$(home)/include"
 	find include -name '*.h' -exec install -D -m 644 {} "$(home)/{}" \;
 	$(call depmod,$(release))
 

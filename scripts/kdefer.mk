@@ -3,10 +3,9 @@
 
 kdefer-dir := $(realpath $(dir $(lastword $(MAKEFILE_LIST)))/..)
 
-subdir-ccflags-y += -I$(kdefer-dir)/include
-
 # "make clean" reads this file too, but without the kernel's configuration.
 ifdef CONFIG_MODULES
+ifndef kdefer-tracking # A folder above this one may have included it already.
 
 # Stop here with the header's reason, not in every file and amid other errors.
 kdefer-refusal := $(shell $(CC) -E -D__ASSEMBLY__ $(KBUILD_CPPFLAGS) $(LINUXINCLUDE) \
@@ -22,7 +21,26 @@ subdir-ccflags-y += -fno-move-loop-invariants -D__KDEFER_NO_LOOP_HOISTING
 endif
 endif
 
-ifneq ($(realpath $(src)),$(kdefer-dir)) # not kdefer itself
+# Two kernels can have the same release, and yet another configuration or architecture.
+kdefer-kernel := kernel-$(firstword $(shell cat \
+	$(addprefix $(objtree)/include/generated/,utsrelease.h autoconf.h) | cksum))
+# This link leads to the output of a build with MO=.
+kdefer-link := $(kdefer-dir)/build/$(kdefer-kernel)
+
+ifeq ($(realpath $(src)),$(kdefer-dir)) # kdefer itself
+
+subdir-ccflags-y += -I$(kdefer-dir)/include
+
+# Kbuild saves modpost's command in .Module.symvers.cmd once it has succeeded.  The first
+# addition does nothing, but tells a client which kernel Module.symvers is for.  The
+# second may fail, as a checkout that is built with MO= may be read-only.
+%.symvers: private cmd_modpost += ; : $(kdefer-kernel)
+ifneq ($(realpath $(obj)),$(kdefer-dir))
+%.symvers: private cmd_modpost += ; \
+	(mkdir -p $(dir $(kdefer-link)) && ln -sfn $(realpath $(obj)) $(kdefer-link)) 2>/dev/null || true
+endif
+
+else # a client
 
 # Each kernel has its own Module.symvers.  This copy of kdefer is the source of
 # a version in the DKMS tree, or the work of "make install", or a checkout.
@@ -37,8 +55,9 @@ else ifneq ($(wildcard $(kdefer-dir)/symvers),)
 kdefer-symvers := $(kdefer-dir)/symvers/$(KERNELRELEASE)/Module.symvers
 kdefer-remedy := make install KDIR=$(abspath $(objtree)), in a checkout of kdefer
 else
-kdefer-symvers := $(kdefer-dir)/Module.symvers
-kdefer-remedy := make -C $(kdefer-dir) KDIR=$(abspath $(objtree))
+kdefer-symvers := $(foreach output,$(or $(KDEFER_OUTPUT),$(kdefer-dir) $(kdefer-link)), \
+	$(if $(shell grep -sw $(kdefer-kernel) $(output)/.Module.symvers.cmd),$(output)/Module.symvers))
+kdefer-remedy := make -C $(kdefer-dir) KDIR=$(abspath $(objtree))$(KDEFER_OUTPUT:%= MO=%)
 endif
 
 kdefer-symvers := $(firstword $(wildcard $(kdefer-symvers)))
@@ -47,10 +66,18 @@ $(if $(kdefer-symvers),,$(error kdefer is not built for $(KERNELRELEASE); run $(
 # modpost gets this beside the files in KBUILD_EXTRA_SYMBOLS.  That list is read
 # only then, so the client may set it before this file, after it, or on the
 # command line, and may name kdefer's file itself.
-%.symvers: private modpost-args += $(if $(filter $(realpath $(kdefer-symvers)), \
-	$(realpath $(KBUILD_EXTRA_SYMBOLS))),,-i $(kdefer-symvers))
+kdefer-unlisted = $(filter-out $(realpath $(KBUILD_EXTRA_SYMBOLS)),$(realpath $(kdefer-symvers)))
+%.symvers: private modpost-args += $(addprefix -i ,$(kdefer-unlisted))
+
+# modpost reads only the top Kbuild file, so a subfolder cannot give it kdefer's symbols.
+# Since Linux 6.13, $(obj) is relative to the module's top folder, and srcroot is set.
+ifneq ($(abspath $(obj)),$(abspath $(if $(srcroot),.,$(KBUILD_EXTMOD))))
+$(if $(and $(KBUILD_EXTMOD),$(kdefer-unlisted)), \
+	$(error include kdefer.mk in the top Kbuild file of the module, not only in $(src)))
+endif
 
 include $(kdefer-dir)/scripts/track.mk
 
+endif
 endif
 endif

@@ -1,24 +1,37 @@
 # SPDX-License-Identifier: GPL-2.0
-# The part of kdefer.mk that acts on KDEFER_TRACK, KDEFER_TRACK_file.o and KDEFER_ENTRY_FLAGS.
+# The part of kdefer.mk that tracks the files of a folder and of those below it, and acts
+# on KDEFER_TRACK_file.o and KDEFER_ENTRY_FLAGS.  Set kdefer-dir before including it.
+#
+# Kbuild runs a new make for each subfolder, which inherits subdir-ccflags-y but neither
+# rules nor variables.  So the top folder adds this file to MAKEFILES, which make reads
+# before anything else, and each folder exports its settings to those below it.
 
-kdefer-tracked := $(strip $(KDEFER_TRACK))
-$(if $(filter-out y n,$(kdefer-tracked)),$(error KDEFER_TRACK is "$(kdefer-tracked)", but must be y or n))
+ifndef kdefer-tracking # A subfolder may include this file again.
+kdefer-tracking := y
+
+ifndef __KDEFER_IN_SUBFOLDER
+export __KDEFER_IN_SUBFOLDER := y
+export MAKEFILES += $(kdefer-dir)/scripts/track.mk
 
 # Frame pointers let a panic check the frames that it skips cheaply.  Without
 # tail calls, a lock is blamed on the function that really took it.
-ifeq ($(kdefer-tracked),y)
-subdir-ccflags-y += -DKDEFER_TRACK -include $(kdefer-dir)/include/linux/kdefer/impl/track.h \
+subdir-ccflags-y += -I$(kdefer-dir)/include \
+		    -DKDEFER_TRACK -include $(kdefer-dir)/include/linux/kdefer/impl/track.h \
 		    -fno-omit-frame-pointer -fno-optimize-sibling-calls
+else
+KDEFER_ENTRY_FLAGS := $(__KDEFER_OUTER_FLAGS)
+kdefer-outer-exempt := $(__KDEFER_EXEMPT_OBJECTS)
 endif
 
-# The rest is expanded for each object, when all of the client's Kbuild is read.
-kdefer-file-switch = $(strip $(or $(KDEFER_TRACK_$(target-stem).o),$(KDEFER_TRACK_$(basetarget).o)))
+# The rest is expanded late, when all of the folder's Kbuild file is read.
+export __KDEFER_OUTER_FLAGS = $(KDEFER_ENTRY_FLAGS)
+export __KDEFER_EXEMPT_OBJECTS = $(kdefer-outer-exempt) \
+	$(foreach switch,$(filter KDEFER_TRACK_%.o,$(.VARIABLES)), \
+		$(if $(filter-out y n,$($(switch))),$(error $(switch) can only be n)) \
+		$(if $(filter n,$($(switch))),$(abspath $(switch:KDEFER_TRACK_%=$(obj)/%))))
 
-kdefer-check-switches = \
-	$(if $(filter-out $(kdefer-tracked) n,$(KDEFER_TRACK)), \
-		$(error set KDEFER_TRACK before the line that includes kdefer.mk)) \
-	$(if $(filter-out $(kdefer-tracked) n,$(kdefer-file-switch)), \
-		$(error KDEFER_TRACK_$(target-stem).o can only be n; KDEFER_TRACK := y turns tracking on))
+kdefer-exemption = $(if $(filter $(abspath $(basename $@).o),$(__KDEFER_EXEMPT_OBJECTS)), \
+	-UKDEFER_TRACK -D__KDEFER_EXEMPT)
 
 # Several flags may be joined by spaces or by "|".
 kdefer-known-flags := KDEFER_RELEASE_LOCKS KDEFER_RELEASE_INODES KDEFER_TEARDOWN
@@ -28,14 +41,7 @@ kdefer-entry-flags = \
 		$(error KDEFER_ENTRY_FLAGS is "$(KDEFER_ENTRY_FLAGS)", but can have only $(kdefer-known-flags))) \
 	$(if $(strip $(kdefer-flag-list)),-D'KDEFER_ENTRY_FLAGS=(0$(subst $() ,,$(addprefix |,$(kdefer-flag-list))))')
 
-# The compiler's error for some mistakes does not say why, or where.  Each of these
-# sed scripts finds one kind, and its findings are printed as notes, once for each file.
-kdefer-explain = $(if $(wildcard $(filter %.c,$<)),$(if $(kdefer-explained-$(1)-$<),, \
-	$(eval kdefer-explained-$(1)-$< := y)$(shell sed -nE -f $(kdefer-dir)/scripts/$(1).sed $< | \
-		sed 'N; s|^|$<:|; s/\n/: note: /' >&2)))
-
-kdefer-file-flags = $(strip $(kdefer-check-switches) $(kdefer-entry-flags) \
-	$(call kdefer-explain,plain-return) $(if $(filter n,$(kdefer-file-switch)), \
-	-UKDEFER_TRACK,$(if $(filter y,$(kdefer-tracked)),$(call kdefer-explain,untrackable))))
-
+kdefer-file-flags = $(strip $(kdefer-entry-flags) $(kdefer-exemption))
 $(foreach kind,o s i lst,$(eval %.$(kind): private ccflags-y += $$(kdefer-file-flags)))
+
+endif

@@ -13,8 +13,7 @@ from ..machines.modules import sources
 
 PACKAGING = ROOT / "scripts/packaging"
 TOOLS = ("make", "dpkg-dev", "debhelper", "dh-dkms")
-SOURCES = ("Kbuild", "kmod/**/*", "include/**/*", "scripts/*.mk",
-           "scripts/*.sed")
+SOURCES = ("Kbuild", "kmod/**/*", "include/**/*", "scripts/*.mk")
 FOR_DKMS = ("dkms.conf", "scripts/packaging/dkms-hook.sh",
             "scripts/packaging/version.sh")
 FOR_USERS = ("scripts/drgn/kdefer_dump.py",)

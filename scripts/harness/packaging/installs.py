@@ -66,11 +66,7 @@ def from_checkout(box: Chroot, kernel: str) -> None:
 
     symbols = "KBUILD_EXTRA_SYMBOLS=$PWD/kdefer/Module.symvers"
     box.run(f"{in_checkout} {symbols}")
-    box.run(f"mkdir plain; cp {HELLO}/hello.c plain; printf '%s\\n' "
-            "'obj-m := hello.o' 'ccflags-y += -I$(KDEFER)/include' "
-            f">plain/Kbuild; make -C /lib/modules/{kernel}/build "
-            f"M=$PWD/plain KDEFER=$PWD/kdefer {symbols} modules")
-    box.prints("modinfo -F depends plain/hello.ko", "kdefer")
+    box.prints("modinfo -F depends hello/hello.ko", "kdefer")
 
 
 def staged(box: Chroot, kernel: str) -> None:
@@ -80,9 +76,7 @@ def staged(box: Chroot, kernel: str) -> None:
         f"lib/modules/{kernel}/updates/kdefer.ko",
         "usr/src/kdefer/scripts/drgn/kdefer_dump.py",
         "usr/src/kdefer/scripts/kdefer.mk",
-        "usr/src/kdefer/scripts/plain-return.sed",
         "usr/src/kdefer/scripts/track.mk",
-        "usr/src/kdefer/scripts/untrackable.sed",
         f"usr/src/kdefer/symvers/{kernel}/Module.symvers"]))
     box.run(f"diff -r kdefer/include '/a b{HOME}/include'; test ! -e {HOME}")
     box.run(f"{make} uninstall")

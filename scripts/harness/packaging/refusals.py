@@ -47,7 +47,8 @@ UNSUPPORTED = {
 def inline_client(kernel: Kernel, tree: Path, name: str, abi: bytes) -> Path:
     """Build inline.c against headers whose ABI symbol is renamed to "abi"."""
     files = modules.sources(ROOT, ["include/**/*", "scripts/*.*"])
-    files["Module.symvers"] = (tree / "Module.symvers").read_bytes()
+    for built in ("Module.symvers", ".Module.symvers.cmd"):
+        files[built] = (tree / built).read_bytes()
     files = {f"kdefer/{path}": re.sub(rb"__kdefer_abi_\d+", abi, text)
              for path, text in files.items()}
     files[f"{name}.c"] = INLINE.read_bytes()
@@ -82,19 +83,27 @@ def unsupported(arch: Arch) -> Tally:
                                  Path(folder, "hello"))
         header = Path(folder, "linux/version.h")
         header.parent.mkdir()
-        # kdefer and its clients share the check, so each gets half the cases.
-        for (change, reason), tree in zip(UNSUPPORTED.items(),
-                                          cycle([folder, client])):
-            header.write_text(f"#include_next <linux/version.h>\n{change}\n")
+
+        def expect(reason: str, tree: str | Path, setting: str) -> None:
             done = subprocess.run(
-                [*kernel.make, f"M={tree}", f"KDEFER={folder}",
-                 f"KCPPFLAGS=-I{folder}", "modules"],
-                text=True, capture_output=True)
+                [*kernel.make, f"M={tree}", f"KDEFER={folder}", setting,
+                 "modules"], text=True, capture_output=True)
             errors = [line for line in done.stderr.splitlines()
                       if not line.startswith("make")]
             tally.check(done.returncode and len(errors) == 1
                         and reason in errors[0],
                         f"expected only {reason!r}, got\n{done.stderr[:1000]}")
+
+        # kdefer and its clients share the check, so each gets half the cases.
+        for (change, reason), tree in zip(UNSUPPORTED.items(),
+                                          cycle([folder, client])):
+            header.write_text(f"#include_next <linux/version.h>\n{change}\n")
+            expect(reason, tree, f"KCPPFLAGS=-I{folder}")
+
+        # With only its generated headers in reach, a kernel has no cleanup.h.
+        generated = kernel.kdir / "include/generated"
+        expect("needs <linux/cleanup.h>", client, "LINUXINCLUDE="
+               f"-I{generated}/uapi -include {generated}/autoconf.h")
     return tally
 
 

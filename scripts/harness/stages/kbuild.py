@@ -8,14 +8,13 @@ from functools import partial
 from pathlib import Path
 
 from ..base.arch import Arch
-from ..base.host import folder_of, output
+from ..base.host import ROOT, folder_of, output
 from ..base.jobs import Job
 from ..base.tally import Tally
 from ..machines import modules
 from ..machines.kernels import Kernel, stock
 
 INCLUDE = "include $(KDEFER)/scripts/kdefer.mk"
-TRACK = "KDEFER_TRACK := y"
 MODULE = """
 #include <linux/module.h>
 MODULE_DESCRIPTION("A client that tests kdefer.mk");
@@ -31,21 +30,12 @@ USER = MODULE + """
 int provided(void);
 static __used int use(void) { return kmust(provided()); }
 """
-# This does not include kdefer, and defines pr_fmt() before any header. Its
-# last line looks like a __free() that cannot be tracked, but is none.
+# This does not include kdefer, and defines pr_fmt() before any header.
 LOCKER = """
 #define pr_fmt(fmt) "locker: " fmt
 #include <linux/mutex.h>
 #include <linux/printk.h>
 static __used void lock(struct mutex *m) { mutex_lock(m); pr_info("held"); }
-static __used const char text[] = "__free(a) b"; /* __free(c) d */
-"""
-FREES = """
-#include <linux/slab.h>
-struct pair { int a, b; };
-DEFINE_FREE(pair, struct pair, (void)_T)
-static __used void run(void)
-{
 """
 ENTRIES = """
 #include <linux/kdefer/entry.h>
@@ -62,42 +52,39 @@ module_init(early);
 static __used void late(void) { kdefer_scoped(undo, 2); }
 #endif
 """
-# Each mistake goes in place of its word, and the build must name that line.
-JUMPS = """
+# The build must name the line of this jump past a frame.
+JUMP = """
 #include <linux/kdefer.h>
 int work(void);
 static __used int run(void)
 {
-\tBEFORE
+\tif (work()) goto out;
 \tKDEFER_FRAME(int);
 \tkdefer(kfree, NULL);
-\tAFTER
 out: __maybe_unused;
-\tkreturn(work()); /* no return here */
+\tkreturn(work());
 }
 """
-MISPLACED = {"BEFORE": "if (work()) goto out;",
-             "AFTER": "if (work()) return 1;"}
+# With kdefer.mk beside it, this builds in a moment and passes for a checkout.
+STAND_IN = {"Kbuild": "include $(src)/scripts/kdefer.mk\nobj-m := kdefer.o\n",
+            "kdefer.c": MODULE}
 
-# Each of these Kbuild files must stop the build with its message.
-BAD_SWITCHES = {
-    f"KDEFER_TRACK := yes\n{INCLUDE}": 'is "yes", but must be y or n',
-    f"{INCLUDE}\n{TRACK}": "set KDEFER_TRACK before the line that includes",
-    f"KDEFER_TRACK_client.o := y\n{INCLUDE}": "can only be n",
-    f"KDEFER_ENTRY_FLAGS := y\n{INCLUDE}": "can have only KDEFER_RELEASE",
-}
-# Each of these declarations must be refused, with a note of what to write.
-UNTRACKABLE = {
-    "struct pair p __free(pair) = { 1, 2 };": '"= (struct type){ ... }"',
-    "char __free(kfree) *p = NULL;": '"type *name __free(...) = value"',
-}
+# Each of these Kbuild files must stop the build of its source with a message.
+REFUSALS = (
+    (f"KDEFER_TRACK_client.o := no\n{INCLUDE}", LOCKER, "can only be n"),
+    (f"KDEFER_ENTRY_FLAGS := y\n{INCLUDE}", LOCKER,
+     "can have only KDEFER_RELEASE"),
+    (f"KDEFER_TRACK_client.o := n\n{INCLUDE}", USER, "is exempt"),
+    ("ccflags-y += -I$(KDEFER)/include", USER, "kdefer.mk"),
+)
 
 
-def make(kernel: Kernel, folder: Path, *arguments: str) -> tuple[bool, str]:
+def make(kernel: Kernel, folder: Path, *arguments: str,
+         kdefer: Path | None = None) -> tuple[bool, str]:
     """Whether the build succeeds, and what it printed."""
     done = subprocess.run(
-        [*kernel.make, f"M={folder}", f"KDEFER={modules.kdefer(kernel)}",
-         "CONFIG_DEBUG_INFO_BTF_MODULES=", *arguments],
+        [*kernel.make, f"M={folder}", "CONFIG_DEBUG_INFO_BTF_MODULES=",
+         f"KDEFER={kdefer or modules.kdefer(kernel)}", *arguments],
         text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     return not done.returncode, done.stdout
 
@@ -119,21 +106,50 @@ def extra_symbols(arch: Arch) -> Tally:
     return tally
 
 
-def reach(arch: Arch) -> Tally:
-    """Tracking covers each file of a folder, and of those below it."""
-    tracked = {"first.o": True, "exempt.o": False, "sub/inner.o": True}
-    kernel, tally = stock("6.12", arch), Tally()
+def check_tracking(kernel: Kernel, kbuilds: Mapping[str, Sequence[str]],
+                   tracked: Mapping[str, bool]) -> Tally:
+    """Build each object with these Kbuild files, and see if it is tracked."""
+    tally = Tally()
     files = {name.replace(".o", ".c"): LOCKER for name in tracked}
-    files["Kbuild"] = "\n".join([
-        "obj-m := client.o", f"client-y := {' '.join(tracked)}", TRACK,
-        INCLUDE, "KDEFER_TRACK_exempt.o := n", ""])
+    files |= {name: "\n".join([*lines, ""]) for name, lines in kbuilds.items()}
     with folder_of(files) as folder:
         built, said = make(kernel, folder, "W=1", *tracked)
         tally.check(built and not said, said)
-        for name, expected in tracked.items():
-            symbols = output([f"{arch.cross_compile}nm", folder / name])
+        for name, expected in tracked.items() if built else ():
+            symbols = output([f"{kernel.arch.cross_compile}nm", folder / name])
             tally.check(("kdefer" in symbols) == expected
                         and "mutex_lock" in symbols, f"{name}:\n{symbols}")
+    return tally
+
+
+def reach(arch: Arch) -> Tally:
+    """Tracking covers each file of a folder, and of those below it.
+
+    An exemption names one file, by its path from the Kbuild file that has it.
+    """
+    return check_tracking(stock("6.12", arch), {
+        "Kbuild": ["obj-m := client.o sub/",
+                   "client-y := first.o util.o lib/util.o lib/exempt.o",
+                   "KDEFER_TRACK_util.o := n", INCLUDE,
+                   "KDEFER_TRACK_lib/exempt.o := n",
+                   "KDEFER_TRACK_sub/by_top.o := n",
+                   "KDEFER_TRACK_sub/deep/by_top.o := n"],
+        "sub/Kbuild": ["obj-m := util.o own.o by_top.o deep/",
+                       "KDEFER_TRACK_own.o := n"],
+        "sub/deep/Kbuild": ["obj-m := own.o by_top.o", INCLUDE],
+    }, {"first.o": True, "util.o": False,
+        "lib/util.o": True, "lib/exempt.o": False,
+        "sub/util.o": True, "sub/own.o": False, "sub/by_top.o": False,
+        "sub/deep/own.o": True, "sub/deep/by_top.o": False})
+
+
+def old_switches(arch: Arch) -> Tally:
+    """KDEFER_TRACK has no effect, whatever it says and wherever it stands."""
+    kernel, tally = stock("6.12", arch), Tally()
+    for lines in (["KDEFER_TRACK := n", INCLUDE],
+                  [INCLUDE, "KDEFER_TRACK := y", "KDEFER_TRACK_a.o := y"]):
+        tally += check_tracking(kernel, {"Kbuild": ["obj-m := a.o", *lines]},
+                                {"a.o": True})
     return tally
 
 
@@ -142,43 +158,102 @@ def refusals(arch: Arch) -> Tally:
 
     def expect_refusal(files: Mapping[str, str], message: str) -> None:
         with folder_of(files) as folder:
-            built, said = make(kernel, folder, "client.o")
-        tally.check(not built and message in said,
+            built, said = make(kernel, folder, "modules")
+        errors = re.findall(r"(?:error:|\*\*\*) .*", said)
+        tally.check(not built and errors and message in errors[0],
                     f"expected {message!r}, got\n{said[:2000]}")
 
-    for lines, message in BAD_SWITCHES.items():
+    for lines, source, message in REFUSALS:
         expect_refusal({"Kbuild": f"obj-m := client.o\n{lines}\n",
-                        "client.c": LOCKER}, message)
-    for declaration, message in UNTRACKABLE.items():
-        expect_refusal({"Kbuild": f"obj-m := client.o\n{TRACK}\n{INCLUDE}\n",
-                        "client.c": f"{FREES}\t{declaration}\n}}\n"}, message)
+                        "client.c": source}, message)
+    expect_refusal({"Kbuild": "obj-m := sub/\n", "sub/client.c": USER,
+                    "sub/Kbuild": f"obj-m := client.o\n{INCLUDE}\n"},
+                   "include kdefer.mk in the top Kbuild file")
+
+    symbols = modules.kdefer(kernel) / "Module.symvers"
+    with folder_of({
+            "Kbuild": f"obj-m := sub/\nexport KBUILD_EXTRA_SYMBOLS={symbols}",
+            "sub/Kbuild": f"obj-m := client.o\n{INCLUDE}\n",
+            "sub/client.c": INIT_CALLS}) as folder:
+        built, said = make(kernel, folder, "modules")
+    tally.check(built and not said, f"a subfolder with symbols:\n{said}")
     return tally
 
 
 def entry_flags(arch: Arch) -> Tally:
+    """A folder has the flags of the one above it, unless it sets its own."""
     kernel, tally = stock("6.12", arch), Tally()
-    both = "KDEFER_RELEASE_LOCKS | KDEFER_TEARDOWN"
-    for given, wanted in {"": "0", both: both, both.replace("|", ""): both,
-                          "KDEFER_TEARDOWN": "KDEFER_TEARDOWN"}.items():
-        with folder_of({"client.c": ENTRIES.replace("WANTED", wanted),
-                        "Kbuild": f"obj-m := client.o\n{TRACK}\n{INCLUDE}\n"
-                        f"KDEFER_ENTRY_FLAGS := {given}\n"}) as folder:
-            built, said = make(kernel, folder, "client.o")
-        tally.check(built and not said, f"{given}:\n{said}")
+    locks, teardown = "KDEFER_RELEASE_LOCKS", "KDEFER_TEARDOWN"
+    both = f"{locks} | {teardown}"
+    # Each folder has its objects, what it says of the flags, and their value.
+    folders = {
+        ".": ("kept/ added/ cleared/", f":= {locks}", locks),
+        "kept": ("own/", "", locks),
+        "kept/own": ("", f":= {teardown}", teardown),
+        "added": ("", f"+= {teardown}", both),
+        "cleared": ("joined/", ":=", "0"),
+        "cleared/joined": ("", f":= {both}", both),
+    }
+    files = {}
+    for name, (below, setting, wanted) in folders.items():
+        files[f"{name}/client.c"] = ENTRIES.replace("WANTED", wanted)
+        files[f"{name}/Kbuild"] = "\n".join([
+            f"obj-m := client.o {below}", INCLUDE * (name == "."),
+            setting and f"KDEFER_ENTRY_FLAGS {setting}", ""])
+    with folder_of(files) as folder:
+        built, said = make(kernel, folder, *(
+            str(Path(name, "client.o")) for name in folders))
+    tally.check(built and not said, said)
+    return tally
+
+
+def checkouts(arch: Arch) -> Tally:
+    """A client finds the build of a checkout that suits its own kernel."""
+    kernel, other, tally = stock("6.12", arch), stock("6.1", arch), Tally()
+    borrowed = modules.sources(ROOT, ["include/**/*", "scripts/*.mk"])
+    files = {f"kdefer/{name}": text for name, text in STAND_IN.items()}
+    files |= {f"kdefer/{name}": t.decode() for name, t in borrowed.items()}
+    files |= {"client/Kbuild": f"{INCLUDE}\n", "out/kdefer.c": MODULE}
+
+    with folder_of(files) as folder:
+        checkout, out = folder / "kdefer", folder / "out"
+
+        def build(builder: Kernel, tree: Path, *arguments: str) -> None:
+            built, said = make(builder, tree, "modules", *arguments,
+                               kdefer=checkout)
+            tally.check(built, said)
+
+        def expect(user: Kernel, found: bool, *arguments: str) -> None:
+            built, said = make(user, folder / "client", "modules", *arguments,
+                               kdefer=checkout)
+            refusal = f"kdefer is not built for {user.release}; run make"
+            tally.check(built if found else not built and refusal in said,
+                        f"{user.name} {arguments}, found={found}:\n{said}")
+
+        expect(kernel, False)
+        build(other, checkout)
+        expect(other, True)
+        expect(kernel, False)
+
+        # The stock kernels are too old for MO=, but this has the same effect.
+        build(kernel, out, f"src={checkout}")
+        expect(kernel, True)
+        expect(other, True)
+        moved = out.rename(folder / "moved")
+        expect(kernel, False)
+        expect(kernel, True, f"KDEFER_OUTPUT={moved}")
     return tally
 
 
 def helpful_errors(arch: Arch) -> Tally:
     kernel, tally = stock("6.12", arch), Tally()
     kbuild = f"obj-m := client.o\n{INCLUDE}\n"
-    for word, mistake in MISPLACED.items():
-        line = JUMPS.split("\n").index(f"\t{word}") + 1
-        source = re.sub("BEFORE|AFTER", "", JUMPS.replace(word, mistake))
-        with folder_of({"client.c": source, "Kbuild": kbuild}) as folder:
-            built, said = make(kernel, folder, "client.o")
-        first = re.search(r"client\.c:(\d+):(\d+:)? (error|note)", said)
-        tally.check(not built and first and int(first[1]) == line
-                    and "KDEFER_FRAME" in said, f"{mistake}\n{said}")
+    line = JUMP[:JUMP.index("goto")].count("\n") + 1
+    with folder_of({"client.c": JUMP, "Kbuild": kbuild}) as folder:
+        built, said = make(kernel, folder, "client.o")
+    first = re.search(r"client\.c:(\d+):(\d+:)? (error|note)", said)
+    tally.check(not built and first and int(first[1]) == line
+                and "KDEFER_FRAME" in said, f"a jump past a frame:\n{said}")
 
     for late in (False, True):
         source = "#define LATE\n" * late + INIT_CALLS
@@ -193,6 +268,8 @@ def jobs(arches: Sequence[Arch]) -> list[Job]:
     return [Job(f"kdefer.mk: {title}", partial(test, arches[0]))
             for title, test in (("extra symbols", extra_symbols),
                                 ("the reach of tracking", reach),
+                                ("KDEFER_TRACK", old_switches),
                                 ("refusals", refusals),
+                                ("checkouts", checkouts),
                                 ("the flags of entries", entry_flags),
                                 ("helpful errors", helpful_errors))]

@@ -18,6 +18,10 @@
 #error "kdefer needs CONFIG_VMAP_STACK"
 #elif defined(CONFIG_KASAN_SW_TAGS) || defined(CONFIG_KMSAN)
 #error "kdefer cannot repair what KASAN_SW_TAGS and KMSAN keep about a stack"
+#elif defined(__has_include) /* sparse lacks it. */
+#if !__has_include("linux/cleanup.h")
+#error "kdefer needs <linux/cleanup.h>, which came with Linux 6.5 and with later updates of 6.1"
+#endif
 #endif
 
 #endif /* _LINUX_KDEFER_IMPL_REQUIREMENTS_H */
