@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """make test-in-tree: compiles the kernel's own users of cleanup.h, tracked.
 
-A file counts only if it compiles untracked, with no warning, for the kernel at
-hand. Many do not, as they need an option or a header that this kernel lacks.
+A file counts only if it compiles without kdefer.mk, with no warning, for the
+kernel at hand. Many do not, as they need an option or a header that it lacks.
 """
 
 import random
@@ -33,8 +33,9 @@ def candidates(tree: Path, count: int) -> list[Path]:
 def failing(kernel: Kernel, files: Sequence[Path],
             tracked: bool) -> list[Path]:
     """Those of the files that do not compile, or that draw a warning."""
-    kbuild = [f"KDEFER_TRACK := {'y' if tracked else 'n'}",
-              "include $(KDEFER)/scripts/kdefer.mk", "ccflags-y += -g0"]
+    kbuild = ["ccflags-y += -g0"]
+    if tracked:
+        kbuild.append("include $(KDEFER)/scripts/kdefer.mk")
     stubs = {}
     for n, file in enumerate(files):
         stubs[f"file{n}.c"] = f'#include "{file}"\n'
