@@ -7,6 +7,7 @@ Only the kernel and kdefer.ko need their debug information; a client does not.
 """
 
 import itertools
+import re
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -24,6 +25,7 @@ from drgn.helpers.linux.sched import idle_task, task_cpu
 SITE_MAGIC = 0xdefe77ed
 SITE_RECOVERS, SITE_ON_ERROR, SITE_FREE = 0x01, 0x02, 0x40
 RECORD_IDLE, RECORD_POOLED = 1, 2
+RECORD_NOTES = 0xffff << 48
 STACKLEAK_POISON = 2**64 - 0xBEEF
 
 LEVELS = ("task", "softirq", "hardirq", "nmi")
@@ -132,10 +134,17 @@ def panic_line(event: Object) -> str:
         f"msg={quoted(panic.msg)}"])
 
 
+def signature_mask(prog: Program) -> int:
+    """A signature takes the bits that this kernel's addresses do not need."""
+    mask = re.search(rb"^NUMBER\(KERNELPACMASK\)=(\w+)",
+                     prog["VMCOREINFO"].string_(), re.MULTILINE)
+    return int(mask[1], 16) if mask else 0
+
+
 def follow_frame_records(prog: Program, fp: int) -> Iterator[int]:
     """Yield each return address of an arm64 stack, without its signature."""
     seen = set()
-    signature = 2**64 - 2**48
+    signature = signature_mask(prog)
     while fp and fp not in seen:
         seen.add(fp)
         fp, ip = prog.read_word(fp), prog.read_word(fp + 8)
@@ -193,7 +202,8 @@ def defers(task: Object) -> Iterator[str]:
         if head and head.value_() != STACKLEAK_POISON:
             yield (f"pid={int(task.pid)} comm={quoted(task.comm)} "
                    f"cpu={task_cpu(task)} ctx={LEVELS[level]}")
-        words = (int(record.site) & ~RECORD_POOLED
+        # A site's address has all ones where a record keeps its notes.
+        words = ((int(record.site) | RECORD_NOTES) & ~RECORD_POOLED
                  for record in follow(head, "next"))
         for word, repeats in itertools.groupby(words):
             site = Object(task.prog_, "struct kdefer_site",

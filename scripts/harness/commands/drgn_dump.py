@@ -4,14 +4,17 @@
 import difflib
 import lzma
 import re
+import runpy
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
-from ..base.host import Failure, folder_of, say
+from ..base.host import ROOT, Failure, folder_of, say
 from ..base.jobs import Job, chosen_arches, run_all
 from ..base.tally import Tally
 from ..machines import modules
@@ -20,6 +23,7 @@ from ..machines.debian_root import bootstrapped, inside
 from ..machines.guest import SCRIPTS, Guest
 from ..machines.kernels import UBUNTU, Kernel, stock
 
+SCRIPT = "scripts/drgn/kdefer_dump.py"
 READY = "==> ready to be dumped"
 # The kernel counts the padding after a function as part of it.
 SIZE = re.compile(r"/0x[0-9a-f]+")
@@ -81,7 +85,7 @@ def compare(get_kernel: Callable[[], Kernel]) -> Tally:
                 "DRGN_USE_LIBKDUMPFILE_FOR_ELF=1",
                 "drgn", "-q", "-c", folder / "vmcore",
                 *(f"--symbols={folder / name}" for name in symbols),
-                "scripts/drgn/kdefer_dump.py"], [folder]),
+                SCRIPT], [folder]),
                 text=True, capture_output=True)
 
         done, blind = drgn("vmlinux", "kdefer.ko"), drgn("vmlinux")
@@ -101,9 +105,26 @@ def compare(get_kernel: Callable[[], Kernel]) -> Tally:
     return tally
 
 
+def address_sizes() -> Tally:
+    """The dumped kernels have 48 address bits, so a mock plays the others."""
+    script, tally = ROOT / SCRIPT, Tally()
+    imported = re.findall(r"^from (drgn\S*)", script.read_text(), re.MULTILINE)
+    with mock.patch.dict(sys.modules, dict.fromkeys(imported, mock.Mock())):
+        follow = runpy.run_path(str(script))["follow_frame_records"]
+    for bits in (39, 42, 48, 52):
+        mask = 2**64 - 2**bits
+        ip, frame, prog = mask + 0x1234, 0x1000, mock.MagicMock()
+        prog.read_word = {frame: 0, frame + 8: ip & ~mask | 1 << 55}.get
+        prog["VMCOREINFO"].string_.return_value = (
+            f"PAGESIZE=4096\nNUMBER(KERNELPACMASK)={mask:#x}\n".encode())
+        found = list(follow(prog, frame))
+        tally.check(found == [ip], f"{bits} bits: {found}, not {ip}")
+    return tally
+
+
 def main() -> int:
-    return run_all([Job(f"drgn on {name}-{arch.name}",
-                        partial(compare, get_kernel))
-                    for arch in chosen_arches() for name, get_kernel in (
-                        ("stock", partial(stock, "6.12", arch)),
-                        ("ubuntu", UBUNTU[arch].build))])
+    dumps = [Job(f"drgn on {name}-{arch.name}", partial(compare, get_kernel))
+             for arch in chosen_arches() for name, get_kernel in (
+                 ("stock", partial(stock, "6.12", arch)),
+                 ("ubuntu", UBUNTU[arch].build))]
+    return run_all([Job("drgn and signed addresses", address_sizes), *dumps])
