@@ -1,20 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-// Finds the variables of cleanup.h, whose clean-up a panic would skip.  A "class"
-// fact is a declaration, an "iterator" a scoped loop, and an "owning" fact a call
-// that is made while a __free() variable holds an object.
+// Finds the variables that have a clean-up.  A "class" fact is a declaration, an
+// "iterator" a scoped loop, a "bare" fact a variable with a __cleanup() of its own, and
+// an "owning" fact a call that is made while a __free() variable holds an object.
 
 @instance@
 identifier form : script:python() { matches(form, "^(guard|CLASS|ACQUIRE)$") };
-position p, last;
+position p;
 @@
-form@p(...)(...);@last
+form@p(...)(...);
 
 @script:python@
 form << instance.form;
 p << instance.p;
-last << instance.last;
 @@
-fact("class", p, form, to=end(last))
+fact("class", p, form)
 
 @scoped exists@
 iterator each =~ "scoped";
@@ -56,6 +55,19 @@ p << guarded.p;
 all << guarded.all;
 @@
 fact("iterator", p, str(each).lstrip("_"), to=end(all))
+
+@bare@
+identifier x;
+type T;
+position p;
+@@
+T x@p = <+... __cleaned_by(...) ...+>;
+
+@script:python@
+x << bare.x;
+p << bare.p;
+@@
+fact("bare", p, x)
 
 // A __free() variable matters from when it gets a value until it hands it over.
 

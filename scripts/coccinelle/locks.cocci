@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-// Prints a "held" fact for each call or dereference that can be reached from a lock
+// Prints a "held" fact for each call that can be reached from a lock
 // without passing a plain unlock.  The fact runs from the lock to that place.
 
 @held exists@
@@ -7,15 +7,14 @@ identifier lock : script:python() { matches(lock, "^((rt_|ww_)?mutex_lock(_io)?|
 identifier may_fail : script:python() { matches(may_fail, "^(mutex_lock|down|down_read|down_write)_(interruptible|killable)$") };
 identifier check : script:python() { matches(check, "^k(check|must)$") };
 identifier unlock : script:python() { matches(unlock, "unlock|^up(_read|_write)?$|^local_irq_restore$|^release_sock$") };
-identifier f, member;
-expression pointer;
+identifier f;
 expression object;
 position p, c;
 @@
 \( lock@p(object, ...) \| check(may_fail@p(object)) \)
 ... when != unlock(object, ...)
     when any
-\( f@c(...) \| pointer->@c member \| *@c pointer \)
+f@c(...)
 
 @script:python@
 object << held.object;
@@ -30,8 +29,7 @@ fact("held", p, detail=object, to=start(c))
 identifier may_fail : script:python() { matches(may_fail, "^(mutex_lock|down|down_read|down_write)_(interruptible|killable)$") };
 identifier trylock : script:python() { matches(trylock, "^(mutex|raw_spin|spin|read|write|down_read|down_write)_trylock") };
 identifier unlock : script:python() { matches(unlock, "unlock|^up(_read|_write)?$") };
-identifier f, member;
-expression pointer;
+identifier f;
 expression object, err;
 statement failure;
 position p, c;
@@ -44,7 +42,7 @@ if (\( err \| err < 0 \)) failure
 )
 ... when != unlock(object, ...)
     when any
-\( f@c(...) \| pointer->@c member \| *@c pointer \)
+f@c(...)
 
 @script:python@
 object << checked.object;
@@ -56,15 +54,14 @@ fact("held", p, detail=object, to=start(c))
 @tried exists@
 identifier trylock : script:python() { matches(trylock, "^(mutex|raw_spin|spin|read|write|down_read|down_write)_trylock") };
 identifier unlock : script:python() { matches(unlock, "unlock|^up(_read|_write)$") };
-identifier f, member;
-expression pointer;
+identifier f;
 expression object;
 position p, c;
 @@
 if (trylock@p(object, ...)) {
 	... when != unlock(object, ...)
 	    when any
-	\( f@c(...) \| pointer->@c member \| *@c pointer \)
+	f@c(...)
 	... when any
 }
 
@@ -91,14 +88,13 @@ leave;
 coccinelle.leave = cocci.make_ident(enter.replace("lock", "unlock").replace("disable", "enable"))
 
 @inside exists@
-identifier section.enter, pair.leave, f, member;
-expression pointer;
+identifier section.enter, pair.leave, f;
 position section.p, c;
 @@
 enter@p()
 ... when != leave()
     when any
-\( f@c(...) \| pointer->@c member \| *@c pointer \)
+f@c(...)
 
 @script:python@
 leave << pair.leave;
@@ -122,14 +118,13 @@ leave;
 coccinelle.leave = cocci.make_ident("unlock".join(enter.rsplit("lock", 1)))
 
 @between exists@
-identifier candidate.enter, matching_unlock.leave, f, member;
-expression pointer;
+identifier candidate.enter, matching_unlock.leave, f;
 position candidate.p, c;
 @@
 enter@p(...);
 ... when != leave(...)
     when any
-\( f@c(...) \| pointer->@c member \| *@c pointer \)
+f@c(...)
 ... when any
 leave(...);
 

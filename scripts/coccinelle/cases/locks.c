@@ -187,3 +187,15 @@ static void other_locks(struct chip *chip)
 	init_chip_lock(chip);
 	parse(chip);
 }
+
+/* Nearly any line may fault, so that is left to the refusal at run time. */
+static int lock_would_refuse_a_fault_loudly(struct chip *chip, int *value)
+{
+	KDEFER_FRAME(int);
+	kdefer_recover_errno();
+
+	mutex_lock(&chip->lock);
+	*value = 1;
+	mutex_unlock(&chip->lock);
+	kreturn(0);
+}

@@ -1,30 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Cases for make coccicheck: guards and __free() variables that a panic could skip. */
+/* Cases for make coccicheck: __free() variables that a panic could skip. */
 #include "parser.h"
 
-static int guard_then_panic(struct chip *chip)
+static int free_then_panic(struct chip *chip)
 {
-	guard(mutex)(&chip->lock); /* report: skipped */
+	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL); /* report: skipped */
+
 	if (!chip->ready)
 		kpanic(-EIO, "not ready");
 	return 0;
 }
 
-static int guard_then_other_file(struct chip *chip)
+static int free_then_other_file(struct chip *chip)
 {
-	guard(rcu)(); /* report: skipped */
+	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL); /* report: skipped */
+
 	return parse(chip) + 1;
 }
 
-static void guard_then_macro(struct chip *chip)
+static void free_then_macro(struct chip *chip)
 {
-	guard(spinlock_irqsave)(&chip->spin); /* report: skipped */
+	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL); /* report: skipped */
+
 	expect(chip->ready);
 }
 
-static void guard_then_inline(struct chip *chip)
+static void free_then_inline(struct chip *chip)
 {
-	guard(mutex)(&chip->lock); /* report: skipped */
+	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL); /* report: skipped */
 	u8 byte = next_byte(chip);
 
 	use(byte);
@@ -35,97 +38,92 @@ DEFINE_KDEFER_STACK_FN(int, descend, 512, struct chip *, chip, int, depth)
 	return depth < chip->count ? descend(chip, depth + 1) : 0;
 }
 
-static void guard_then_growth(struct chip *chip)
+static void free_then_growth(struct chip *chip)
 {
-	guard(mutex)(&chip->lock); /* report: skipped */
+	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL); /* report: skipped */
+
 	descend(chip, 0);
 }
 
-static void guard_in_ended_block(struct chip *chip)
+static void free_in_ended_block(struct chip *chip)
 {
 	if (chip->ready) {
-		guard(mutex)(&chip->lock);
+		char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL);
+
 		chip->count++;
 	}
 	parse(chip);
 }
 
-static int guard_after_panic(struct chip *chip)
-{
-	parse(chip);
-	guard(mutex)(&chip->lock);
-	return harmless(chip);
-}
-
-static void guard_in_loop(struct chip *chip)
-{
-	while (parse(chip)) {
-		guard(mutex)(&chip->lock);
-		chip->count++;
-	}
-}
-
-static int guard_with_kcheck(struct chip *chip)
+static int free_with_kcheck(struct chip *chip)
 {
 	KDEFER_FRAME(int);
-	guard(mutex)(&chip->lock);
+	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL);
+
 	kcheck(harmless(chip));
 	kreturn(0);
 }
 
-static int guard_above_recovery(struct chip *chip)
+static int free_above_recovery(struct chip *chip)
 {
-	guard(mutex)(&chip->lock);
+	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL);
 
 	KDEFER_FRAME(int);
 	kdefer_recover_errno();
 	kreturn(parse(chip));
 }
 
-static int guard_below_recovery(struct chip *chip)
+static int free_below_recovery(struct chip *chip)
 {
 	KDEFER_FRAME(int);
 	kdefer_recover_errno();
 
-	guard(mutex)(&chip->lock); /* report: skipped */
+	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL); /* report: skipped */
+
 	kreturn(parse(chip));
 }
 
-static int guard_then_callees_that_recover(struct chip *chip)
+static int free_then_callees_that_recover(struct chip *chip)
 {
-	guard(mutex)(&chip->lock);
+	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL);
+
 	kpanic_try(parse_any, chip, NULL);
 	return parse_or_errno(chip) ?: parse_or_log(chip) ?: run_and_catch(chip);
 }
 
-static int guard_then_repanic(struct chip *chip)
+static int free_then_repanic(struct chip *chip)
 {
-	guard(mutex)(&chip->lock); /* report: skipped */
+	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL); /* report: skipped */
+
 	return parse_and_repanic(chip);
 }
 
-static int guard_then_throw(struct chip *chip)
+static int free_then_throw(struct chip *chip)
 {
-	guard(mutex)(&chip->lock); /* report: skipped */
+	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL); /* report: skipped */
+
 	return run_or_errno(chip);
 }
 
-static int guard_then_recovery_in_a_branch(struct chip *chip)
+static int free_then_recovery_in_a_branch(struct chip *chip)
 {
-	guard(mutex)(&chip->lock); /* report: skipped */
+	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL); /* report: skipped */
+
 	return parse_or_maybe_errno(chip);
 }
 
-static void guard_behind_barrier(struct chip *chip)
+static void free_behind_barrier(struct chip *chip)
 {
-	guard(mutex)(&chip->lock);
+	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL);
+
 	kpanic_barrier();
 	parse(chip);
 }
 
-static void guard_then_namesake(struct chip *chip)
+static void free_then_namesake(struct chip *chip)
 {
-	guard(mutex)(&chip->lock);
+	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL);
+
 	namesake(chip);
 }
 
@@ -135,34 +133,16 @@ static void namesake(struct chip *chip)
 	chip->count++;
 }
 
-static void scoped_guards(struct chip *chip)
+static int guards_are_run(struct chip *chip, int number)
 {
-	scoped_guard(mutex, &chip->lock) { /* report: skipped */
-		chip->count++;
+	guard(mutex)(&chip->lock);
+	CLASS(fd, file)(number);
+	scoped_guard(rcu)
+		parse(chip);
+	scoped_cond_guard(mutex_intr, return -EINTR, &chip->inner) {
 		parse(chip);
 	}
-	scoped_guard(rcu) /* report: skipped */
-		parse(chip);
-	scoped_cond_guard(mutex_intr, return, &chip->lock) { /* report: skipped */
-		parse(chip);
-	}
-	scoped_guard(mutex, &chip->lock)
-		chip->count++;
-	parse(chip);
-}
-
-static int scoped_guards_that_return(struct chip *chip)
-{
-	scoped_guard(rcu) { /* report: skipped */
-		if (parse(chip))
-			return 1;
-	}
-	if (chip->ready)
-		scoped_guard(rcu)
-			return 0;
-	parse(chip);
-	scoped_guard(mutex, &chip->lock) /* report: skipped */
-		return parse(chip);
+	return 0;
 }
 
 static void iterators(struct chip *chip)
@@ -175,19 +155,6 @@ static void iterators(struct chip *chip)
 	list_for_each_entry(each, &chip->list, list) {
 		parse(each);
 	}
-}
-
-static void class_then_panic(struct chip *chip, int number)
-{
-	CLASS(fd, file)(number); /* report: skipped */
-	kmust(harmless(chip));
-}
-
-static void free_then_panic(struct chip *chip)
-{
-	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL); /* report: skipped */
-
-	parse(chip);
 }
 
 static void free_assigned_later(struct chip *chip)

@@ -2,9 +2,8 @@
 """make coccicheck: finds misuse of kdefer in the source of a client.
 
 facts.py runs the Coccinelle rules, which describe one function at a time.
-escapes.py works out from those facts which calls can panic, kbuild.py finds
-which files are tracked, and reports.py turns all that into warnings. tests.py
-is this command's stage of "make test".
+escapes.py works out from those facts which calls can panic, and reports.py
+turns all that into warnings. tests.py is this command's stage of "make test".
 """
 
 from .command import main

@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Works out which calls a panic, a throw or a fault can come out of."""
+"""Works out which calls a panic or a throw can come out of."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from .facts import BODY, DEREFERENCE, NOWHERE, Fact, Function, Place
+from .facts import BODY, NOWHERE, Fact, Function, Place
 
-PANIC, THROW, FAULT = "panic", "throw", "fault"
+PANIC, THROW = "panic", "throw"
 RAISES = {
     **dict.fromkeys((
         "kpanic", "kpanic_with", "krepanic", "kmust", "kpanic_inject_point",
@@ -14,13 +14,12 @@ RAISES = {
         "kpanic_mod", "kpanic_index", "kdefer_stack_check",
         "kdefer_call_with_stack", "kdefer_kthread_exit"), PANIC),
     "kthrow": THROW,
-    DEREFERENCE: FAULT,
 }
-STOPS = {"krecover": {PANIC, FAULT}, "kcatch": {THROW}}
+STOPS = {"krecover": {PANIC}, "kcatch": {THROW}}
 
 
 class Escapes:
-    """Knows which of PANIC, THROW and FAULT can come out of each function."""
+    """Knows which of PANIC and THROW can come out of each function."""
 
     def __init__(self, functions: Sequence[Function]) -> None:
         self.named = defaultdict(list)
@@ -30,33 +29,12 @@ class Escapes:
                        for f in functions}
         while any([self.spread(function) for function in functions]):
             pass
-        self.under_recovery: set[Function] = set()
-        for function in functions:
-            self.cover_callees(function)
-
-    def cover_callees(self, function: Function) -> None:
-        """Note the functions that this one runs under a recovery."""
-        calls = [call for call in function["call"]
-                 if self.is_covered(function, call.at)]
-        for call in (*calls, *function["tried"]):
-            for callee in self.definitions(function, call.name):
-                if callee not in self.under_recovery:
-                    self.under_recovery.add(callee)
-                    self.cover_callees(callee)
-
-    def is_covered(self, function: Function, place: Place) -> bool:
-        """Whether a fault there could be recovered, and not be an oops."""
-        barrier = max((call.at for call in function.calls("kpanic_barrier")
-                       if function.in_scope(call.at, place)), default=NOWHERE)
-        return (barrier == NOWHERE and function in self.under_recovery
-                or any(barrier < at < place and FAULT in stops
-                       for at, stops in self.recoveries(function)))
 
     def spread(self, function: Function) -> bool:
         """Add what a function's calls can raise; return whether it grew."""
         known = self.out_of[function]
         before = len(known)
-        for call in function.steps:
+        for call in function["call"]:
             known |= self.leaving(function, call)
         return len(known) > before
 
@@ -87,7 +65,7 @@ class Escapes:
             raised |= self.out_of[callee]
         if not raised:
             return raised
-        barriers = [(barrier.at, {PANIC, THROW, FAULT})
+        barriers = [(barrier.at, {PANIC, THROW})
                     for barrier in function.calls("kpanic_barrier")]
         for place, stops in (*self.recoveries(function), *barriers):
             if place > after and function.in_scope(place, call.at):

@@ -8,8 +8,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..base.host import ROOT, step
@@ -27,9 +26,6 @@ SPATCH = ("spatch", "--macro-file-builtins", RULES / "macros.def",
 BODY = re.compile(r"__(deferred|recovering|growing)$")
 PARSE_ERROR = re.compile(r'^parse error\s+= File "(.*)", line (\d+).*\n.*\n'
                          r" *whole content = (.*)", re.MULTILINE)
-
-# This is the name of a step that is no call.
-DEREFERENCE = "*"
 
 Place = tuple[int, int]  # line and column
 NOWHERE, END = (0, 0), (sys.maxsize, 0)
@@ -59,13 +55,6 @@ class Function:
 
     def calls(self, *names: str) -> list[Fact]:
         return [call for call in self["call"] if call.name in names]
-
-    @cached_property
-    def steps(self) -> list[Fact]:
-        """All that could panic or fault: the calls and the dereferences."""
-        touches = self.facts["touch"] - self.facts["address"]
-        return sorted([*self["call"],
-                       *(replace(t, name=DEREFERENCE) for t in touches)])
 
     def call_at(self, place: Place) -> Fact:
         return next(call for call in self["call"] if call.at == place)

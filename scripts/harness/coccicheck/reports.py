@@ -6,16 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from .escapes import FAULT, Escapes
-from .facts import DEREFERENCE, END, NOWHERE, Fact, Function, Place
-from .kbuild import is_tracked
+from .escapes import PANIC, Escapes
+from .facts import END, NOWHERE, Fact, Function, Place
 
-# Each form of cleanup.h maps to the form of kdefer that a panic does not skip.
-SAFE = {"guard": "kdefer_guard()", "scoped_guard": "kdefer_scoped_guard()",
-        "CLASS": "kdefer_class()", "ACQUIRE": "kdefer_class()",
-        "scoped_cond_guard": "kdefer_class()", "__free": "kdefer_free()"}
-# In a tracked file, a panic runs all of these by itself.
-TRACKED = SAFE.keys() - {"__free"} | {"scoped_class"}
+# A panic runs these. Any other scoped loop hides a __free(), which it skips.
+GUARD_LOOPS = ("scoped_guard", "scoped_cond_guard", "scoped_class")
 UNLOCK = re.compile(r"unlock|^up(_read|_write)?$|^release_sock$"
                     r"|^(preempt|migrate|local_bh|local_irq)_(enable|restore)")
 UNTIL_RETURN = ("kdefer", "kdefer_on_error", "kdefer_named")
@@ -35,20 +30,21 @@ class Report:
 
 @dataclass(frozen=True)
 class Hold:
-    """A lock or a cleanup variable, and the steps taken while it is held."""
+    """A lock or a cleanup variable, and the calls made while it is held."""
 
     at: Place
     name: str
     calls: list[Fact]
 
 
-def cleanups(f: Function) -> Iterator[Hold]:
-    for fact in f["class"]:
-        yield Hold(fact.at, fact.name,
-                   [c for c in f.steps if f.in_scope(fact.to, c.at)])
+def loops(f: Function) -> Iterator[Hold]:
     for fact in f["iterator"]:
         yield Hold(fact.at, fact.name,
-                   [c for c in f.steps if fact.at < c.at < fact.to])
+                   [c for c in f["call"] if fact.at < c.at < fact.to])
+
+
+def frees(f: Function) -> Iterator[Hold]:
+    yield from (loop for loop in loops(f) if loop.name not in GUARD_LOOPS)
     for at, facts in groupby(f["owning"], lambda fact: fact.at):
         yield Hold(at, "__free", [f.call_at(fact.to) for fact in facts
                                   if f.in_scope(at, fact.to)])
@@ -67,7 +63,7 @@ def locks(f: Function, escapes: Escapes) -> Iterator[tuple[Hold, list[Fact]]]:
         facts = list(group)
         reached = {fact.to for fact in facts}
         yield (Hold(at, f.call_at(at).name,
-                    [step for step in f.steps if step.at in reached]),
+                    [call for call in f["call"] if call.at in reached]),
                [f.call_at(d.at) for d in f["deferral"]
                 if releases(d, facts[0])])
 
@@ -87,37 +83,38 @@ def unprotected(f: Function, lock: Hold, deferrals: list[Fact]) -> Hold:
                                      or lock.at < c.at < min(ends)])
 
 
-def cause(f: Function, escapes: Escapes, hold: Hold, after: Place) -> str:
-    """What could unwind past a hold, if anything. A panic comes first."""
-    raised = [(step, escapes.leaving(f, step, after)) for step in hold.calls]
-    for step, kinds in raised:
-        if kinds - {FAULT}:
-            return f"a panic from {step.name}() on line {step.at[0]}"
-    # Nearly every line may fault. That is only worth a report where a recovery
-    # would go ahead without a word, which tracking prevents.
-    for step, kinds in raised:
-        if (kinds and step.at > hold.at and not is_tracked(f.file)
-                and escapes.is_covered(f, step.at)):
-            where = "" if step.name == DEREFERENCE else f" in {step.name}()"
-            return f"a recovered fault{where} on line {step.at[0]}"
-    return ""
-
-
 def skipped(f: Function, escapes: Escapes) -> Iterator[tuple[Place, str]]:
-    """Find the locks and cleanup variables that a panic would not release."""
+    """Find the locks and __free() variables that a panic would not release."""
     # A recovery resumes at KDEFER_FRAME(), so the compiler still cleans up any
     # variable that is declared above the frame.
     holds = [(hold, hold.at if hold.at > frame(f) else NOWHERE,
-              f"use {SAFE.get(hold.name, 'kdefer_scoped()')}"
-              + ", or KDEFER_TRACK" * (hold.name in TRACKED))
-             for hold in cleanups(f)
-             if not (hold.name in TRACKED and is_tracked(f.file))]
+              "use kdefer_free()" if hold.name == "__free"
+              else "use kdefer_scoped()") for hold in frees(f)]
     holds += [(unprotected(f, *lock), END, "defer the unlock")
               for lock in locks(f, escapes)]
     for hold, after, remedy in holds:
-        if what := cause(f, escapes, hold, after):
-            yield hold.at, (f"{what} would skip the release of this "
-                            f"{hold.name}(); {remedy}")
+        for call in hold.calls:
+            if escapes.leaving(f, call, after):
+                yield hold.at, (f"a panic from {call.name}() on line "
+                                f"{call.at[0]} would skip the release of this "
+                                f"{hold.name}(); {remedy}")
+                break
+
+
+def bare(f: Function, escapes: Escapes) -> Iterator[tuple[Place, str]]:
+    """Find the __cleanup() variables that a panic could skip.
+
+    Nothing at run time knows of these, and nearly any line may fault below an
+    entry or a recovery. So a report does not wait for a call that can panic.
+    """
+    recovers = any(PANIC in stops for _, stops in escapes.recoveries(f))
+    for variable in f["bare"]:
+        fatal = any(f.in_scope(barrier.at, variable.at)
+                    for barrier in f.calls("kpanic_barrier"))
+        if not fatal and not (recovers and variable.at < frame(f)):
+            yield variable.at, ("a panic or a fault would skip the "
+                                f"__cleanup() of '{variable.name}' unseen; "
+                                "use kdefer_scoped() or CLASS()")
 
 
 def leaves_unannounced(f: Function, start: Place, end: Place) -> bool:
@@ -147,16 +144,12 @@ def order(f: Function, _: Escapes) -> Iterator[tuple[Place, str]]:
             if (not frame(f) < start < call.at < end
                     or any(start < at < call.at for at in direct)):
                 continue
-            if not is_tracked(f.file) and end == outermost:
-                remedy = f"use {SAFE.get(name, 'kdefer_scoped()')}"
-            elif (is_tracked(f.file) and (name, end) != ("guard", outermost)
-                  and leaves_unannounced(f, call.at, end)):
-                remedy = "leave the function with kreturn()"
-            else:
-                continue
-            yield call.at, ("on a return, this call would run after the older "
-                            f"{name}() on line {start[0]}; {remedy}")
-            break
+            if ((name, end) != ("guard", outermost)
+                    and leaves_unannounced(f, call.at, end)):
+                yield call.at, ("on a return, this call would run after the "
+                                f"older {name}() on line {start[0]}; leave "
+                                "the function with kreturn()")
+                break
 
 
 def late(f: Function, escapes: Escapes) -> Iterator[tuple[Place, str]]:
@@ -167,14 +160,14 @@ def late(f: Function, escapes: Escapes) -> Iterator[tuple[Place, str]]:
                    and not f.in_scope(call.at, place)
                    for call in lock.calls if lock.at < call.at < place)
 
-    guards: list[tuple[Hold, list[Fact]]] = [
-        (hold, []) for hold in cleanups(f)
-        if hold.name.endswith("guard") and hold.at > frame(f)]
-    guards += [(Hold(g.at, g.name, [c for c in f["call"]
-                                    if f.in_scope(g.at, c.at)]), [])
-               for g in f.calls("kdefer_guard")]
+    guards = [Hold(g.at, g.name, [c for c in f["call"]
+                                  if f.in_scope(g.at, c.at)])
+              for g in f.calls("guard", "kdefer_guard")] + list(loops(f))
+    held = list(locks(f, escapes))
+    held += [(hold, []) for hold in guards if hold.name == "kdefer_guard"
+             or hold.name.endswith("guard") and hold.at > frame(f)]
     for place, _ in escapes.recoveries(f):
-        for lock, deferrals in (*locks(f, escapes), *guards):
+        for lock, deferrals in held:
             if (lock.at < place and f.call_at(place) in lock.calls
                     and not is_over(lock, deferrals, place)):
                 yield place, (f"this recovery is deferred after {lock.name}() "
@@ -214,7 +207,7 @@ def plain_return(f: Function, _: Escapes) -> Iterator[tuple[Place, str]]:
         yield fact.at, "plain return after a typed frame; use kreturn()"
 
 
-CHECKS = {"skipped": skipped, "late": late, "order": order,
+CHECKS = {"skipped": skipped, "bare": bare, "late": late, "order": order,
           "dangling": dangling, "return": plain_return}
 
 
