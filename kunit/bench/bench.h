@@ -3,7 +3,7 @@
 #ifndef _KDEFER_BENCH_H
 #define _KDEFER_BENCH_H
 
-#include <linux/kdefer.h>
+#include <linux/types.h>
 
 struct object {
 	unsigned int size;	/* how many frames, defers or levels the work has */
@@ -29,7 +29,7 @@ struct bench {
 #define BENCH_OF(n, fn, ...) { .name = #fn "_" #n, .run = fn, .size = n, __VA_ARGS__ }
 
 /* Each of these lists ends with an empty entry. */
-extern const struct bench defer_benches[], lock_benches[], panic_benches[];
+extern const struct bench defer_benches[], exempt_benches[], lock_benches[], panic_benches[];
 extern const struct bench probe_benches[], stack_benches[];
 
 int bench_measure(const struct bench *bench);
@@ -41,6 +41,11 @@ struct object *acquire(struct object *obj);
 void release(struct object *obj);
 int dereference(struct object *obj);
 
+/* An exempt file may not include kdefer. */
+#ifdef KDEFER_TRACK
+#include <linux/kdefer.h>
+
 DEFINE_KDEFER_FN(release, struct object *);
+#endif
 
 #endif /* _KDEFER_BENCH_H */

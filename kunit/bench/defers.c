@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Times functions that defer and return normally, each beside the same calls written by hand. */
-#include <linux/cleanup.h>
 #include <linux/device.h>
 #include <linux/uaccess.h>
 
@@ -102,14 +101,6 @@ static int one_scoped(struct object *obj)
 	return work(obj);
 }
 
-DEFINE_GUARD(object, struct object *, /* already held */, release(_T))
-
-static int one_guard(struct object *obj)
-{
-	guard(object)(obj);
-	return work(obj);
-}
-
 static void release_action(void *obj)
 {
 	release(obj);
@@ -152,7 +143,6 @@ const struct bench defer_benches[] = {
 	BENCH(nested_defer, .size = 1, .released = 1),
 	BENCH(one_checked),
 	BENCH(one_scoped, .released = 1),
-	BENCH(one_guard, .released = 1),
 	BENCH(one_devm, .released = 1),
 	BENCH(three_by_hand, .released = 3),
 	BENCH(three_defers, .released = 3),

@@ -1,26 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Times a mutex that nobody else wants.  These differ only in a build with tracking. */
-#include <linux/mutex.h>
-
-#include "bench.h"
-
-static DEFINE_MUTEX(mutex);
-
-static int mutex_pair(struct object *obj)
-{
-	int ret;
-
-	mutex_lock(&mutex);
-	ret = work(obj);
-	mutex_unlock(&mutex);
-	return ret;
-}
-
-static int mutex_guard(struct object *obj)
-{
-	guard(mutex)(&mutex);
-	return work(obj);
-}
+/* Times the kernel's own locks and guards in a tracked file. */
+#include "locks.h"
 
 /* A lock goes into the ledger only while some call is pending. */
 static int under_a_recovery(const struct bench *bench)
@@ -31,8 +11,10 @@ static int under_a_recovery(const struct bench *bench)
 }
 
 const struct bench lock_benches[] = {
+	BENCH(one_guard, .released = 1),
 	BENCH(mutex_pair),
 	{ "mutex_pair_noted", mutex_pair, .wrapper = under_a_recovery },
 	BENCH(mutex_guard),
+	{ "spin_pair_noted", spin_pair, .wrapper = under_a_recovery },
 	{}
 };

@@ -85,8 +85,8 @@ static const struct bench clock_benches[] = {
 static int run_chosen(void)
 {
 	static const struct bench *const lists[] = {
-		clock_benches, defer_benches, lock_benches, probe_benches, panic_benches,
-		stack_benches,
+		clock_benches, defer_benches, exempt_benches, lock_benches, probe_benches,
+		panic_benches, stack_benches,
 	};
 	bool found = false;
 

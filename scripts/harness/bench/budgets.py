@@ -38,14 +38,9 @@ def against(title: str, name: str, peer: str, base: str = "empty",
     return Row(title, f"{name} - {base}", f"{peer} - {base}", budget)
 
 
-def tracked(title: str, name: str) -> Row:
-    return Row(title, f"tracked:{name} - tracked:empty",
-               f"go:{name} - go:empty")
-
-
-def added(title: str, name: str, base: str) -> Row:
-    """The base makes as many calls, so that their frame pointers cancel."""
-    return Row(title, f"tracked:{name} - {name} - tracked:{base} + {base}")
+def added(title: str, name: str) -> Row:
+    """An exempt file costs the same with a recovery above it and without."""
+    return Row(title, f"{name} - exempt_{name.removesuffix('_noted')}")
 
 
 def level(title: str, name: str, peer: str = "null_plain",
@@ -90,20 +85,12 @@ TABLES = (
         against_go("a formatted panic", "panic_formatted"),
         against_go("a NULL dereference", "null_plain"),
     )),
-    Table(("In a tracked module", "kdefer", "Go"), (
-        tracked("a panic, one frame up", "panic_constant"),
-        tracked("a panic, ten frames up", "panic_frames_10"),
-        tracked("a NULL dereference", "null_plain"),
-    )),
     Table(("Added", "kdefer", ""), (
-        Row("by tracking: three frame pointers",
-            "tracked:one_by_hand - one_by_hand"),
-        added("besides those, to a guard()", "one_guard", "one_by_hand"),
-        added("to mutex_lock() and mutex_unlock()", "mutex_pair",
-              "none_by_hand"),
-        added("the same, under a recovery", "mutex_pair_noted",
-              "none_by_hand"),
-        added("to guard(mutex), which is both", "mutex_guard", "none_by_hand"),
+        added("by tracking, to a guard()", "one_guard"),
+        added("to mutex_lock() and mutex_unlock()", "mutex_pair"),
+        added("the same, under a recovery", "mutex_pair_noted"),
+        added("to guard(mutex), which is both", "mutex_guard"),
+        added("to a spinlock pair, under a recovery", "spin_pair_noted"),
         Row("by kcheck()", "one_checked - none_by_hand"),
         Row("the same, with KUNIT=m",
             "kunit:one_checked - kunit:none_by_hand"),
@@ -118,7 +105,7 @@ TABLES = (
     Table(("Against the kernel's own means", "kdefer", "peer"), (
         against("kdefer(), a call by hand", "one_defer", "one_by_hand"),
         against("kdefer(), devm_add_action()", "one_defer", "one_devm"),
-        against("kdefer_scoped(), guard()", "one_scoped", "one_guard"),
+        against("kdefer_scoped(), guard()", "one_scoped", "exempt_one_guard"),
         against("a probe, a goto ladder", "probe_kdefer", "probe_goto"),
         against("the same, failing", "probe_kdefer_failing",
                 "probe_goto_failing"),

@@ -3,7 +3,6 @@
 
 import os
 import re
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -38,11 +37,6 @@ insmod kdefer.ko fault_limit=0 max_stack=16M
 ./bystander loaded
 ./bench
 bench kdefer_bench.ko faults=1
-
-say part tracked:
-for only in empty one_ mutex_ panic_constant panic_frames null_plain; do
-    bench tracked.ko faults=1 only=$only
-done
 
 say part crowded:
 for client in crowd_*.ko; do insmod "$client"; done
@@ -105,14 +99,8 @@ def measure(series: str, arch: Arch, clock: str) -> Figures:
     kernel = stock(series, arch)
     programs = modules.WORK / kernel.name / "programs"
     go = golang.build(ROOT / FOLDER / "bench.go", programs / "bench", arch)
-    tracked = modules.build(
-        kernel, "bench-tracked", modules.sources(ROOT / FOLDER, ["*"]),
-        [f"KDEFER={modules.kdefer(kernel)}", "KDEFER_TRACK=y"])
-    shutil.copy(tracked / "kdefer_bench.ko", programs / "tracked.ko")
-
     figures = run(kernel, [go, bystander(arch, programs / "bystander"),
-                           programs / "tracked.ko", *crowd(kernel, programs)],
-                  SCRIPT, clock)
+                           *crowd(kernel, programs)], SCRIPT, clock)
     nops = figures["thousand_nops"] - figures["empty"]
     if clock == "instructions" and abs(nops - 1000) > 2:
         raise Failure(f"the clock counted {nops:.0f} for 1000 instructions")
