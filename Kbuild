@@ -34,10 +34,10 @@ ccflags-remove-y := $(CC_FLAGS_FTRACE)
 CFLAGS_kmod/fault/probe_check.o := $(CC_FLAGS_FTRACE)
 
 # Some functions of the table of stand-ins exist only in some kernels, which export them.
-kdefer-variants := $(shell sed -n 's/^KERNEL_VARIANT([^,]*, \([a-z_0-9]*\),.*/\1/p' \
+kdefer-variants := $(shell sed -n 's/^KERNEL_VARIANT[^,]*, \([a-z_0-9]*\),.*/\1/p' \
 	$(src)/include/linux/kdefer/impl/stand_ins.h)
 kdefer-exported := $(addprefix -DKDEFER_EXPORTED_,$(filter $(kdefer-variants), \
-	$(shell awk '$$3 == "vmlinux" { print $$2 }' $(objtree)/Module.symvers)))
+	$(shell awk '$$3 == "vmlinux" { print $$2 }' $(wildcard $(objtree)/Module.symvers) /dev/null)))
 CFLAGS_kmod/track/stand_ins.o := $(kdefer-exported)
 
 # The stand-ins are built only once the canary has shown that a client's calls reach them.

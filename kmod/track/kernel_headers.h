@@ -3,7 +3,6 @@
 #ifndef _KDEFER_KERNEL_HEADERS_H
 #define _KDEFER_KERNEL_HEADERS_H
 
-#include <linux/bit_spinlock.h>
 #include <linux/blk-mq.h>
 #include <linux/blkdev.h>
 #include <linux/bpf.h>

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The tests and the releases of the table in kinds.h. */
-#include <linux/bit_spinlock.h>
 #include <linux/buffer_head.h>
 #include <linux/fs.h>
 #include <linux/highmem.h>

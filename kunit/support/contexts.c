@@ -164,12 +164,6 @@ int kt_below_kernel(int (*fn)(void *), void *arg)
 }
 EXPORT_SYMBOL_GPL(kt_below_kernel);
 
-void kt_mutex_unlock(struct mutex *mutex)
-{
-	mutex_unlock(mutex);
-}
-EXPORT_SYMBOL_GPL(kt_mutex_unlock);
-
 int kt_errno_of(int (*fn)(void *), void *arg)
 {
 	KDEFER_FRAME(int);

@@ -191,10 +191,7 @@ int kt_as_user(struct kunit *test, int (*fn)(void __user *page, void *arg), void
 /* Run @fn as a callback, with a frame of the kernel's own between it and the caller. */
 int kt_below_kernel(int (*fn)(void *), void *arg);
 
-/* This is mutex_unlock(), called from a module that is not tracked. */
-void kt_mutex_unlock(struct mutex *mutex);
-
-/* Run @fn under a kdefer_recover_errno() of a module that is not tracked. */
+/* Run @fn under a kdefer_recover_errno() of another module than the suite's. */
 int kt_errno_of(int (*fn)(void *), void *arg);
 
 /* This survives a NULL dereference in another module than the suite's, and gives its errno. */

@@ -51,8 +51,8 @@ static noinline __no_sanitize_address int fail_round(struct round *round)
 	kpanic(-EIO, "first");
 }
 
-/* Only a tracked module may let a panic pass a guard().  A task also takes a bare mutex. */
-static noinline __maybe_unused int fail_under_guard(struct round *round)
+/* A task also takes a mutex, so that the ledger has a line. */
+static noinline int fail_under_guard(struct round *round)
 {
 	static DEFINE_MUTEX(shared);
 
@@ -77,7 +77,7 @@ static noinline int run_round(struct round *round)
 	}
 	kdefer(panic_again);
 	kdefer_scoped(check_order, round, ++round->pending);
-	kreturn(__KDEFER_IF_TRACKED ? fail_under_guard(round) : fail_round(round));
+	kreturn(fail_under_guard(round));
 }
 
 /* Runs one round, and returns the number of errors in it. */

@@ -13,7 +13,7 @@ from .kernels import Kernel
 
 # Each checkout builds in its own folder, so that two can run at once.
 WORK = CACHE / "work" / hashlib.sha256(bytes(ROOT)).hexdigest()[:8]
-SOURCE_NAMES = ("*.[chS]", "Kbuild", "*.mk", "*.sed")
+SOURCE_NAMES = ("*.[chS]", "Kbuild", "*.mk", "*.awk")
 SUITE_FILES = sorted(ROOT.glob("kunit/*/*_test.c"))
 # These folders of kunit/ are built with kdefer. The others hold clients, and
 # each of those is built as a tree of its own.

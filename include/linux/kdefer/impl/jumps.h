@@ -12,16 +12,21 @@
 #define __kdefer_forbid_jump(name)
 #else
 
-/* No array is ever made, and -Wvla says nothing of one that a system header spells. */
+/*
+ * No array is ever made, and -Wvla says nothing of one that lies in a system header.  gcc
+ * takes the latest structure tag for the place of an array, so the length has one.
+ */
 #pragma GCC system_header
 
-static __always_inline int __kdefer_not_constant(void)
+struct __kdefer_in_system_header;
+
+static __always_inline int __kdefer_not_constant(struct __kdefer_in_system_header *unused)
 {
 	return 1;
 }
 
 /* The first is a declarator, to follow a type.  The second is a whole declaration. */
-#define __kdefer_unskippable(name) (*name)[__kdefer_not_constant()]
+#define __kdefer_unskippable(name) (*name)[__kdefer_not_constant((struct __kdefer_in_system_header *)0)]
 #define __kdefer_forbid_jump(name) typedef char __kdefer_unskippable(name) __maybe_unused;
 
 #endif

@@ -57,11 +57,11 @@ KERNEL_FUNCTION(bool, refcount_dec_and_mutex_lock, TRIES(result, MUTEX, lock), r
 KERNEL_FUNCTION(void, mutex_unlock, DROPS(MUTEX, lock), struct mutex *, lock)
 
 KERNEL_FUNCTION(int, ww_mutex_lock, TRIES(!result, WW_MUTEX, lock), struct ww_mutex *, lock,
-		struct ww_acquire_ctx *, ctx)
+		struct ww_acquire_ctx *, ticket)
 KERNEL_FUNCTION(int, ww_mutex_lock_interruptible, TRIES(!result, WW_MUTEX, lock),
-		struct ww_mutex *, lock, struct ww_acquire_ctx *, ctx)
+		struct ww_mutex *, lock, struct ww_acquire_ctx *, ticket)
 KERNEL_FUNCTION(int, ww_mutex_trylock, TRIES(result, WW_MUTEX, lock), struct ww_mutex *, lock,
-		struct ww_acquire_ctx *, ctx)
+		struct ww_acquire_ctx *, ticket)
 KERNEL_FUNCTION(void, ww_mutex_unlock, DROPS(WW_MUTEX, lock), struct ww_mutex *, lock)
 
 #ifdef CONFIG_RT_MUTEXES
