@@ -50,6 +50,7 @@ $(if $(kdefer-symvers),,$(error kdefer is not built for $(KERNELRELEASE); run $(
 %.symvers: private modpost-args += $(if $(filter $(realpath $(kdefer-symvers)), \
 	$(realpath $(KBUILD_EXTRA_SYMBOLS))),,-i $(kdefer-symvers))
 
+include $(kdefer-dir)/scripts/harden.mk
 include $(kdefer-dir)/scripts/track.mk
 
 endif

@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Writes the C of a hardened file. No line of the module's changes number."""
+
+import re
+from collections.abc import Sequence
+
+from .plan import Entry
+from .unit import Unit
+
+SUFFIX = "__entry"
+# These two words divide the second pass of the preprocessor into the file
+# itself, the headers that only the entries need, and the entries.
+HEADERS, ENTRIES = "__kdefer_headers_follow", "__kdefer_entries_follow"
+MARKER = re.compile(r'^(# \d+ "(?:[^"\\\n]|\\.)*")( [12])?.*$', re.M)
+# This serves until entry.h has these two macros.
+INTERIM = """#ifndef kdefer_was_called
+#define kdefer_was_called() true
+#define kdefer_passed_on(folio) (!folio_test_locked(folio))
+#endif
+"""
+
+
+def prototype(entry: Entry) -> str:
+    parameters = ", ".join(entry.signature.parameters) or "void"
+    return (f" static {entry.signature.result} "
+            f"{entry.function}{SUFFIX}({parameters}); ")
+
+
+def renamed(unit: Unit, entries: Sequence[Entry]) -> str:
+    """The text, with each use of these functions changed to its entry."""
+    insertions = []
+    for entry in entries:
+        first = min(use.declaration for use in entry.uses)
+        insertions.append((unit.start_of_statement(first), prototype(entry)))
+        insertions += [(use.offset + len(entry.function), SUFFIX)
+                       for use in entry.uses]
+    parts, at = [], 0
+    for offset, addition in sorted(insertions):
+        parts += [unit.text[at:offset], addition]
+        at = offset
+    return "".join([*parts, unit.text[at:]])
+
+
+def definition(unit: Unit, entry: Entry) -> str:
+    failure, types = entry.failure, entry.signature.parameters
+    head = [entry.function + SUFFIX, entry.function,
+            " | ".join(failure.flags) or "0"]
+    file, line = unit.place(entry.uses[0].offset)
+    # The function's name may have become a macro since it was used.
+    start = f'#undef {entry.function}\n#line {line} "{file}"\n'
+    if not failure.is_body:
+        arguments = ", ".join([*head, failure.code, *types])
+        return f"{start}DEFINE_KDEFER_ENTRY_FLAGS({arguments});\n"
+    pairs = [f"{of}, arg{number}" for number, of in enumerate(types, 1)]
+    # A message about a body belongs to the row that has that body.
+    return (f"{start}DEFINE_KDEFER_ENTRY_RECOVER_FLAGS"
+            f"({', '.join(head + pairs)})\n"
+            f'#line {failure.row.line} "{failure.row.file}"\n'
+            f"{{ {failure.code} }}\n")
+
+
+def appendix(unit: Unit, entries: Sequence[Entry]) -> str:
+    """The source that defines the entries, to follow the file's own."""
+    headers = dict.fromkeys(["<linux/kdefer/entry.h>", *(
+        header for entry in entries
+        for header in entry.failure.row.words("include"))])
+    return "".join([f"{HEADERS}\n",
+                    *(f"#include {header}\n" for header in headers),
+                    f"{ENTRIES}\n", INTERIM,
+                    *(definition(unit, entry) for entry in entries)])
+
+
+def joined(text: str, second_pass: str) -> str:
+    """The renamed text, and then the preprocessed appendix.
+
+    The ordinary compilation has shown the file's warnings. A compiler has
+    more of them for code whose macros are expanded, so all but the entries is
+    marked as a system header, by the flag 3.
+    """
+    headers, entries = second_pass.partition(HEADERS)[2].split(ENTRIES)
+    first, _, text = text.partition("\n")
+    # gcc gives its working folder in a marker that must have no flag.
+    quiet = MARKER.sub(lambda marker: marker[0] if marker[1].endswith('//"')
+                       else f"{marker[1]}{marker[2] or ''} 3", text)
+    # The appendix is cut out of its context, so it cannot enter or leave files.
+    return "".join([first, "\n", quiet, MARKER.sub(r"\1 3", headers),
+                    MARKER.sub(r"\1", entries)])

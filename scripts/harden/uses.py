@@ -1,0 +1,307 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Finds each place where the module takes the address of its own function.
+
+Walking a whole syntax tree from Python would take longer than compiling it.
+So the text says where a function is named and not called, and only the path
+from the top of the tree to each such place is walked.
+"""
+
+import bisect
+import enum
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from .unit import Cursor, Type, Unit, kind, span
+
+CALL = re.compile(r"\s*\(")
+MEMBER = re.compile(r"(\.|->)\s*$")
+# These need a function's type or its name, and never its address.
+UNEVALUATED = re.compile(
+    r"\b(typeof|__typeof|__typeof__|sizeof|_Generic|__copy__|__cleanup__"
+    r"|cleanup|copy)\s*\([\s(&*]*$")
+AGGREGATES = ("RECORD", "CONSTANTARRAY", "INCOMPLETEARRAY")
+# The value of each of these is that of an operand.
+TRANSPARENT = ("PAREN_EXPR", "CSTYLE_CAST_EXPR", "UNEXPOSED_EXPR", "StmtExpr",
+               "COMPOUND_LITERAL_EXPR", "GENERIC_SELECTION_EXPR",
+               "CONDITIONAL_OPERATOR", "UNARY_OPERATOR")
+
+
+class Goes(enum.Enum):
+    TO_KERNEL = enum.auto()
+    TO_MODULE = enum.auto()
+    TO_COMPARISON = enum.auto()
+    TO_SYMBOL = enum.auto()  # EXPORT_SYMBOL() and its kin
+    UNKNOWN = enum.auto()
+
+
+@dataclass(frozen=True)
+class Role:
+    """Where an address goes. A row may have any of the names."""
+
+    goes: Goes
+    names: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Use:
+    function: str
+    offset: int
+    declaration: int  # where the enclosing function or variable begins
+    roles: tuple[Role, ...]
+
+
+# A path leads from a declaration at file scope down to one expression.
+Path = Sequence[Cursor]
+UNKNOWN = Role(Goes.UNKNOWN)
+
+
+def typedefs(of: Type) -> Iterator[str]:
+    """The typedefs through which a place's type leads to a function."""
+    while True:
+        if kind(of) == "TYPEDEF":
+            yield of.get_declaration().spelling
+            of = of.get_declaration().underlying_typedef_type
+        elif kind(of) == "ELABORATED":
+            of = of.get_named_type()
+        elif kind(of) == "POINTER":
+            of = of.get_pointee()
+        else:
+            return
+
+
+def struct_name(member: Cursor) -> str:
+    """A member of a nameless struct or union counts as its parent's."""
+    record = member.semantic_parent
+    while kind(record) in ("STRUCT_DECL", "UNION_DECL"):
+        name = re.fullmatch(r"(?:struct |union )?(\w+)", record.type.spelling)
+        if name:
+            return name[1]
+        record = record.semantic_parent
+    return "struct"
+
+
+def is_entry(unit: Unit, function: Cursor) -> bool:
+    """Says whether DEFINE_KDEFER_ENTRY() or its kin defined this function."""
+    where = span(function)
+    return unit.code.find("kdefer_entry_site", where.start, where.stop) >= 0
+
+
+class Finder:
+    def __init__(self, unit: Unit) -> None:
+        self.unit = unit
+        self._following: set[int] = set()
+
+    def uses(self) -> Iterator[Use]:
+        own = {name for name, function in self.unit.functions.items()
+               if function.own and not name.startswith("__kdefer")}
+        seen = set()
+        for top in self.unit.own_declarations:
+            if (kind(top) not in ("FUNCTION_DECL", "VAR_DECL")
+                    or top.spelling.startswith("__kdefer")
+                    or is_entry(self.unit, top)):
+                continue
+            for name, path in self._mentions(top, own):
+                # In "int a = 1, b = 2", the extent of b includes a.
+                if name.start() in seen:
+                    continue
+                seen.add(name.start())
+                if roles := tuple(self._roles_of_mention(name, path)):
+                    yield Use(name[0], name.start(), span(top).start, roles)
+
+    def _mentions(self, top: Cursor,
+                  names: set[str]) -> Iterator[tuple[re.Match[str], Path]]:
+        code, found = self.unit.code, {}
+        for name in self.unit.names(span(top)):
+            if name[0] in names and not CALL.match(code, name.end()):
+                before = code[max(name.start() - 80, 0):name.start()]
+                if not (MEMBER.search(before) or UNEVALUATED.search(before)):
+                    found[name.start()] = name
+        for offset, path in self._paths([top], sorted(found)):
+            yield found[offset], path
+
+    def _paths(self, path: Path,
+               offsets: list[int]) -> Iterator[tuple[int, Path]]:
+        """The longest path to each of these sorted offsets."""
+        for child in path[-1].get_children() if offsets else ():
+            where = span(child)
+            low = bisect.bisect_left(offsets, where.start)
+            high = bisect.bisect_left(offsets, where.stop)
+            if low < high:
+                yield from self._paths([*path, child], offsets[low:high])
+                offsets = offsets[:low] + offsets[high:]
+                if not offsets:
+                    break
+        for offset in offsets:
+            yield offset, path
+
+    def _roles_of_mention(self, name: re.Match[str],
+                          path: Path) -> Iterator[Role]:
+        leaf = path[-1]
+        if kind(leaf) == "DECL_REF_EXPR":
+            if kind(leaf.referenced) == "FUNCTION_DECL":
+                yield from self._roles(path)
+        elif leaf.spelling != name[0]:
+            # Otherwise this is a variable, member or label of the same name.
+            yield UNKNOWN
+
+    def _roles(self, path: Path) -> Iterator[Role]:
+        """Where the value of the expression at the end of a path goes."""
+        *above, parent, node = path
+        outer, what = [*above, parent], kind(parent)
+        children = list(parent.get_children())
+        index = next(i for i, child in enumerate(children)
+                     if span(child) == span(node))
+        last = index == len(children) - 1
+        designators = [c for c in children if kind(c) == "MEMBER_REF"]
+        if what == "UNEXPOSED_EXPR" and designators:
+            yield self._member(designators[-1].referenced)
+        elif what in TRANSPARENT:
+            if self._passes_on(parent, index, len(children)):
+                yield from self._roles(outer)
+        elif what == "COMPOUND_STMT":
+            if last and kind(above[-1]) == "StmtExpr":
+                yield from self._roles(outer)
+        elif what == "INIT_LIST_EXPR":
+            yield from self._element(outer, children[:index + 1])
+        elif what == "CALL_EXPR":
+            yield from (self._argument(children[0], index) if index
+                        else [Role(Goes.TO_MODULE)])
+        elif what == "BINARY_OPERATOR":
+            yield from self._operand(outer, children, index)
+        elif what == "VAR_DECL":
+            yield from self._variable(parent)
+        elif what == "RETURN_STMT":
+            yield Role(Goes.TO_MODULE, tuple(typedefs(path[0].result_type)))
+        elif what not in ("IF_STMT", "CXX_UNARY_EXPR"):
+            yield UNKNOWN
+
+    def _passes_on(self, parent: Cursor, index: int, count: int) -> bool:
+        if kind(parent) == "UNARY_OPERATOR":
+            return self.unit.code[span(parent).start] != "!"
+        if kind(parent) == "UNEXPOSED_EXPR" and self.unit.code.startswith(
+                "__builtin_types_compatible_p", span(parent).start):
+            return False
+        if kind(parent) == "CSTYLE_CAST_EXPR":
+            return index == count - 1 and kind(parent.type) != "VOID"
+        chooses = ("CONDITIONAL_OPERATOR", "GENERIC_SELECTION_EXPR")
+        return index > 0 or kind(parent) not in chooses
+
+    def _operand(self, path: Path, operands: list[Cursor],
+                 index: int) -> Iterator[Role]:
+        left, right = operands
+        operator = self.unit.code[span(left).stop:span(right).start].strip()
+        if operator in ("==", "!="):
+            yield Role(Goes.TO_COMPARISON)
+        elif operator == "=" and index:
+            yield from self._target(left)
+            yield from self._roles(path)
+        elif operator == "," and index:
+            yield from self._roles(path)
+        elif operator not in ("=", ",", "&&", "||"):
+            yield UNKNOWN
+
+    def _target(self, place: Cursor) -> Iterator[Role]:
+        """The left side of an assignment. WRITE_ONCE() wraps it in casts."""
+        while children := list(place.get_children()):
+            if kind(place) == "ARRAY_SUBSCRIPT_EXPR":
+                place = children[0]
+            elif kind(place) in TRANSPARENT:
+                place = children[-1]
+            else:
+                break
+        if kind(place) == "MEMBER_REF_EXPR":
+            yield self._member(place.referenced)
+        elif kind(place) == "DECL_REF_EXPR":
+            yield from self._variable(place.referenced)
+        else:
+            yield UNKNOWN
+
+    def _element(self, path: Path, elements: list[Cursor]) -> Iterator[Role]:
+        """The last of these elements of a list has no designator."""
+        of = path[-1].type.get_canonical()
+        if kind(of) != "RECORD":
+            nested = (kind(of) in AGGREGATES
+                      and kind(of.element_type) in AGGREGATES)
+            yield from [UNKNOWN] if nested else self._roles(path)
+            return
+        members = list(of.get_fields())
+        names = [member.spelling for member in members]
+        index: int | None = -1
+        for element in elements:
+            if self.unit.code[span(element).start] == ".":
+                first, *rest = element.get_children()
+                simple = first.spelling in names and len(rest) == 1
+                index = names.index(first.spelling) if simple else None
+            elif index is not None:
+                index += 1
+                # With its inner braces left out, a member takes up an
+                # unknown number of elements.
+                if index >= len(members) or (
+                        kind(members[index].type.get_canonical()) in AGGREGATES
+                        and kind(element.type.get_canonical())
+                        not in AGGREGATES):
+                    index = None
+        yield UNKNOWN if index is None else self._member(members[index])
+
+    def _member(self, member: Cursor) -> Role:
+        return self._named(member, f"{struct_name(member)}.{member.spelling}")
+
+    def _named(self, place: Cursor, name: str,
+               parameter: Cursor | None = None) -> Role:
+        of = (place if parameter is None else parameter).type
+        # The name of a member that kdefer declares says as much.
+        inside = self.unit.is_own(place) or re.match(
+            r"_*(kdefer|kpanic)", name)
+        return Role(Goes.TO_MODULE if inside else Goes.TO_KERNEL,
+                    (name, *typedefs(of)))
+
+    def _argument(self, callee: Cursor, number: int) -> Iterator[Role]:
+        while kind(callee) in TRANSPARENT:
+            # Of the branches of a _Generic, the chosen one has its type.
+            children = list(callee.get_children())
+            callee = next((child for child in children[1:]
+                           if child.type == callee.type), children[-1])
+        declared = callee.referenced
+        if declared is None:
+            yield UNKNOWN
+            return
+        name = f"{declared.spelling}({number})"
+        function = self.unit.functions.get(declared.spelling)
+        if kind(declared) != "FUNCTION_DECL" or not function:
+            yield Role(Goes.TO_MODULE if self.unit.is_own(declared)
+                       else Goes.TO_KERNEL, (name,))
+            return
+        parameters = list(function.cursor.get_arguments())
+        parameter = parameters[number - 1] if number <= len(parameters) \
+            else None
+        role = self._named(function.cursor, name, parameter)
+        if function.definition is None or parameter is None:
+            yield role
+        else:
+            yield from self._followed(parameter, role)
+
+    def _variable(self, variable: Cursor) -> Iterator[Role]:
+        if "addressable" in variable.spelling:
+            yield Role(Goes.TO_SYMBOL)
+            return
+        role = self._named(variable, variable.spelling)
+        if kind(variable.semantic_parent) == "FUNCTION_DECL":
+            yield from self._followed(variable, Role(role.goes,
+                                                     role.names[1:]))
+        else:
+            yield role
+
+    def _followed(self, variable: Cursor, role: Role) -> Iterator[Role]:
+        """The roles of a local variable or parameter, or else this role."""
+        start, onward = variable.location.offset, []
+        function = self.unit.functions[variable.semantic_parent.spelling]
+        if start not in self._following:
+            self._following.add(start)
+            for _, path in self._mentions(function.cursor,
+                                          {variable.spelling}):
+                if (kind(path[-1]) == "DECL_REF_EXPR"
+                        and path[-1].referenced.location.offset == start):
+                    onward += self._roles(path)
+            self._following.remove(start)
+        yield from onward or [role]
