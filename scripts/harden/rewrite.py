@@ -82,6 +82,6 @@ def joined(text: str, second_pass: str) -> str:
     # gcc gives its working folder in a marker that must have no flag.
     quiet = MARKER.sub(lambda marker: marker[0] if marker[1].endswith('//"')
                        else f"{marker[1]}{marker[2] or ''} 3", text)
-    # The appendix is cut out of its context, so it cannot enter or leave files.
+    # The appendix is cut from its context, so it cannot enter or leave files.
     return "".join([first, "\n", quiet, MARKER.sub(r"\1 3", headers),
                     MARKER.sub(r"\1", entries)])
