@@ -13,7 +13,8 @@ from .contracts import Table
 from .notes import Note, Outcome
 from .plan import Entry, Planner
 from .relocations import Taken, addresses_taken
-from .unit import MARKER, Unit, libclang
+from .unit import MARKER, Unit, libclang, span
+from .uses import is_kdefers
 
 CONTRACTS, DEPENDENCIES = "--contracts=", "-Wp,-MMD,"
 # kbuild writes these files itself, and they have no functions.
@@ -37,9 +38,12 @@ def missed(unit: Unit, found: list[Note], taken: Taken,
     """The functions whose address the object takes with no use found."""
     own = {name for name, function in unit.functions.items() if function.own}
     known = {note.function for note in found} | unit.functions.keys() - own
+    known |= {name[0] for top in unit.own_declarations
+              if is_kdefers(unit, top) for name in unit.names(span(top))}
     names = {min(names) for names in taken.defined if not names & known}
     for name in sorted(names | (taken.undefined & own) - known):
-        if not name.startswith(("__kdefer", "_sub_", "asan.")):
+        # gcc's sanitizers add constructors, whose names begin with "_sub_".
+        if not name.startswith(("__kdefer", "_sub_")):
             yield Note(name, source, "-", Outcome.MISSED,
                        "the object takes its address, but no use was found",
                        shared=name in taken.undefined, compared_at=source)

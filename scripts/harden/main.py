@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The command line of kdefer-harden. The options are for hooks.mk."""
+"""The command line of kdefer-harden. Its options are for its own files."""
 
 import os
 import subprocess
@@ -17,14 +17,14 @@ KDEFER_CONTRACTS may name files with further rows for the table of contracts.\
 """
 
 
-def run_build(command: list[str]) -> int:
+def run_build(command: list[str], show_reports: bool = False) -> int:
     preload = PACKAGE / "preload.mk"
     if len(str(preload).split()) > 1:
         raise Problem(f'make cannot read "{preload}", which has a space')
     # The build changes its folder, so a relative name would lose its meaning.
     contracts = [os.path.abspath(name) if os.path.exists(name) else name
                  for name in os.environ.get("KDEFER_CONTRACTS", "").split()]
-    with tempfile.NamedTemporaryFile(prefix="kdefer-harden-") as receipt:
+    with tempfile.NamedTemporaryFile("r", prefix="kdefer-harden-") as receipt:
         makefiles = f"{os.environ.get('MAKEFILES', '')} {preload}".strip()
         env = {**os.environ, "MAKEFILES": makefiles,
                "KDEFER_CONTRACTS": " ".join(contracts),
@@ -34,10 +34,15 @@ def run_build(command: list[str]) -> int:
             status = subprocess.call(command, env=env, close_fds=False)
         except OSError as error:
             raise Problem(f"cannot run {command[0]}: {error.strerror}")
-        if not status and not receipt.read():
-            raise Problem(
-                f'"{" ".join(command)}" hardened nothing: it built no module '
-                "with kbuild, or it kept MAKEFILES from reaching kbuild")
+        reports = dict.fromkeys(map(Path, receipt.read().splitlines()))
+    if not status and not reports:
+        raise Problem(
+            f'"{" ".join(command)}" hardened nothing: it built no module with '
+            "kbuild, or it kept MAKEFILES from reaching kbuild")
+    for report in reports:
+        # A build removes the modules with which it has probed the kernel.
+        if show_reports and report.exists():
+            print(report.read_text(), end="")
     return status if status >= 0 else 128 - status
 
 
@@ -47,6 +52,9 @@ def dispatch(arguments: list[str]) -> int:
         compiler.compile_file(rest)
     elif first == "--summarise":
         summary.summarise(Path(rest[-1]), silent="--silent" in rest)
+    elif first == "--dkms":
+        # DKMS gives a line for the shell, and keeps only the build's output.
+        return run_build(["bash", "-c", " ".join(rest)], show_reports=True)
     elif first in ("-h", "--help"):
         print(USAGE)
     elif not first or first.startswith("-"):

@@ -174,8 +174,6 @@ class Planner:
             return Verdict(Outcome.LEFT, f"it is in {section[1]}")
         if signature.obstacle:
             return Verdict(Outcome.LEFT, signature.obstacle)
-        # The module's own calls through a pointer would go through the entry,
-        # which is harmless. A row that ignores a use has promised less.
         if len(wanted) > 1 or others:
             return Verdict(Outcome.UNKNOWN, "its roles fail in different ways")
         return wanted.pop()

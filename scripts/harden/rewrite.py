@@ -15,7 +15,8 @@ MARKER = re.compile(r'^(# \d+ "(?:[^"\\\n]|\\.)*")( [12])?.*$', re.M)
 # This serves until entry.h has these two macros.
 INTERIM = """#ifndef kdefer_was_called
 #define kdefer_was_called() true
-#define kdefer_passed_on(folio) (!folio_test_locked(folio))
+#define kdefer_passed_on(object) \\
+    (__same_type(object, struct folio *) && !folio_test_locked((void *)object))
 #endif
 """
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from . import Problem, notes
 from .notes import Note, Outcome
 
-# kdefer-harden names a file in this variable, to learn that the hooks ran.
+# kdefer-harden names a file in this variable, to get the path of each report.
 RECEIPT = "KDEFER_HARDEN_RECEIPT"
 # kbuild's "make clean" removes a file with such a name.
 REPORT = ".entries.lst"
@@ -58,7 +58,8 @@ def headline(name: str, groups: list[list[Note]]) -> str:
                          key=WORST_FIRST.index) for group in groups)
     entries = counts[Outcome.ENTRY] + counts[Outcome.BY_HAND]
     missed = counts[Outcome.MISSED]
-    return (f"{name}: {len(groups) - counts[Outcome.INTERNAL]} entry points: "
+    total = len(groups) - counts[Outcome.INTERNAL]
+    return (f"{name}: {total} entry point{'s' * (total != 1)}: "
             f"{entries} with an entry, {counts[Outcome.LEFT]} left on "
             f"purpose, {counts[Outcome.UNKNOWN]} unknown"
             + f", {missed} MISSED" * bool(missed))
@@ -98,4 +99,4 @@ def summarise(order: Path, silent: bool) -> None:
         summarise_module(Path(name), silent)
         if receipt := os.environ.get(RECEIPT):
             with open(receipt, "a") as file:
-                print(name, file=file)
+                print(Path(name).with_suffix(REPORT).absolute(), file=file)

@@ -87,6 +87,11 @@ def is_entry(unit: Unit, function: Cursor) -> bool:
     return unit.code.find("kdefer_entry_site", where.start, where.stop) >= 0
 
 
+def is_kdefers(unit: Unit, top: Cursor) -> bool:
+    """The uses in code that kdefer's macros have written stay as they are."""
+    return top.spelling.startswith("__kdefer") or is_entry(unit, top)
+
+
 class Finder:
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
@@ -98,8 +103,7 @@ class Finder:
         seen = set()
         for top in self.unit.own_declarations:
             if (kind(top) not in ("FUNCTION_DECL", "VAR_DECL")
-                    or top.spelling.startswith("__kdefer")
-                    or is_entry(self.unit, top)):
+                    or is_kdefers(self.unit, top)):
                 continue
             for name, path in self._mentions(top, own):
                 # In "int a = 1, b = 2", the extent of b includes a.
@@ -250,7 +254,7 @@ class Finder:
     def _named(self, place: Cursor, name: str,
                parameter: Cursor | None = None) -> Role:
         of = (place if parameter is None else parameter).type
-        # The name of a member that kdefer declares says as much.
+        # A function that is given to kdefer runs below the module's own code.
         inside = self.unit.is_own(place) or re.match(
             r"_*(kdefer|kpanic)", name)
         return Role(Goes.TO_MODULE if inside else Goes.TO_KERNEL,
