@@ -58,19 +58,23 @@ class Compilation:
         self.inputs = [*map(str, table.files), *map(str, PACKAGE.glob("*.py"))]
 
     def run(self) -> None:
-        # The user sees the messages of this ordinary compilation. With these
-        # two options it is quicker, and its object is ELF even under LTO.
-        subprocess.run([*self.cc, self.depfile, "-g0", "-fno-lto", "-c", "-o",
-                        self.target, self.source], check=True)
-        taken = addresses_taken(self.target)
-        self.target.unlink()
         unit = Unit(self.preprocessed(self.source), [
             f"--target={TARGETS[os.environ['SRCARCH']]}",
             *filter(LANGUAGE.fullmatch, self.cc)])
         plan = Planner(unit, self.table)
+        lto = any(option.startswith("-flto") for option in self.cc)
+        # The user sees the messages of this ordinary compilation. If its
+        # object serves only for its relocations, it needs to be ELF, and is
+        # quicker to make without debugging information.
+        scratch = ["-g0", "-fno-lto"] if plan.entries or lto else []
+        subprocess.run([*self.cc, self.depfile, *scratch, "-c", "-o",
+                        self.target, self.source], check=True)
+        taken = addresses_taken(self.target)
+        if scratch:
+            self.target.unlink()
         if plan.entries:
             self.compile_with(unit, plan.entries)
-        else:
+        elif lto:
             subprocess.run([*self.cc, "-w", "-c", "-o", self.target,
                             self.source], check=True)
         self.depend_on(self.inputs)

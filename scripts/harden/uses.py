@@ -154,8 +154,7 @@ class Finder:
         *above, parent, node = path
         outer, what = [*above, parent], kind(parent)
         children = list(parent.get_children())
-        index = next(i for i, child in enumerate(children)
-                     if span(child) == span(node))
+        index = [*map(span, children)].index(span(node))
         last = index == len(children) - 1
         designators = [c for c in children if kind(c) == "MEMBER_REF"]
         if what == "UNEXPOSED_EXPR" and designators:
@@ -171,7 +170,7 @@ class Finder:
         elif what == "CALL_EXPR":
             yield from (self._argument(children[0], index) if index
                         else [Role(Goes.TO_MODULE)])
-        elif what == "BINARY_OPERATOR":
+        elif what == "BINARY_OPERATOR" and len(children) == 2:
             yield from self._operand(outer, children, index)
         elif what == "VAR_DECL":
             yield from self._variable(parent)
@@ -248,7 +247,9 @@ class Finder:
                     index = None
         yield UNKNOWN if index is None else self._member(members[index])
 
-    def _member(self, member: Cursor) -> Role:
+    def _member(self, member: Cursor | None) -> Role:
+        if member is None:
+            return UNKNOWN
         return self._named(member, f"{struct_name(member)}.{member.spelling}")
 
     def _named(self, place: Cursor, name: str,
@@ -261,14 +262,16 @@ class Finder:
                     (name, *typedefs(of)))
 
     def _argument(self, callee: Cursor, number: int) -> Iterator[Role]:
-        while kind(callee) in TRANSPARENT:
+        while kind(callee) in TRANSPARENT and (
+                children := list(callee.get_children())):
             # Of the branches of a _Generic, the chosen one has its type.
-            children = list(callee.get_children())
             callee = next((child for child in children[1:]
                            if child.type == callee.type), children[-1])
         declared = callee.referenced
         if declared is None:
             yield UNKNOWN
+            return
+        if declared.spelling == "__builtin_constant_p":
             return
         name = f"{declared.spelling}({number})"
         function = self.unit.functions.get(declared.spelling)
