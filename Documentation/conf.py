@@ -6,12 +6,14 @@ import sys
 from pathlib import Path
 
 kernel = Path(os.environ["srctree"])
-sys.path.append(str(kernel / "Documentation/sphinx"))
+root = Path(__file__).parents[1]
+sys.path += map(str, [kernel / "Documentation/sphinx",
+                      root / "Documentation/sphinx", root / "scripts"])
 
 project = "kdefer"
-extensions = ["kerneldoc"]
+extensions = ["kerneldoc", "contracts_table"]
 kerneldoc_bin = str(kernel / "scripts/kernel-doc")
-kerneldoc_srctree = str(Path(__file__).parents[1])
+kerneldoc_srctree = str(root)
 
 primary_domain = "c"
 highlight_language = "c"

@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash
+# Provokes the bug of buggy.ko, which was hardened with no edit.
+
+# fails TEXT: true if writing TEXT to the device gives EIO
+fails() {
+	! echo -n "$1" 2>/tmp/error >/dev/buggy && grep -q "Input/output error" /tmp/error
+}
+
+insmod kdefer.ko
+insmod buggy.ko
+check "a good write succeeds" sh -c 'printf x >/dev/buggy'
+check "the bug is an error" trouble kdefer -- fails xx
+check "the fuse turns the next write away" trouble kdefer -- fails x
+rmmod buggy
+
+insmod buggy.ko
+check "the module works once it is loaded again" sh -c 'printf x >/dev/buggy'
+rmmod buggy
+unload_kdefer
