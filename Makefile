@@ -7,7 +7,7 @@ KBUILD = -C $(KDIR) M=$(HERE) $(if $(MO),MO=$(abspath $(MO)))
 HARNESS := PYTHONPATH=scripts python3 -B -m harness
 
 HARNESS_GOALS := demo shell test test-matrix test-debian-13 test-drgn test-in-tree fuzz stress \
-	campaign bench check htmldocs coccicheck deb
+	campaign survey bench check htmldocs coccicheck deb
 
 .PHONY: modules clean help headers-present $(HARNESS_GOALS)
 
@@ -35,6 +35,7 @@ test-in-tree: ## compile the kernel's own users of cleanup.h with tracking (ARCH
 fuzz: ## test with random programs (ARCH, SEED, COUNT, ORACLE, LLVM=1, GCC=newest, MUTATE=1)
 stress: ## raise a million panics under KASAN and lockdep (ARCH, COUNT)
 campaign: ## plant bugs in three of the kernel's modules (ARCH, COUNT, SEED, MODULE)
+survey: ## harden each of Debian's DKMS packages in a chroot (PACKAGE)
 bench: ## count instructions beside Go and the kernel's own means (ARCH, KERNEL, CLOCK)
 check: ## run checkpatch, sparse, W=1, the check of layers and the script linters
 htmldocs: ## build the manual in build/html

@@ -6,7 +6,6 @@ $(if $(filter-out y n,$(kdefer-hardened)), \
 	$(error KDEFER_HARDEN is "$(kdefer-hardened)", but must be y or n))
 
 ifeq ($(kdefer-hardened),y)
-KDEFER_TRACK := y
 export KDEFER_CONTRACTS
 
 # Each subfolder has a make of its own, which reads the files in MAKEFILES first.

@@ -17,7 +17,9 @@ install: not-under-dkms modules ## install the module and what clients build wit
 	install -D -m 644 $(built)kdefer.ko "$(call module,$(release))"
 	install -D -m 644 -t "$(home)/symvers/$(release)" $(built)Module.symvers
 	rm -rf "$(home)/include" "$(home)/scripts"
-	install -D -m 644 -t "$(home)/scripts" scripts/kdefer.mk scripts/track.mk
+	install -D -m 644 -t "$(home)/scripts" scripts/kdefer.mk scripts/track.mk scripts/harden.mk
+	install -D -m 755 -t "$(home)/scripts" scripts/kdefer-harden
+	install -D -m 644 -t "$(home)/scripts/harden" scripts/harden/*.*
 	install -D -m 644 -t "$(home)/scripts/drgn" scripts/drgn/*.py
 	find include -name '*.h' -exec install -D -m 644 {} "$(home)/{}" \;
 	$(call depmod,$(release))

@@ -27,7 +27,7 @@ TARGETS = {"x86": "x86_64-linux-gnu", "arm64": "aarch64-linux-gnu"}
 
 def own_table(name: str) -> Path:
     """A relative name starts from the module's top folder."""
-    top = os.environ.get("srcroot") or os.environ.get("KBUILD_EXTMOD", ".")
+    top = os.getenv("srcroot") or os.getenv("KBUILD_EXTMOD") or "."
     path = Path(top, name)
     # $(src) is itself relative where M is.
     return Path(name) if Path(name).exists() and not path.exists() else path
@@ -130,7 +130,7 @@ def compile_file(arguments: list[str]) -> None:
     notes.path_for(target).unlink(missing_ok=True)
     if "-UKDEFER_TRACK" in command:
         notes.save(target, [Note("*", command[-1], "-", Outcome.UNKNOWN,
-                                 "this file is not tracked")])
+                                 "this file is exempt from tracking")])
         os.execvp(command[0], command)
     libclang()
     # This process is short, and it makes many objects but no garbage cycles.

@@ -3,7 +3,7 @@
 
 import enum
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 
@@ -37,5 +37,5 @@ def save(target: Path, notes: list[Note]) -> None:
 
 
 def load(target: Path) -> list[Note]:
-    return [Note(**{**fields, "outcome": Outcome(fields["outcome"])})
-            for fields in json.loads(path_for(target).read_text())]
+    saved = [Note(**each) for each in json.loads(path_for(target).read_text())]
+    return [replace(note, outcome=Outcome(note.outcome)) for note in saved]

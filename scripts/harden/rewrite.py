@@ -12,13 +12,6 @@ SUFFIX = "__entry"
 # itself, the headers that only the entries need, and the entries.
 HEADERS, ENTRIES = "__kdefer_headers_follow", "__kdefer_entries_follow"
 MARKER = re.compile(r'^(# \d+ "(?:[^"\\\n]|\\.)*")( [12])?.*$', re.M)
-# This serves until entry.h has these two macros.
-INTERIM = """#ifndef kdefer_was_called
-#define kdefer_was_called() true
-#define kdefer_passed_on(object) \\
-    (__same_type(object, struct folio *) && !folio_test_locked((void *)object))
-#endif
-"""
 
 
 def prototype(entry: Entry) -> str:
@@ -67,7 +60,7 @@ def appendix(unit: Unit, entries: Sequence[Entry]) -> str:
         for header in entry.failure.row.words("include"))])
     return "".join([f"{HEADERS}\n",
                     *(f"#include {header}\n" for header in headers),
-                    f"{ENTRIES}\n", INTERIM,
+                    f"{ENTRIES}\n",
                     *(definition(unit, entry) for entry in entries)])
 
 

@@ -301,7 +301,7 @@ class Finder:
 
     def _followed(self, variable: Cursor, role: Role) -> Iterator[Role]:
         """The roles of a local variable or parameter, or else this role."""
-        start, onward = variable.location.offset, []
+        start, onward = variable.location.offset, list[Role]()
         function = self.unit.functions[variable.semantic_parent.spelling]
         if start not in self._following:
             self._following.add(start)

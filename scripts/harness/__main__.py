@@ -12,7 +12,7 @@ from .bench import measure
 from .campaign import command as campaign
 from .checks import htmldocs, lint
 from .commands import (debian_13, demo, drgn_dump, in_tree, matrix, shell,
-                       test, tools)
+                       survey, test, tools)
 from .fuzz import compare
 from .packaging import deb
 from .stages import stress
@@ -28,6 +28,7 @@ TARGETS = {
     "htmldocs": htmldocs.main,
     "shell": shell.main,
     "stress": stress.main,
+    "survey": survey.main,
     "test": test.main,
     "test-debian-13": debian_13.main,
     "test-drgn": drgn_dump.main,

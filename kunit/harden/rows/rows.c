@@ -40,7 +40,7 @@ static void put_off(struct bio *bio)
 /* expect: { if (!kdefer_passed_on(arg1)) bio_io_error(arg1); } */
 static void ends_bio(struct bio *bio) { bio_endio(bio); }
 
-/* expect: { if (!kdefer_was_called()) bio_io_error(arg1); } */
+/* expect: it may have queued the bio, which must be ended once and only once */
 static void queues_bio(struct bio *bio) { put_off(bio); }
 
 /* expect: { return kdefer_passed_on(arg2) ? DM_MAPIO_SUBMITTED : DM_MAPIO_KILL; } */

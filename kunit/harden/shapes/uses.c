@@ -106,7 +106,10 @@ static void published(struct timer_list *timer) {}
 static void only_its_type(struct work_struct *work) {}
 
 /* expect: - missed */
-static __used void known_to_assembly(void) {}
+static __used void known_to_assembly(void)
+{
+}
+
 asm(".pushsection .data\n.balign 8\n.quad known_to_assembly\n.popsection");
 
 /* expect: initcall_t internal */

@@ -47,7 +47,8 @@ def layers_by_symbols(arch: Arch) -> Tally:
 
 def main() -> int:
     need("git", "perl", "sparse", "shellcheck", "flake8", "mypy")
-    shell = files("*.sh", ".ci/run", "scripts/guest/init")
+    shell = files("*.sh", ".ci/run", "scripts/guest/init",
+                  "scripts/harden/*.conf")
     return run_all([
         *(Job(f"sparse and W=1 on {arch.name}", partial(sparse, arch))
           for arch in chosen_arches()),
@@ -59,9 +60,11 @@ def main() -> int:
         Job("import cycles", partial(imports.check, PACKAGE)),
         *planted_trees.jobs(),
         linter("shellcheck", ["shellcheck", "-x", "-P", "SCRIPTDIR", *shell]),
-        linter("flake8", ["/usr/bin/flake8", *files("*.py")]),
+        linter("flake8", ["/usr/bin/flake8",
+                          *files("*.py", "scripts/kdefer-harden")]),
         linter("mypy", ["/usr/bin/mypy", "--strict", "--cache-dir",
-                        CACHE / "mypy", PACKAGE]),
+                        CACHE / "mypy", PACKAGE, ROOT / "scripts/harden",
+                        ROOT / "scripts/kdefer-harden"]),
         # Debian 12 has no drgn that is new enough to supply its types.
         linter("mypy on the drgn script",
                ["/usr/bin/mypy", "--strict", "--ignore-missing-imports",

@@ -10,8 +10,8 @@ from ..campaign import tests as campaign
 from ..fuzz import compare
 from ..machines.kernels import DEBUG
 from ..packaging import installs
-from ..stages import (client_style, edu, example, failing_guests, hosts,
-                      kbuild, misuse, planted_logs, stress, suites)
+from ..stages import (client_style, edu, example, failing_guests, harden,
+                      hosts, kbuild, misuse, planted_logs, stress, suites)
 
 # SUITE selects these by name, as it does the KUnit suites.
 STAGES: dict[str, Callable[[Sequence[Arch]], list[Job]]] = {
@@ -19,6 +19,7 @@ STAGES: dict[str, Callable[[Sequence[Arch]], list[Job]]] = {
     "example": example.jobs,
     "misuse": misuse.jobs,
     "kbuild": kbuild.jobs,
+    "harden": harden.jobs,
     "fuzz": compare.jobs,
     "coccicheck": coccicheck.jobs,
     "packaging": installs.jobs,

@@ -11,9 +11,11 @@ from ..base.jobs import chosen_arches
 from ..machines.kernels import (CLANG, DEBUG, LLVM_PACKAGES, MATRIX,
                                 STOCK_SERIES, Recipe, stock_packages)
 from ..packaging import chroot, deb, installs
+from . import survey
 from .demo import chosen_stock
 
 COCCINELLE = ("coccinelle", "libpython3-dev", "xz-utils")
+LIBCLANG = "python3-clang"
 LINTERS = ("git", "perl", "sparse", "shellcheck", "flake8", "mypy")
 
 
@@ -39,7 +41,8 @@ def of(target: str) -> list[str]:
             return [*stock_packages(series, arch), arch.qemu_package, "cpio"]
         case "test":
             return [*for_kernels(DEBUG.values()), *LLVM_PACKAGES, *COCCINELLE,
-                    *deb.TOOLS, *chroot.TOOLS, *installs.TOOLS, "sparse",
+                    *deb.TOOLS, *chroot.TOOLS, *installs.TOOLS, LIBCLANG,
+                    "sparse",
                     "exfatprogs"]
         case "check":
             return [*LINTERS, *(p for arch in chosen_arches()
@@ -49,7 +52,10 @@ def of(target: str) -> list[str]:
         case "stress":
             return for_kernels(DEBUG.values(), stock=False)
         case "campaign":
-            return [*for_kernels([]), "exfatprogs"]
+            return [*for_kernels([]), LIBCLANG, "exfatprogs"]
+        case "survey":
+            return [*stock_packages(survey.series(), survey.native()),
+                    *chroot.TOOLS, *installs.TOOLS, LIBCLANG]
         case "bench":
             return [*for_kernels(MATRIX),
                     *(arch.libc_package for arch in chosen_arches())]

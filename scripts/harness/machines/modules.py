@@ -13,7 +13,8 @@ from .kernels import Kernel
 
 # Each checkout builds in its own folder, so that two can run at once.
 WORK = CACHE / "work" / hashlib.sha256(bytes(ROOT)).hexdigest()[:8]
-SOURCE_NAMES = ("*.[chS]", "Kbuild", "*.mk", "*.sed")
+SOURCE_NAMES = ("*.[chS]", "Kbuild", "*.mk", "*.sed", "scripts/harden/*",
+                "kdefer-harden")
 SUITE_FILES = sorted(ROOT.glob("kunit/*/*_test.c"))
 # These folders of kunit/ are built with kdefer. The others hold clients, and
 # each of those is built as a tree of its own.
@@ -30,7 +31,8 @@ def sources(folder: Path, patterns: Iterable[str]) -> dict[str, bytes]:
 
 def kdefer_sources() -> dict[str, bytes]:
     return sources(ROOT, ["Kbuild", "kmod/**/*", "include/**/*",
-                          "scripts/*.*", "kunit/Kbuild",
+                          "scripts/*.*", "scripts/kdefer-harden",
+                          "scripts/harden/*.*", "kunit/Kbuild",
                           *(f"kunit/{name}/*" for name in SUITE_FOLDERS)])
 
 

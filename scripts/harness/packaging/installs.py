@@ -72,13 +72,18 @@ def from_checkout(box: Chroot, kernel: str) -> None:
 def staged(box: Chroot, kernel: str) -> None:
     make = f"make -C kdefer KDIR=/lib/modules/{kernel}/build DESTDIR='/a b'"
     box.run(f"{make} install")
-    box.prints("cd '/a b'; find * -type f ! -name '*.h' | sort", "\n".join([
+    find = "find * -type f ! -name '*.h' ! -path '*/harden/*'"
+    box.prints(f"cd '/a b'; {find} | sort", "\n".join([
         f"lib/modules/{kernel}/updates/kdefer.ko",
         "usr/src/kdefer/scripts/drgn/kdefer_dump.py",
+        "usr/src/kdefer/scripts/harden.mk",
+        "usr/src/kdefer/scripts/kdefer-harden",
         "usr/src/kdefer/scripts/kdefer.mk",
         "usr/src/kdefer/scripts/track.mk",
         f"usr/src/kdefer/symvers/{kernel}/Module.symvers"]))
     box.run(f"diff -r kdefer/include '/a b{HOME}/include'; test ! -e {HOME}")
+    box.run(f"diff -r kdefer/scripts/harden '/a b{HOME}/scripts/harden'; "
+            f"'/a b{HOME}/scripts/kdefer-harden' --help")
     box.run(f"{make} uninstall")
     box.prints("find '/a b' -type f -o -name 'kdefer*'", "")
     box.refuses(f"{make} uninstall", "has put nothing in")
