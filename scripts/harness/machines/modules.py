@@ -13,8 +13,7 @@ from .kernels import Kernel
 
 # Each checkout builds in its own folder, so that two can run at once.
 WORK = CACHE / "work" / hashlib.sha256(bytes(ROOT)).hexdigest()[:8]
-SOURCE_NAMES = ("*.[chS]", "Kbuild", "*.mk", "*.sed", "scripts/harden/*",
-                "kdefer-harden")
+SOURCE_NAMES = ("*.[chS]", "Kbuild", "*.mk", "*.sed")
 SUITE_FILES = sorted(ROOT.glob("kunit/*/*_test.c"))
 # These folders of kunit/ are built with kdefer. The others hold clients, and
 # each of those is built as a tree of its own.
@@ -30,10 +29,13 @@ def sources(folder: Path, patterns: Iterable[str]) -> dict[str, bytes]:
 
 
 def kdefer_sources() -> dict[str, bytes]:
-    return sources(ROOT, ["Kbuild", "kmod/**/*", "include/**/*",
-                          "scripts/*.*", "scripts/kdefer-harden",
-                          "scripts/harden/*.*", "kunit/Kbuild",
-                          *(f"kunit/{name}/*" for name in SUITE_FOLDERS)])
+    files = sources(ROOT, ["Kbuild", "kmod/**/*", "include/**/*",
+                           "scripts/*.*", "kunit/Kbuild",
+                           *(f"kunit/{name}/*" for name in SUITE_FOLDERS)])
+    hardening = [ROOT / "scripts/kdefer-harden",
+                 *ROOT.glob("scripts/harden/*.*")]
+    return files | {str(path.relative_to(ROOT)): path.read_bytes()
+                    for path in hardening}
 
 
 def build(kernel: Kernel, name: str, files: Mapping[str, bytes],
