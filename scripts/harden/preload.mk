@@ -5,15 +5,20 @@
 # Only the makes that kbuild starts for an external module inherit these two variables.
 ifneq ($(and $(KBUILD_EXTMOD),$(LINUXINCLUDE)),)
 
-kdefer-preload := $(dir $(lastword $(MAKEFILE_LIST)))
+# A subfolder inherits the flags, and gets the rest through MAKEFILES.
+ifndef __KDEFER_PRELOADED_FLAGS
+kdefer-scripts := $(dir $(lastword $(MAKEFILE_LIST)))..
 
+# kdefer.mk needs these two, which kbuild has not yet provided.
 -include $(objtree)/include/config/auto.conf
+obj ?= $(if $(srcroot),.,$(KBUILD_EXTMOD))
 
 KDEFER_HARDEN := y
-include $(kdefer-preload)../kdefer.mk
+include $(kdefer-scripts)/kdefer.mk
+export __KDEFER_PRELOADED_FLAGS := $(subdir-ccflags-y)
+endif
 
 # kbuild is about to empty subdir-ccflags-y, but it leaves the variables of a pattern alone.
-kdefer-preloaded-flags := $(subdir-ccflags-y)
-%.o: private ccflags-y += $(kdefer-preloaded-flags)
+%.o: private ccflags-y += $(__KDEFER_PRELOADED_FLAGS)
 
 endif

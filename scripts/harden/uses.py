@@ -89,6 +89,8 @@ def is_entry(unit: Unit, function: Cursor) -> bool:
 
 def is_kdefers(unit: Unit, top: Cursor) -> bool:
     """The uses in code that kdefer's macros have written stay as they are."""
+    if top.spelling.startswith("__kdefer_entry_body__"):
+        return False
     return top.spelling.startswith("__kdefer") or is_entry(unit, top)
 
 

@@ -19,8 +19,18 @@ static int in_table(struct file *file, fl_owner_t id) { return 0; }
 
 static int wrapped(struct file *file, loff_t start, loff_t end, int data) { return 0; }
 
+/* expect: work_struct.func entry */
+static void in_body(struct work_struct *work) {}
+
 /* expect: file_operations.fsync by hand */
-DEFINE_KDEFER_ENTRY(by_hand, wrapped, -EROFS, struct file *, loff_t, loff_t, int);
+DEFINE_KDEFER_ENTRY_RECOVER(by_hand, wrapped, struct file *, file, loff_t, start, loff_t, end,
+			    int, data)
+{
+	struct work_struct *work = file->private_data;
+
+	INIT_WORK(work, in_body);
+	return -EROFS;
+}
 
 /* expect: file_operations.iopoll unknown */
 static int without_row(struct kiocb *iocb, struct io_comp_batch *batch, unsigned int flags)

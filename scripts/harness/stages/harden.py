@@ -25,7 +25,7 @@ from ..packaging.override import dkms_for
 
 CLIENTS = ROOT / "kunit/harden"
 EXPECTATION = re.compile(
-    r"/\* expect: (.*) \*/\n(?:DEFINE_KDEFER_ENTRY\(|[^(]*?)(\w+)[(,]")
+    r"/\* expect: (.*) \*/\n(?:DEFINE_KDEFER_\w+\(|[^(]*?)(\w+)[(,]")
 INCLUDE = "include $(KDEFER)/scripts/kdefer.mk\n"
 SWITCH = f"KDEFER_HARDEN := y\n{INCLUDE}"
 # These sources include little, as the headers are most of a build's time.
@@ -227,6 +227,23 @@ def two_addresses(kernel: Kernel) -> Tally:
     return tally
 
 
+def from_outside(kernel: Kernel) -> Tally:
+    """kdefer-harden must reach a subfolder, and bear with kdefer.mk."""
+    tally = Tally()
+    with building(kernel, {
+            "Kbuild": f"obj-m := top.o below/\n{INCLUDE}", "top.c": DEFINES,
+            "below/Kbuild": "obj-m := low.o\n", "rows": ROW,
+            "below/low.c": DEFINES.replace("run(", "go(").replace(
+                "= run", "= go")}) as build:
+        said = build.run(before=[
+            "env", f"KDEFER_CONTRACTS={build.folder}/rows",
+            *kdefer_harden(kernel)])
+        entry = ["ops.run", "entry", "-EIO"]
+        tally.check(not said and build.report() == {"run": entry, "go": entry},
+                    f"{said}{build.report()}")
+    return tally
+
+
 def survives(kernel: Kernel) -> Tally:
     with building(kernel, client("device")) as build:
         if said := build.run("W=1", before=kdefer_harden(kernel)):
@@ -276,7 +293,8 @@ def jobs(arches: Sequence[Arch]) -> list[Job]:
     clang = partial(stock_for, cross, llvm=True)
     return [
         *(job(test, f"with gcc on {native.name}", gcc)
-          for test in (shapes, rows, refusals, two_addresses, under_dkms)),
+          for test in (shapes, rows, refusals, two_addresses, from_outside,
+                       under_dkms)),
         *(job(test, f"with clang on {cross.name}", clang)
           for test in (shapes, rows)),
         *(job(survives, f"on {arch.name}", partial(stock, "6.12", arch))
