@@ -76,6 +76,7 @@ $(if $(and $(KBUILD_EXTMOD),$(kdefer-unlisted)), \
 	$(error include kdefer.mk in the top Kbuild file of the module, not only in $(src)))
 endif
 
+include $(kdefer-dir)/scripts/harden.mk
 include $(kdefer-dir)/scripts/track.mk
 
 endif

@@ -29,9 +29,13 @@ def sources(folder: Path, patterns: Iterable[str]) -> dict[str, bytes]:
 
 
 def kdefer_sources() -> dict[str, bytes]:
-    return sources(ROOT, ["Kbuild", "kmod/**/*", "include/**/*",
-                          "scripts/*.*", "kunit/Kbuild",
-                          *(f"kunit/{name}/*" for name in SUITE_FOLDERS)])
+    files = sources(ROOT, ["Kbuild", "kmod/**/*", "include/**/*",
+                           "scripts/*.*", "kunit/Kbuild",
+                           *(f"kunit/{name}/*" for name in SUITE_FOLDERS)])
+    hardening = [ROOT / "scripts/kdefer-harden",
+                 *ROOT.glob("scripts/harden/*.*")]
+    return files | {str(path.relative_to(ROOT)): path.read_bytes()
+                    for path in hardening}
 
 
 def build(kernel: Kernel, name: str, files: Mapping[str, bytes],
