@@ -32,6 +32,11 @@ def for_kernels(recipes: Iterable[Recipe], stock: bool = True) -> list[str]:
               for p in stock_packages(series, arch))]
 
 
+def for_campaign() -> list[str]:
+    """The guests run a program of the campaign's, which is linked here."""
+    return ["exfatprogs", *(arch.libc_package for arch in chosen_arches())]
+
+
 def of(target: str) -> list[str]:
     match target:
         case "demo" | "shell":
@@ -40,7 +45,7 @@ def of(target: str) -> list[str]:
         case "test":
             return [*for_kernels(DEBUG.values()), *LLVM_PACKAGES, *COCCINELLE,
                     *deb.TOOLS, *chroot.TOOLS, *installs.TOOLS, "sparse",
-                    "exfatprogs"]
+                    *for_campaign()]
         case "check":
             return [*LINTERS, *(p for arch in chosen_arches()
                                 for p in DEBUG[arch].packages())]
@@ -49,7 +54,7 @@ def of(target: str) -> list[str]:
         case "stress":
             return for_kernels(DEBUG.values(), stock=False)
         case "campaign":
-            return [*for_kernels([]), "exfatprogs"]
+            return [*for_kernels([]), *for_campaign()]
         case "bench":
             return [*for_kernels(MATRIX),
                     *(arch.libc_package for arch in chosen_arches())]
