@@ -1,20 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Notes which planted places a workload reaches, and says which one is to fault. */
-#include <linux/bitmap.h>
+/* Counts how often a workload hits each planted place, and says which one hit is to fault. */
+#include <linux/atomic.h>
 #include <linux/module.h>
 #include <linux/proc_fs.h>
+#include <linux/rcupdate.h>
+#include <linux/sched.h>
 #include <linux/seq_file.h>
 
 #include "planter.h"
 
 #define MAX_PLACES 8192
 
-/* Places are numbered from 1.  While this is negative, none is even noted. */
-static int live = -1;
-module_param(live, int, 0600);
-MODULE_PARM_DESC(live, "The place that faults each time it is reached, or 0 for none");
+/*
+ * The hits of the workload's own calls are counted apart from those in the background, which are
+ * in kernel threads and interrupts.  The order in which the two kinds come then does not matter.
+ */
+static atomic_t hits[MAX_PLACES][2];
+static bool counting;
 
-static DECLARE_BITMAP(reached, MAX_PLACES);
+/* Places and hits are numbered from 1, so that place 0 means no bug. */
+static struct {
+	unsigned int place;
+	unsigned int background;
+	unsigned int hit;
+} bug;
 
 /* The odd offset tells this NULL dereference from any other in the log. */
 int *planter_nowhere = (int *)0x7e8;
@@ -22,17 +31,40 @@ EXPORT_SYMBOL_GPL(planter_nowhere);
 
 bool planter_reaches(unsigned int place)
 {
-	if (live < 0 || WARN_ON_ONCE(place >= MAX_PLACES))
+	bool background = !in_task() || current->flags & PF_KTHREAD;
+
+	if (!counting || WARN_ON_ONCE(place >= MAX_PLACES))
 		return false;
-	if (!test_and_set_bit(place, reached) && place == live)
-		pr_info("planter: the bug is reached\n");
-	return place == live;
+	if (atomic_inc_return(&hits[place][background]) != bug.hit)
+		return false;
+	if (place != bug.place || background != bug.background)
+		return false;
+	pr_info("planter: the bug is reached\n");
+	return true;
 }
 EXPORT_SYMBOL_GPL(planter_reaches);
 
+static int set_bug(const char *text, const struct kernel_param *unused)
+{
+	/* The RCU callbacks that earlier work has queued belong to that work. */
+	rcu_barrier();
+	counting = sscanf(text, "%u %u %u", &bug.place, &bug.background, &bug.hit) == 3;
+	return counting || sysfs_streq(text, "off") ? 0 : -EINVAL;
+}
+
+static const struct kernel_param_ops bug_ops = { .set = set_bug };
+module_param_cb(bug, &bug_ops, NULL, 0200);
+MODULE_PARM_DESC(bug, "\"PLACE BACKGROUND HIT\" starts the counting, and \"off\" ends it");
+
 static int show_reached(struct seq_file *m, void *unused)
 {
-	seq_printf(m, "%*pbl\n", MAX_PLACES, reached);
+	for (unsigned int place = 1; place < MAX_PLACES; place++) {
+		int called = atomic_read(&hits[place][false]);
+		int background = atomic_read(&hits[place][true]);
+
+		if (called || background)
+			seq_printf(m, "hits: %u %d %d\n", place, called, background);
+	}
 	return 0;
 }
 
@@ -42,5 +74,5 @@ static int __init planter_init(void)
 }
 module_init(planter_init);
 
-MODULE_DESCRIPTION("Switches on one of the bugs that are planted in a module");
+MODULE_DESCRIPTION("Fires one of the bugs that are planted in a module, once");
 MODULE_LICENSE("GPL");

@@ -1,104 +1,71 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash
-# The guest's side of "make campaign": a workload for each module.
+# The guest's side of "make campaign".  A module's own campaign-MODULE.sh defines these:
+#
+#   load      loads the module
+#   prepare   does what all runs share, before the guest is saved
+#   work      is the workload, in which the bug fires; any of its calls may fail
+#   inspect   reads back what only the module can read, and is optional
+#   again     uses the module after it has been reloaded
 
-failed_steps=0
+PLANTER=/sys/module/planter/parameters/bug
 
-# step COMMAND...: one step of a workload.  With a live bug, any step may fail.
+inspect() {
+	:
+}
+
+# step COMMAND...: run a command, and log it as the program "calls" logs a system call
 step() {
-	"$@" >/dev/null 2>&1 || {
-		failed_steps=$((failed_steps + 1))
-		say "failed: $*"
-	}
+	local status=0
+
+	say "call $*"
+	"$@" >/dev/null 2>&1 || status=$?
+	say "gave $((-status))"
+	return $status
 }
 
-append() {
-	echo "a line of text" >>"$1"
+# confirm COMMAND...: test that the step which has just succeeded has had its effect
+confirm() {
+	"$@" >/dev/null 2>&1 || say "a false success: not so: $*"
 }
 
-exfat_prepare() {
-	insmod loop.ko
-	insmod exfat.ko
-	losetup /dev/loop0 exfat.img
-	mkdir /mnt
+phase() {
+	say "phase $1"
+	"$1"
 }
 
-# The second mount finds nothing cached, and is work that comes after the bug.
-# A filesystem that stays mounted shows when its module cannot be unloaded.
-exfat_work() {
-	step mount -t exfat -o umask=022 /dev/loop0 /mnt
-	step mkdir -p /mnt/a/b /mnt/c
-	for n in 1 2 3 4 5 6; do
-		step append "/mnt/a/a name that needs several entries, number $n"
-	done
-	step dd if=/dev/zero of=/mnt/big bs=4k count=3
-	step append /mnt/small
-	step dd if=/dev/zero of=/mnt/big bs=4k count=2 seek=3 conv=notrunc,fsync
-	step append /mnt/small
-	step mv /mnt/small "/mnt/small, with a longer name"
-	step mv /mnt/a/b /mnt/c
-	step truncate -s 5000 /mnt/big
-	step stat -f /mnt
-	step cat /proc/mounts
-	step umount /mnt
+is_pinned() {
+	local pinned=0
 
-	step mount -t exfat /dev/loop0 /mnt
-	step ls -lR /mnt
-	step cat /mnt/big
-	step append /mnt/new
-	step mv /mnt/new /mnt/big
-	step rm -r /mnt/a /mnt/c
-	step sync
-	step umount /mnt
+	[ ! -e "/sys/kernel/kdefer/$1/pinned" ] || read -r pinned <"/sys/kernel/kdefer/$1/pinned"
+	[ "$pinned" = 1 ]
 }
 
-brd_prepare() {
-	insmod brd.ko rd_nr=1 rd_size=1024
-}
-
-brd_work() {
-	for _ in first later; do
-		step dd if=/dev/urandom of=/dev/ram0 bs=4k count=4 conv=fsync
-		step dd if=/dev/urandom of=/dev/ram0 bs=3k count=3 seek=9 oflag=direct
-		step dd if=/dev/ram0 of=/dev/null bs=3k count=16 iflag=direct
-		step blkdiscard -l 8192 /dev/ram0
-		step dd if=/dev/ram0 of=/dev/null bs=4k count=8
-	done
-}
-
-veth_prepare() {
-	insmod veth.ko
-	unshare -n sleep 1000000 &
-	far_side=$!
-}
-
-veth_work() {
-	for _ in first later; do
-		step ip link add name near type veth
-		step ip link set veth0 netns "$far_side"
-		step nsenter -t "$far_side" -n ifconfig veth0 10.0.0.2 up
-		step ifconfig near 10.0.0.1 mtu 1400 up
-		step ping -A -c 3 -w 2 10.0.0.2
-		step cat /proc/net/dev
-		step ip link show
-		step ip link set near down
-		step ip link del near
-	done
-}
-
-# campaign MODULE: the host saves the guest once it is ready, and resumes a copy for each place.
+# campaign MODULE: the host saves the guest once it is ready, and resumes a copy for each bug.
 campaign() {
-	local place=
+	local stop_at_oops bug
 
 	insmod planter.ko
-	"$1_prepare"
+	load
+	phase prepare
 	say ready
-	until [ "$place" ]; do read -r place; done
+	read -r stop_at_oops bug
 
-	(sleep 30; say "a task hangs"; echo w >/proc/sysrq-trigger; poweroff -f -n) &
-	echo "$place" >/sys/module/planter/parameters/live
-	"$1_work"
-	[ "$place" != 0 ] || echo "reached: $(cat /proc/reached)"
-	rmmod "$1"
-	say "unloaded, after $failed_steps failed steps"
+	set +e
+	echo "$stop_at_oops" >/proc/sys/kernel/panic_on_oops
+	echo "$bug" >$PLANTER
+	phase work
+	echo off >$PLANTER
+	[ "${bug%% *}" != 0 ] || cat /proc/reached
+	phase inspect
+
+	if rmmod "$1"; then
+		say unloaded
+		load && say reloaded && phase again
+	elif is_pinned "$1"; then
+		say pinned
+	fi
+	# Whatever is still dirty would reach the disk sooner or later.
+	sync
+	say "the run is over"
 }

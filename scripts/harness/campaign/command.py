@@ -1,99 +1,120 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Chooses the places by rule, tries each, and prints the table."""
+"""make campaign: tries the chosen bugs, and prints each module's figures.
 
-import random
+ARCH      the architecture; the default is x86_64
+MODULE    globs that choose among the modules
+COUNT     how many places of each module are sampled, and nothing else is tried
+SEED      chooses the places and their hits
+FUNCTION  globs of functions whose every place is tried, in place of a sample
+BUG       names of bugs to try again, such as 812-3 or 640-b1
+FUSE      "never" lets the modules go on after a bug, which does harm
+"""
+
+import os
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 
 from ..base.host import CPUS, Failure, say
 from ..base.jobs import chosen, chosen_arches, number
-from .outcomes import Outcome, Verdict
-from .planting import Place
-from .runs import Machine, machine
+from .bugs import Bug, all_in, sample
+from .building import Form
+from .outcomes import CONTAINED, Outcome, Verdict
+from .runs import Machine, Trials
 from .subjects import SUBJECTS
 
-COUNT = 240
-# A small module would otherwise get too few places to show anything.
-LEAST_SHARE = 0.1
-WANTED_SHARE = 0.8
-COLUMNS = (Verdict.CONTAINED, Verdict.OOPS, Verdict.TROUBLE)
+COUNT = 120
+WANTED_SHARE = 0.9
 
-Outcomes = dict[Place, Outcome]
+Outcomes = Sequence[Outcome]
 
 
-def choose(reached: Mapping[str, Sequence[Place]], count: int,
-           seed: int) -> dict[str, list[Place]]:
-    """Each module gets places in proportion to how many it reaches."""
-    total = sum(map(len, reached.values()))
-    chosen_places = {}
-    for name, places in reached.items():
-        share = max(len(places) / total, LEAST_SHARE)
-        wanted = min(len(places), max(1, round(count * share)))
-        chosen_places[name] = random.Random(seed).sample(places, wanted)
-    return chosen_places
+def words(variable: str) -> list[str]:
+    return os.environ.get(variable, "").replace(",", " ").split()
 
 
-def try_each(guest: Machine, places: Sequence[Place]) -> Outcomes:
+def chosen_form() -> Form:
+    if words("FUSE") not in ([], ["never"]):
+        raise Failure('FUSE is "never", or not set')
+    return Form.UNFUSED if words("FUSE") else Form.HARDENED
+
+
+def bug_named(name: str, guest: Machine) -> Bug:
+    parts = re.fullmatch(r"([1-9]\d*)-(b?)([1-9]\d*)", name)
+    if not parts or int(parts[1]) > len(guest.places):
+        raise Failure(f"BUG={name}: {guest.subject.name} has no such bug")
+    return Bug(guest.places[int(parts[1]) - 1], bool(parts[2]), int(parts[3]))
+
+
+def chosen_bugs(guest: Machine, count: int, seed: int) -> dict[str, list[Bug]]:
+    """The places that are always tried would bias a sample, so have a row."""
+    name = guest.subject.name
+    if words("BUG"):
+        return {name: [bug_named(word, guest) for word in words("BUG")]}
+    hits = guest.hits_in(guest.run_without_bug())
+    print(f"{name}: the workload reaches {len(hits)} of {len(guest.places)} "
+          "places")
+    if words("FUNCTION"):
+        return {name: all_in(hits, words("FUNCTION"), seed)}
+    rows = {name: sample(hits, count, seed)}
+    if not words("COUNT"):
+        rows[f"{name}, always"] = all_in(hits, guest.subject.always, seed)
+    return rows
+
+
+def try_each(trials: Trials, row: str, bugs: Sequence[Bug]) -> Outcomes:
     """One more guest runs than there are CPUs, as one that hangs is idle."""
-    say(f"  trying {len(places)} places in {guest.name}")
+    say(f"  trying {len(bugs)} bugs in {trials.guest.name}")
+    outcomes = []
     with ThreadPoolExecutor(CPUS + 1) as pool:
-        return dict(zip(places, pool.map(guest.outcome_at, places)))
+        for bug, outcome in pool.map(trials.attempt, bugs):
+            outcomes.append(outcome)
+            if outcome.verdict is not Verdict.RELOADED:
+                print(f"{row}: {outcome.verdict.value}: {bug}\n"
+                      f"    {outcome.cause}\n"
+                      f"    {trials.guest.log_path(bug.name)}", flush=True)
+    return outcomes
 
 
-def counts(outcomes: Sequence[Outcome]) -> str:
-    seen = Counter(outcome.verdict for outcome in outcomes)
-    return "".join(f"{seen[column]:16}" for column in COLUMNS)
+def share_contained(outcomes: Outcomes) -> float:
+    fired = [o for o in outcomes if o.verdict is not Verdict.MISSED]
+    return sum(o.verdict in CONTAINED for o in fired) / max(len(fired), 1)
 
 
-def print_table(title: str, results: Mapping[str, Outcomes]) -> None:
-    print(f"{title:16}" + "".join(f"{c.value:>16}" for c in COLUMNS))
-    for name, outcomes in results.items():
-        print(f"  {name:14}{counts(list(outcomes.values()))}")
-    print(f"  {'all':14}"
-          + counts([o for each in results.values() for o in each.values()]))
+def shortfalls(results: Mapping[str, Outcomes]) -> list[str]:
+    found = [] if results else ["no bug was tried"]
+    for row, outcomes in results.items():
+        if worse := sum(o.verdict is Verdict.WORSE for o in outcomes):
+            found.append(f"{row}: {worse} of {len(outcomes)} runs are worse "
+                         "than the oops")
+        if share_contained(outcomes) < WANTED_SHARE:
+            found.append(f"{row}: under {WANTED_SHARE:.0%} are contained")
+    return found
 
 
-def print_causes(results: Mapping[str, Outcomes]) -> None:
-    for name, outcomes in results.items():
-        causes = Counter(o.cause for o in outcomes.values()
-                         if o.verdict is Verdict.OOPS)
-        for cause, times in causes.most_common():
-            print(f"{name}: {Verdict.OOPS.value}, {times} times: {cause}")
-        for place, outcome in outcomes.items():
-            if outcome.verdict in (Verdict.TROUBLE, Verdict.MISSED):
-                print(f"{name}: {outcome.verdict.value}: place {place.number}"
-                      f", {place}: {outcome.cause}")
+def print_table(results: Mapping[str, Outcomes]) -> None:
+    print(f"{'':14}  tried", *(v.value for v in Verdict), "contained",
+          sep="  ")
+    for row, outcomes in results.items():
+        seen = Counter(outcome.verdict for outcome in outcomes)
+        print(f"{row:14}{len(outcomes):7}",
+              *(f"{seen[v]:{len(v.value)}}" for v in Verdict),
+              f"{share_contained(outcomes):9.1%}", sep="  ")
 
 
 def main() -> int:
-    arch = chosen_arches()[0]
+    arch, form = chosen_arches()[0], chosen_form()
     count, seed = number("COUNT", COUNT), number("SEED", 1)
     if not count:
         raise Failure("COUNT is at least 1")
-    with ExitStack() as stack:
-        hardened = {name: stack.enter_context(machine(arch, subject, True))
-                    for name, subject in SUBJECTS.items()
-                    if name in chosen("MODULE", SUBJECTS)}
-        reached = {name: hardened[name].reached_places() for name in hardened}
-        places = choose(reached, count, seed)
-        results = {name: try_each(hardened[name], places[name])
-                   for name in places}
-    for name in places:
-        print(f"{name}: {len(places[name])} of the {len(reached[name])} "
-              f"places that are reached, of {len(hardened[name].places)}")
-    print_causes(results)
-    print_table("with kdefer", results)
-
-    before = {}
-    for name in places:
-        with machine(arch, SUBJECTS[name], False) as plain:
-            before[name] = try_each(plain, places[name])
-    print_table("without", before)
-
-    verdicts = Counter(outcome.verdict for outcomes in results.values()
-                       for outcome in outcomes.values())
-    share = verdicts[Verdict.CONTAINED] / sum(verdicts[c] for c in COLUMNS)
-    print(f"{share:.1%} are contained; {WANTED_SHARE:.0%} must be")
-    return int(share < WANTED_SHARE)
+    results = {}
+    for name in chosen("MODULE", SUBJECTS):
+        with Trials(arch, SUBJECTS[name], form) as trials:
+            for row, bugs in chosen_bugs(trials.guest, count, seed).items():
+                if bugs:
+                    results[row] = try_each(trials, row, bugs)
+    print_table(results)
+    for shortfall in shortfalls(results):
+        print(shortfall)
+    return int(bool(shortfalls(results)))

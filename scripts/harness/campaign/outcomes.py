@@ -1,26 +1,38 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Reads from a guest's console what became of a planted bug."""
+"""Decides what became of a planted bug, and whether the oops does as badly."""
 
 import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 
 from ..machines.judge import STAMP
-from ..machines.reports import HEADLINE
+from ..machines.reports import HEADLINE, report_at
+from .calls import REACHED, calls_in
+from .console import HANGS
+from .damage import Damage
+from .snapshots import OVER
 
-REACHED = "planter: the bug is reached"
-SURVIVED = re.compile(r"WARNING:.*(kmod/report/warn\.c|kdefer_warn_of_fault)")
+SURVIVED = "kdefer: a bug was survived"
 # The oops of the planted bug itself names the address that planter.c chose.
 PLANTED_OOPS = re.compile(r"NULL pointer dereference.*address:? 0+7e8")
-KDEFER_SAYS = re.compile(r"kdefer: (?:fatal|the fault is left to oops): (.*)")
-STILL_HELD = re.compile(r"kdefer: +still held: ([^,]*)")
+REFUSAL = re.compile(r"kdefer: (?:fatal|the fault is left to oops): (.*)")
+STILL_HELD = re.compile(r"kdefer: +still held: ([^,\n]*)")
+PINNED = re.compile(r"kdefer: \S+ is pinned\W*(.*)")
+# These show harm too, although they are not among the kernel's reports.
+COMPLAINT = re.compile(r"Busy inodes|guest: a false success")
 
 
 class Verdict(Enum):
-    CONTAINED = "contained"
+    RELOADED = "reloaded"
+    PINNED = "pinned"
     OOPS = "oops as before"
-    TROUBLE = "trouble later"
+    HANG = "hang as before"
+    WORSE = "worse"
     MISSED = "not reached"
+
+
+CONTAINED = (Verdict.RELOADED, Verdict.PINNED)
 
 
 @dataclass(frozen=True)
@@ -29,26 +41,81 @@ class Outcome:
     cause: str = ""
 
 
+@dataclass(frozen=True)
+class Evidence:
+    log: str
+    damage: Damage
+
+
+# This runs the same bug in the plain module. Its argument says whether the
+# machine stops at the oops, as in a power cut, or goes on.
+Reference = Callable[[bool], Evidence]
+
+
 def cause_of_oops(log: str) -> str:
-    said = KDEFER_SAYS.search(log)
+    said = REFUSAL.search(log)
     if not said:
         return "no entry lies above it"
     held = sorted(set(STILL_HELD.findall(log)))
-    return "; ".join([said[1].split("+0x")[0], *held])
+    return re.sub(r"\+0x\w+/0x\w+", "", "; ".join([said[1], *held]))
 
 
-def outcome_of(log: str) -> Outcome:
-    """The first report decides, apart from kdefer's word of a survival."""
-    log = STAMP.sub("", log).replace("\r", "")
-    if REACHED not in log:
-        return Outcome(Verdict.MISSED)
-    for line in log.splitlines():
-        if PLANTED_OOPS.search(line) or line.startswith("kdefer: fatal"):
+def troubles(log: str) -> Iterator[str]:
+    """The reports in a log, apart from kdefer's own about a survival."""
+    lines = log.splitlines()
+    for n, line in enumerate(lines):
+        if COMPLAINT.search(line) or (
+                HEADLINE.search(line) and "a recovery leaked" not in line
+                and not ("WARNING:" in line
+                         and SURVIVED in report_at(lines, n).first_lines)):
+            yield line
+
+
+def ending_of(log: str) -> Outcome:
+    """Judge by the console alone. A hang is yet to be compared."""
+    log, hangs, _ = STAMP.sub("", log).partition(HANGS)
+    if trouble := next(troubles(log), None):
+        own = PLANTED_OOPS.search(trouble) or REFUSAL.search(trouble)
+        if own and REACHED in log and SURVIVED not in log:
             return Outcome(Verdict.OOPS, cause_of_oops(log))
-        if "guest: a task hangs" in line or "Busy inodes" in line or (
-                HEADLINE.search(line) and not SURVIVED.search(line)
-                and "a recovery leaked" not in line):
-            return Outcome(Verdict.TROUBLE, line)
-    if "guest: unloaded" not in log:
-        return Outcome(Verdict.TROUBLE, "it does not unmount and unload")
-    return Outcome(Verdict.CONTAINED)
+        return Outcome(Verdict.WORSE, trouble)
+    calls = calls_in(log)
+    for call in calls:
+        if call.phase != "work" and call.result and not call.succeeded:
+            return Outcome(Verdict.WORSE, f"{call} fails in '{call.phase}'")
+    if hangs:
+        return Outcome(Verdict.HANG, next(
+            (f"in {call}" for call in calls if call.result is None),
+            "after the workload"))
+    if OVER not in log:
+        return Outcome(Verdict.WORSE, "the machine stops without a report")
+    if "guest: reloaded" in log:
+        return Outcome(Verdict.RELOADED)
+    if "guest: pinned" in log:
+        return Outcome(Verdict.PINNED, "".join(PINNED.findall(log)[:1]))
+    return Outcome(Verdict.WORSE, "it is not pinned, yet does not reload")
+
+
+def outcome_of(run: Evidence, reference: Reference) -> Outcome:
+    """A reference run is made only if it can change the verdict."""
+    ending = ending_of(run.log)
+    if ending.verdict is Verdict.WORSE:
+        return ending
+    if run.damage.false_answers:
+        return Outcome(Verdict.WORSE, run.damage.false_answers[0])
+    if REACHED not in run.log:
+        if ending.verdict is Verdict.RELOADED and not run.damage.on_disk:
+            return Outcome(Verdict.MISSED)
+        return Outcome(Verdict.WORSE, "the run goes wrong without its bug")
+    if run.damage.on_disk:
+        excused = reference(True).damage.on_disk
+        if harm := [f"{kind} ({details})" for kind, details
+                    in run.damage.on_disk.items() if kind not in excused]:
+            return Outcome(Verdict.WORSE, "; ".join(harm))
+    if ending.verdict is Verdict.HANG:
+        # An oops in an interrupt stops the machine, which no hang outdoes.
+        plain = reference(False).log
+        if OVER in plain or not PLANTED_OOPS.search(plain):
+            return Outcome(Verdict.WORSE, f"it hangs {ending.cause}, and the "
+                           "oops does not")
+    return ending

@@ -1,55 +1,29 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Builds a module with its bugs, and runs its workload on one of them."""
+"""Runs a module's workload with one bug, and with the oops to compare."""
 
 import re
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..base.arch import Arch
-from ..base.host import ROOT, Failure
+from ..base.host import Failure
 from ..machines import modules
 from ..machines.guest import SCRIPTS, Guest
-from ..machines.kernels import Kernel, source, stock
-from .outcomes import Outcome, outcome_of
-from .planting import Place, plant
-from .snapshots import copies_of
+from ..machines.kernels import stock
+from . import building
+from .bugs import Bug, Hits
+from .building import Form
+from .calls import calls_in
+from .outcomes import Evidence, Outcome, Verdict, ending_of, outcome_of
+from .planting import Place
+from .snapshots import Run, Snapshot, snapshot_of
 from .subjects import Subject
-from .wrapping import wrap
 
-PLANTER = "kunit/campaign"
-HARDENING = """KDEFER_TRACK := y
-KDEFER_ENTRY_FLAGS := KDEFER_RELEASE_LOCKS KDEFER_RELEASE_INODES
-include $(KDEFER)/scripts/kdefer.mk
-"""
-
-
-def build(kernel: Kernel, subject: Subject,
-          hardened: bool) -> tuple[list[Path], list[Place]]:
-    """Return the modules to load, and the places of the bugs."""
-    files, places = plant({path.name: path.read_text()
-                           for path in source("6.12").glob(subject.sources)})
-    objects = sorted(name[:-1] + "o" for name in files if name.endswith(".c"))
-    planter = modules.client(kernel, PLANTER)
-    kbuild = [f"obj-m := {subject.name}.o",
-              f"ccflags-y += -g0 -include {ROOT / PLANTER}/planter.h",
-              f"ccflags-y += {subject.cflags}",
-              f"KBUILD_EXTRA_SYMBOLS := {planter}/Module.symvers"]
-    if len(objects) > 1:
-        kbuild.append(f"{subject.name}-y := {' '.join(objects)}")
-    if hardened:
-        files = wrap(files, subject.failures)
-        kbuild.append(HARDENING)
-    files["Kbuild"] = "\n".join([*kbuild, ""])
-    kdefer = modules.kdefer(kernel)
-    tree = modules.build(
-        kernel, f"{subject.name}-{'hardened' if hardened else 'plain'}",
-        {name: text.encode() for name, text in files.items()},
-        [f"KDEFER={kdefer}"])
-    return [kdefer / "kdefer.ko", planter / "planter.ko",
-            tree / f"{subject.name}.ko"], places
+# IPv6 would send packets at times of its own, and so vary the hits.
+BOOT_ARGS = "ipv6.disable=1 rcupdate.rcu_expedited=1 sysrq_always_enabled"
 
 
 @dataclass(frozen=True)
@@ -57,40 +31,77 @@ class Machine:
     """A guest with one module loaded, which is about to run its workload."""
 
     name: str
+    subject: Subject
     places: list[Place]
-    run_copy: Callable[[str], str]
+    snapshot: Snapshot
 
-    def log_for(self, number: int) -> tuple[str, Path]:
-        log = self.run_copy(str(number))
-        path = modules.WORK / "logs" / f"{self.name}-{number}.log"
-        path.write_text(log)
-        return log, path
+    def log_path(self, run_name: str) -> Path:
+        return modules.WORK / "logs" / f"{self.name}-{run_name}.log"
 
-    def reached_places(self) -> list[Place]:
-        """With no bug switched on, each step of the workload must succeed."""
-        log, path = self.log_for(0)
-        ranges = re.search(r"reached: ([\d,-]+)", log)
-        if not ranges or "unloaded, after 0 failed steps" not in log:
-            raise Failure(f"the workload fails with no bug; see {path}")
-        return [place for first, last
-                in re.findall(r"(\d+)(?:-(\d+))?", ranges[1])
-                for place in self.places[int(first) - 1:int(last or first)]]
+    def run(self, bug: Bug, stop_at_oops: bool = True) -> Evidence:
+        run = self.snapshot.run_copy(f"{stop_at_oops:d} {bug.place.number} "
+                                     f"{bug.background:d} {bug.hit}")
+        path = self.log_path(bug.name + ("" if stop_at_oops else "-going-on"))
+        path.write_text(run[-1].log)
+        damage = self.subject.damage(run)
+        if damage.on_disk:
+            path.with_suffix(".img").write_bytes(run[-1].disk)
+        return Evidence(run[-1].log, damage)
 
-    def outcome_at(self, place: Place) -> Outcome:
-        return outcome_of(self.log_for(place.number)[0])
+    def run_without_bug(self) -> Run:
+        """Each call must succeed, and the models must find nothing wrong."""
+        run, path = self.snapshot.run_copy("1 0 0 0"), self.log_path("no-bug")
+        path.write_text(run[-1].log)
+        ending, damage = ending_of(run[-1].log), self.subject.damage(run)
+        wrong = [*(f"{call} fails" for call in calls_in(run[-1].log)
+                   if not call.succeeded),
+                 *damage.false_answers, *damage.on_disk]
+        if wrong or ending.verdict is not Verdict.RELOADED:
+            raise Failure(f"with no bug: {'; '.join(wrong) or ending.cause}; "
+                          f"see {path}")
+        return run
+
+    def hits_in(self, run: Run) -> Hits:
+        return {self.places[int(number) - 1]: (int(called), int(background))
+                for number, called, background
+                in re.findall(r"hits: (\d+) (\d+) (\d+)\n", run[-1].log)}
 
 
 @contextmanager
-def machine(arch: Arch, subject: Subject, hardened: bool) -> Iterator[Machine]:
+def machine(arch: Arch, subject: Subject, form: Form) -> Iterator[Machine]:
     kernel = stock("6.12", arch)
-    files, places = build(kernel, subject, hardened)
-    name = f"campaign-{subject.name}-{'hardened' if hardened else 'plain'}"
-    script = ["insmod kdefer.ko fault_limit=0" if hardened else "",
-              ". ./campaign.sh", f"campaign {subject.name}"]
-    with tempfile.TemporaryDirectory() as folder:
-        files += [SCRIPTS / "campaign.sh",
-                  *subject.make_files(kernel, Path(folder))]
-        guest = Guest(name, kernel, files, "\n".join(script), cpus=1,
-                      append="oops=panic", seconds=120)
-        with copies_of(guest) as run_copy:
-            yield Machine(f"{name}-{arch.name}", places, run_copy)
+    files, places = building.module(kernel, subject, form)
+    scripts = ["campaign.sh", f"campaign-{subject.name}.sh"]
+    files += [*building.tools(kernel), *(SCRIPTS / name for name in scripts)]
+    lines = ["" if form is Form.PLAIN else "insmod kdefer.ko",
+             *(f". ./{name}" for name in scripts), f"campaign {subject.name}"]
+    name = f"campaign-{subject.name}-{form.value}"
+    guest = Guest(name, kernel, files, "\n".join(lines), cpus=1,
+                  append=BOOT_ARGS, seconds=120)
+    with snapshot_of(guest, subject.disks()) as snapshot:
+        yield Machine(f"{name}-{arch.name}", subject, places, snapshot)
+
+
+class Trials(ExitStack):
+    """Tries bugs in one module. The plain module is built only on demand."""
+
+    def __init__(self, arch: Arch, subject: Subject, form: Form) -> None:
+        super().__init__()
+        self.arch, self.subject = arch, subject
+        self.guest = self.enter_context(machine(arch, subject, form))
+        self.plain: Machine | None = None
+        self.lock = threading.Lock()
+
+    def reference(self, bug: Bug, stop_at_oops: bool) -> Evidence:
+        with self.lock:
+            self.plain = self.plain or self.enter_context(
+                machine(self.arch, self.subject, Form.PLAIN))
+        return self.plain.run(bug, stop_at_oops)
+
+    def attempt(self, bug: Bug) -> tuple[Bug, Outcome]:
+        """If timing keeps a later hit from coming, the first is tried."""
+        outcome = outcome_of(self.guest.run(bug),
+                             lambda stop: self.reference(bug, stop))
+        if outcome.verdict is Verdict.MISSED and bug.hit > 1:
+            return self.attempt(replace(bug, hit=1))
+        return bug, outcome

@@ -5,14 +5,12 @@ Any other operation fails with -EIO, as an integer or as an ERR_PTR(), or just
 returns if it is void. Documentation/hardening.rst gives the reasons.
 """
 
-import lzma
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
-from ..base.host import output
-from ..base.packages import need
-from ..machines.kernels import Kernel
+from .damage import Damage, of_brd, of_exfat, unchecked
+from .exfat_volume import empty_volume
+from .snapshots import Run
 from .wrapping import Body, Failures
 
 
@@ -21,20 +19,12 @@ class Subject:
     name: str
     sources: str  # a pattern for its files in the kernel's tree
     failures: Failures
-    # This makes, in a folder, the further files that the workload needs.
-    make_files: Callable[[Kernel, Path], list[Path]] = lambda *_: []
     cflags: str = ""
-
-
-def exfat_disk(kernel: Kernel, folder: Path) -> list[Path]:
-    """Small clusters make even a short workload grow chains of them."""
-    need("exfatprogs")
-    image, loop = folder / "exfat.img", folder / "loop.ko"
-    image.write_bytes(bytes(4 << 20))
-    output(["/sbin/mkfs.exfat", "--cluster-size=512", image])
-    packed = kernel.packaged("loop.ko.xz")[0]
-    loop.write_bytes(lzma.decompress(packed.read_bytes()))
-    return [image, loop]
+    # This makes the contents of the guest's disks.
+    disks: Callable[[], list[bytes]] = list
+    damage: Callable[[Run], Damage] = unchecked
+    # A full run tries every reached place of the functions that match these.
+    always: tuple[str, ...] = ()
 
 
 EXFAT = Subject("exfat", "fs/exfat/*.[ch]", {
@@ -53,11 +43,14 @@ EXFAT = Subject("exfat", "fs/exfat/*.[ch]", {
     "free_inode": None,
     "kill_sb": None,
     "exfat_inode_init_once": None,
-}, exfat_disk, "-D'CONFIG_EXFAT_DEFAULT_IOCHARSET=\"utf8\"'")
+}, "-D'CONFIG_EXFAT_DEFAULT_IOCHARSET=\"utf8\"'",
+    disks=lambda: [empty_volume()] * 2, damage=of_exfat,
+    always=("*write_inode", "*rename*", "exfat_move_file"))
 
 BRD = Subject("brd", "drivers/block/brd.c", {
     "submit_bio": Body("bio_io_error({0});"),
-}, cflags="-DCONFIG_BLK_DEV_RAM_COUNT=16 -DCONFIG_BLK_DEV_RAM_SIZE=16384")
+}, cflags="-DCONFIG_BLK_DEV_RAM_COUNT=16 -DCONFIG_BLK_DEV_RAM_SIZE=16384",
+    damage=of_brd)
 
 VETH = Subject("veth", "drivers/net/veth.c", {
     "ndo_start_xmit": "NETDEV_TX_OK",

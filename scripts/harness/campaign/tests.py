@@ -1,59 +1,77 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The campaign's stage of "make test": a few bugs, and planted logs."""
+"""The campaign's stage of "make test": a few bugs, and planted runs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from ..base.arch import Arch
 from ..base.jobs import Job
 from ..base.tally import Tally
-from ..machines.kernels import stock
-from .command import choose
-from .outcomes import REACHED, Outcome, Verdict, outcome_of
-from .runs import machine
-from .subjects import SUBJECTS
+from .bugs import all_in, sample
+from .building import Form
+from .calls import pattern
+from .damage import of_exfat
+from .exfat_volume import FLAGS_OFFSET, VOLUME_DIRTY, Volume
+from .outcomes import CONTAINED, Verdict
+from .planted_runs import judgement
+from .runs import Trials
+from .snapshots import Run
+from .subjects import EXFAT, SUBJECTS
 
-SURVIVAL = f"{REACHED}\nWARNING: CPU: 0 at kmod/report/warn.c:1 f+0x1/0x2\n"
-NULL = "BUG: kernel NULL pointer dereference, address: 0000000000000{}\n"
-END = "guest: unloaded, after 2 failed steps\n"
-LOGS = {
-    END: Verdict.MISSED,
-    SURVIVAL + END: Verdict.CONTAINED,
-    SURVIVAL + NULL.format("7e8"): Verdict.OOPS,
-    SURVIVAL + "kdefer: fatal: the recovery is refused\n": Verdict.OOPS,
-    SURVIVAL: Verdict.TROUBLE,
-    SURVIVAL + NULL.format("010") + END: Verdict.TROUBLE,
-    SURVIVAL + "guest: a task hangs\n" + END: Verdict.TROUBLE,
-    SURVIVAL + "WARNING: CPU: 0 at mm/slub.c:1\n" + END: Verdict.TROUBLE,
-}
+COUNT = 6
 
 
-def verdicts() -> Tally:
-    tally = Tally()
-    for log, verdict in LOGS.items():
-        tally.check(outcome_of(log).verdict is verdict, f"{verdict}:\n{log}")
+def spoiled_volumes(run: Run) -> Tally:
+    """The check of exfat must notice damage that is done to a good run."""
+    tally, end = Tally(), run[-1]
+    bitmap, data = Volume(end.disk).bitmap, pattern(0, 3000, 1)
+    freed = end.disk.replace(bitmap, bitmap.rstrip(b"\0")[:-1].ljust(
+        len(bitmap), b"\0"))
+    leaked = end.disk.replace(bitmap, bitmap[:-9] + b"\1" + bitmap[-8:])
+    dirty = bytearray(leaked)
+    dirty[FLAGS_OFFSET] |= VOLUME_DIRTY
+    zeroed = replace(end, disk=end.disk.replace(data, bytes(len(data))))
+    for moments, expected in (
+            ([zeroed], "bystander is empty"),
+            ([zeroed, end], "bystander is empty"),
+            ([replace(end, disk=freed)], "marked clean: ERROR"),
+            ([replace(end, disk=leaked)], "marked clean: it has clusters"),
+            ([replace(end, disk=bytes(dirty))], "")):
+        found = "; ".join(map(": ".join, of_exfat(moments).on_disk.items()))
+        tally.check(expected in found if expected else not found,
+                    f"a spoiled volume gives '{found}', not '{expected}'")
     return tally
 
 
 def handful(arch: Arch, name: str) -> Tally:
-    """Of a few bugs, some must be contained, and none give trouble later."""
-    tally, allowed = Tally(), {Verdict.CONTAINED, Verdict.OOPS}
-    # Without the count kdefer cannot see a spinlock, as the manual says.
-    if not stock("6.12", arch).has("PREEMPT_COUNT"):
-        allowed.add(Verdict.TROUBLE)
-    with machine(arch, SUBJECTS[name], True) as guest:
-        places = choose({name: guest.reached_places()}, 8, seed=1)[name]
-        outcomes = {place: guest.outcome_at(place) for place in places}
-    for place, outcome in outcomes.items():
-        tally.check(outcome.verdict in allowed, f"{place}: {outcome}")
-    tally.check(Outcome(Verdict.CONTAINED) in outcomes.values(), f"{outcomes}")
+    """No bug may do worse than the oops, and at most one be not contained."""
+    tally, subject = Tally(), SUBJECTS[name]
+    with Trials(arch, subject, Form.HARDENED) as trials:
+        run = trials.guest.run_without_bug()
+        hits = trials.guest.hits_in(run)
+        bugs = sample(hits, COUNT, seed=1)
+        if subject is EXFAT:
+            tally += spoiled_volumes(run)
+            bugs += [bug for bug in all_in(hits, ["__exfat_write_inode"], 1)
+                     if bug.background][-1:]
+            bugs += all_in(hits, ["exfat_rename_file"], 1)[-1:]
+        outcomes = dict(map(trials.attempt, bugs))
+    told = {bug: f"{bug}: {outcome.verdict.value}: {outcome.cause}; see "
+            f"{trials.guest.log_path(bug.name)}"
+            for bug, outcome in outcomes.items()}
+    for bug, outcome in outcomes.items():
+        tally.check(outcome.verdict is not Verdict.WORSE, told[bug])
+    loose = [told[bug] for bug, outcome in outcomes.items()
+             if outcome.verdict not in CONTAINED]
+    tally.check(len(loose) <= 1, "\n".join(["not contained:", *loose]))
     return tally
 
 
 def jobs(arches: Sequence[Arch]) -> list[Job]:
     """Each module gets one architecture, to keep the stage short."""
     chosen = {"exfat": arches[-1], "brd": arches[0], "veth": arches[0]}
-    return [Job("the campaign's verdicts on planted logs", verdicts),
+    return [Job("the campaign's judgement of planted runs", judgement),
             *(Job(f"bugs planted in {name} on {arch.name}",
                   partial(handful, arch, name))
               for name, arch in chosen.items())]

@@ -1,0 +1,75 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Builds a module with its bugs, and the other files that its guest needs."""
+
+import lzma
+from enum import Enum
+from pathlib import Path
+
+from ..base.host import ROOT, locked, output
+from ..base.packages import need
+from ..machines import modules
+from ..machines.kernels import Kernel, source
+from .planting import Place, plant
+from .subjects import Subject
+from .wrapping import wrap
+
+FOLDER = "kunit/campaign"
+NO_FUSE = """
+#include <linux/kdefer/policy.h>
+KDEFER_POLICY(.fuse = KDEFER_FUSE_NEVER);
+"""
+
+
+class Form(Enum):
+    PLAIN = "plain"
+    HARDENED = "hardened"
+    # This form goes on after a bug, to show that the campaign finds the harm.
+    UNFUSED = "unfused"
+
+
+def module(kernel: Kernel, subject: Subject,
+           form: Form) -> tuple[list[Path], list[Place]]:
+    """Return the modules to load, and the places of the bugs."""
+    files, places = plant({path.name: path.read_text()
+                           for path in source("6.12").glob(subject.sources)})
+    units = sorted(name[:-2] for name in files if name.endswith(".c"))
+    planter, kdefer = modules.client(kernel, FOLDER), modules.kdefer(kernel)
+    kbuild = [f"obj-m := {subject.name}.o",
+              f"ccflags-y += -g0 -include {ROOT / FOLDER}/planter.h",
+              f"ccflags-y += {subject.cflags}",
+              f"KBUILD_EXTRA_SYMBOLS := {planter}/Module.symvers"]
+    if len(units) > 1:
+        kbuild.append(f"{subject.name}-y := {'.o '.join(units)}.o")
+    if form is Form.UNFUSED:
+        files[f"{units[0]}.c"] += NO_FUSE
+        kbuild.append("KDEFER_ENTRY_FLAGS := KDEFER_RELEASE_LOCKS")
+    if form is not Form.PLAIN:
+        files = wrap(files, subject.failures)
+        kbuild += ["KDEFER_TRACK := y",
+                   "KDEFER_ENTRY_FLAGS := KDEFER_RELEASE_LOCKS",
+                   "include $(KDEFER)/scripts/kdefer.mk"]
+    files["Kbuild"] = "\n".join([*kbuild, ""])
+    tree = modules.build(
+        kernel, f"{subject.name}-{form.value}",
+        {name: text.encode() for name, text in files.items()},
+        [f"KDEFER={kdefer}"])
+    return [kdefer / "kdefer.ko", planter / "planter.ko",
+            tree / f"{subject.name}.ko"], places
+
+
+def tools(kernel: Kernel) -> list[Path]:
+    """The program that makes the calls, and the driver of the disks."""
+    need(kernel.arch.gcc_package(), kernel.arch.libc_package)
+    folder = modules.WORK / kernel.name / "campaign-tools"
+    program, driver = folder / "calls", folder / "virtio_blk.ko"
+    text = ROOT / FOLDER / "calls.c"
+    with locked(folder):
+        folder.mkdir(exist_ok=True)
+        if not driver.exists():
+            packed = kernel.packaged(f"{driver.name}.xz")[0]
+            driver.write_bytes(lzma.decompress(packed.read_bytes()))
+        if (not program.exists()
+                or program.stat().st_mtime < text.stat().st_mtime):
+            output([f"{kernel.arch.cross_compile}gcc", "-static", "-s", "-O1",
+                    "-Wall", "-Werror", "-o", program, text])
+    return [program, driver]
