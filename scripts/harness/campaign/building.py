@@ -11,7 +11,6 @@ from ..machines import modules
 from ..machines.kernels import Kernel, source
 from .planting import Place, plant
 from .subjects import Subject
-from .wrapping import wrap
 
 FOLDER = "kunit/campaign"
 NO_FUSE = """
@@ -44,10 +43,7 @@ def module(kernel: Kernel, subject: Subject,
         files[f"{units[0]}.c"] += NO_FUSE
         kbuild.append("KDEFER_ENTRY_FLAGS := KDEFER_RELEASE_LOCKS")
     if form is not Form.PLAIN:
-        files = wrap(files, subject.failures)
-        kbuild += ["KDEFER_TRACK := y",
-                   "KDEFER_ENTRY_FLAGS := KDEFER_RELEASE_LOCKS",
-                   "include $(KDEFER)/scripts/kdefer.mk"]
+        kbuild += ["KDEFER_HARDEN := y", "include $(KDEFER)/scripts/kdefer.mk"]
     files["Kbuild"] = "\n".join([*kbuild, ""])
     tree = modules.build(
         kernel, f"{subject.name}-{form.value}",
