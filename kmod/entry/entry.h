@@ -40,6 +40,9 @@ static __always_inline bool kdefer_is_stopped(unsigned long ip)
 void kdefer_fuse_count_panic(struct kdefer_client *client);
 void kdefer_fuse_count_bug(struct kdefer_client *client);
 
+/* Whether the module is sure to be stopped once its next bug has reached an entry. */
+bool kdefer_fuse_would_blow(const struct kdefer_client *client);
+
 void kdefer_fuse_blow(struct kdefer_client *client);
 void kdefer_fuse_mend(struct kdefer_client *client);
 

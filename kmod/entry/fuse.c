@@ -64,6 +64,13 @@ void kdefer_fuse_count_bug(struct kdefer_client *client)
 		kdefer_fuse_blow(client);
 }
 
+bool kdefer_fuse_would_blow(const struct kdefer_client *client)
+{
+	unsigned int fuse = READ_ONCE(client->policy.fuse);
+
+	return kdefer_is_blown(client) || atomic_long_read(&client->towards_fuse) + 1 >= fuse;
+}
+
 bool kdefer_fuse_is_suspect(const struct kdefer_client *client, const void *lock)
 {
 	unsigned int count = atomic_read(&client->suspect_count);

@@ -197,13 +197,18 @@ static int on_last_fixup(struct kprobe *probe, struct pt_regs *call)
 	return skip_function(call, true);
 }
 
+/* Under CONFIG_UBSAN_TRAP, clang puts the kind of check in the low byte.  gcc has one BRK for all. */
+static bool is_compilers_trap(unsigned long comment)
+{
+	return comment >> BITS_PER_BYTE == 0x55 || comment == 1000;
+}
+
 /* This probes die(str, regs, esr).  A failed kCFI check is another BRK, and stays an oops. */
 static int on_die(struct kprobe *probe, struct pt_regs *call)
 {
 	struct pt_regs *regs = (struct pt_regs *)call->regs[1];
 	unsigned long esr = call->regs[2];
-	bool bug = ESR_ELx_EC(esr) == ESR_ELx_EC_BRK64 &&
-		   (esr & ESR_ELx_BRK64_ISS_COMMENT_MASK) == BUG_BRK_IMM;
+	unsigned long comment = esr & ESR_ELx_BRK64_ISS_COMMENT_MASK;
 	bool undefined = esr == ESR_ELx_IL; /* This is class 0, "unknown reason". */
 	const struct kdefer_caught_fault *original = restore_original(regs);
 
@@ -216,12 +221,18 @@ static int on_die(struct kprobe *probe, struct pt_regs *call)
 	/* If die() returned from this, some kernels would go on to send SIGILL. */
 	if (undefined)
 		return redirect_call(call, regs, KPANIC_TRAP, 0);
-	if (ESR_ELx_EC(esr) == ESR_ELx_EC_BRK64 && !bug && KDEFER_CFI)
-		kdefer_note_objection(regs->pc, KDEFER_MAY_BE_CFI, 0);
-
-	if (!bug || !redirect(regs, regs, KPANIC_TRAP, 0, esr, call->regs[0]))
+	if (ESR_ELx_EC(esr) != ESR_ELx_EC_BRK64)
 		return 0;
-	regs->pc -= AARCH64_INSN_SIZE; /* The handler of a BUG() goes on to step over its BRK. */
+	if (comment != BUG_BRK_IMM && !is_compilers_trap(comment)) {
+		if (KDEFER_CFI)
+			kdefer_note_objection(regs->pc, KDEFER_MAY_BE_CFI, 0);
+		return 0;
+	}
+
+	if (!redirect(regs, regs, KPANIC_TRAP, 0, esr, call->regs[0]))
+		return 0;
+	if (comment == BUG_BRK_IMM)
+		regs->pc -= AARCH64_INSN_SIZE; /* The handler of a BUG() goes on to step over its BRK. */
 	return skip_function(call, 0);
 }
 

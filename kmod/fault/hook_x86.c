@@ -144,6 +144,15 @@ static enum kpanic_kind kind_of_trap(unsigned long event, int trap)
 	return KPANIC_NONE;
 }
 
+/* A failed control-flow check is an invalid instruction too, and must be told from these three. */
+static bool is_assertion(unsigned long ip)
+{
+	const u32 ubsan_trap = 0xb90f67; /* These are the first three bytes of clang's "ud1l". */
+
+	return kdefer_client_has_bug(ip) || (kdefer_peek(32, ip) & 0xffffff) == ubsan_trap ||
+	       kdefer_is_fortify_trap(ip);
+}
+
 static int on_trap(struct notifier_block *block, unsigned long event, void *data)
 {
 	const struct die_args *args = data;
@@ -162,9 +171,7 @@ static int on_trap(struct notifier_block *block, unsigned long event, void *data
 		return NOTIFY_DONE;
 	}
 
-	/* A failed control-flow check is an invalid instruction too, and must stay an oops. */
-	fault.may_be_cfi = KDEFER_CFI && kind == KPANIC_TRAP &&
-			   !kdefer_client_has_bug(args->regs->ip);
+	fault.may_be_cfi = KDEFER_CFI && kind == KPANIC_TRAP && !is_assertion(args->regs->ip);
 	return redirect(args->regs, &fault, args->trapnr, 0) ? NOTIFY_STOP : NOTIFY_DONE;
 }
 

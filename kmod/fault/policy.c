@@ -145,6 +145,17 @@ static bool is_expected(struct kdefer_context *ctx, struct kdefer_search *search
 	return !obstacle || obstacle == KDEFER_OUT_OF_FRAMES;
 }
 
+/* A BUG() asks for the module to be stopped, so it is contained by default wherever that follows. */
+static unsigned int survivable_faults(const struct kdefer_caught_fault *caught)
+{
+	unsigned int faults = READ_ONCE(caught->owner->policy.faults);
+
+	if ((faults & KDEFER_SURVIVE_DEFAULT) == KDEFER_SURVIVE_DEFAULT &&
+	    kdefer_is_entry(caught->recovery) && kdefer_fuse_would_blow(caught->owner))
+		faults |= KDEFER_SURVIVE_BUG;
+	return faults;
+}
+
 /* This fills in the rest of @caught.  If the objection is to a frame, it leaves @search there. */
 static enum kdefer_objection judge(struct kdefer_context *ctx, const struct kdefer_fault *fault,
 				   struct kdefer_caught_fault *caught, struct kdefer_search *search)
@@ -178,7 +189,7 @@ static enum kdefer_objection judge(struct kdefer_context *ctx, const struct kdef
 	if (is_bad_argument(fault))
 		caught->ip = client_ip;
 
-	if (READ_ONCE(caught->owner->policy.faults) & class_of(fault)) {
+	if (survivable_faults(caught) & class_of(fault)) {
 		caught->warns = !is_expected(ctx, search);
 		return KDEFER_NO_OBJECTION;
 	}

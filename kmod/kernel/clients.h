@@ -102,6 +102,8 @@ bool kdefer_client_has_fixup(unsigned long ip);
 bool kdefer_client_has_bug(unsigned long ip);
 bool kdefer_module_has_bug(const struct module *mod, unsigned long ip);
 
+bool kdefer_is_fortify_trap(unsigned long ip);
+
 enum kdefer_code kdefer_foreign_frame_code(struct kdefer_walk *walk);
 
 /* Classifies the frame that @walk is at.  If a tracer has replaced its ip, this puts it back. */

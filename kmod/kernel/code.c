@@ -15,6 +15,8 @@
  * helper must be listed too, unless the compiler always inlines it.
  */
 
+#define FORTIFY_TRAP "fortify_panic"
+
 /* Leading underscores are left out.  A name that ends in '*' stands for all that begin so. */
 static const char *const routines[] = {
 	/* Memory and strings */
@@ -46,6 +48,9 @@ static const char *const routines[] = {
 	/* Sorting and searching, which call back into their caller */
 	"bsearch", "sort", "sort_nonatomic", "sort_r", "sort_r_nonatomic", "do_cmp", "do_swap",
 	"swap_bytes", "swap_words_32", "swap_words_64",
+
+	/* This is the BUG() for a copy that FORTIFY has stopped in its caller. */
+	FORTIFY_TRAP,
 };
 
 /* The compiler and the architecture give one routine several symbols, as in __pi___memcpy. */
@@ -112,6 +117,14 @@ static noinline enum kdefer_code code_by_name(unsigned long ip)
 	if (str_has_prefix(symbol, "0x"))
 		return KDEFER_CODE_NONE;
 	return is_routine(symbol) ? KDEFER_CODE_ROUTINE : KDEFER_CODE_FOREIGN;
+}
+
+bool kdefer_is_fortify_trap(unsigned long ip)
+{
+	char symbol[KSYM_SYMBOL_LEN];
+
+	sprint_symbol_no_offset(symbol, ip);
+	return !strcmp(plain_name(symbol), FORTIFY_TRAP);
 }
 
 enum kdefer_code kdefer_code_at(unsigned long ip)

@@ -26,6 +26,7 @@
 	REACHES(fn, kdefer_call_with_names(fn, __VA_ARGS__), __VA_ARGS__)
 #define KERNEL_INLINE KERNEL_FUNCTION
 #define KERNEL_VARIANT(type, fn, ...) kdefer_if_exported(fn, KERNEL_FUNCTION(type, fn, __VA_ARGS__))
+#define KERNEL_PRINTER(fn, type) REACHES(fn, fn(object, "canary"), type *, object)
 #define KERNEL_VARIADIC(fn)
 
 #include <linux/kdefer/impl/stand_ins.h>

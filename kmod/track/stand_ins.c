@@ -339,6 +339,21 @@ skip: __maybe_unused;								\
 #define KERNEL_VARIANT(type, fn, ...) kdefer_if_exported(fn, KERNEL_FUNCTION(type, fn, __VA_ARGS__))
 #define KERNEL_VARIADIC(fn) extern typeof(fn) __kdefer_track__##fn;
 
+/* The kernel has words of its own for an object that is exactly NULL. */
+#define KERNEL_PRINTER(fn, type)						\
+	KERNEL_VARIADIC(fn)							\
+	EXPORT_SYMBOL_GPL(__kdefer_track__##fn);				\
+	void __kdefer_track__##fn(const type *object, const char *format, ...)	\
+	{									\
+		va_list args;							\
+										\
+		if (object)							\
+			use(__kdefer_context(), object);			\
+		va_start(args, format);						\
+		fn(object, "%pV", &(struct va_format){ format, &args });	\
+		va_end(args);							\
+	}
+
 #include <linux/kdefer/impl/stand_ins.h>
 
 struct task_struct *__kdefer_track__kthread_create_on_node(int (*fn)(void *data), void *data, int node,

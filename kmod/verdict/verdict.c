@@ -393,7 +393,11 @@ const char *kdefer_refusal_text(char text[KDEFER_REFUSAL_SIZE], const struct kde
 
 #define APPEND(...) (length += scnprintf(text + length, KDEFER_REFUSAL_SIZE - length, __VA_ARGS__))
 	APPEND("%s%s", openings[refusal->cause] ?: "", refusal->words ?: "");
-	if (line->ip) {
+	if (line->ip && kdefer_kind_is(line->kind, KDEFER_ON_STACK)) {
+		APPEND("what others still know (%s, from %pB)", kdefer_kind_words(line->kind),
+		       (void *)(long)line->ip);
+		comma = ", ";
+	} else if (line->ip) {
 		bool dropped = line->dropped || refusal->cause == KDEFER_DROPPED_TWICE;
 
 		APPEND("%s (%s, %s by %pB)", dropped ? "a lock" : "locks held", kdefer_kind_words(line->kind),

@@ -105,17 +105,6 @@ static noinline void run_under_recovery(const struct program *program)
 	program->run();
 }
 
-/*
- * kdefer forgets a lock once it has told a test of it, and then takes the up() for a
- * signal.  The next down() uses that up, so that it excuses none in a later run.
- */
-static void release_semaphore(struct semaphore *semaphore)
-{
-	up(semaphore);
-	down(semaphore);
-	up(semaphore);
-}
-
 static int run_and_unlock(void *program)
 {
 	run_under_recovery(program);
@@ -127,7 +116,7 @@ static int run_and_unlock(void *program)
 		if (rwsem_is_locked(&lock->rwsem_write))
 			up_write(&lock->rwsem_write);
 		if (!lock->semaphore.count)
-			release_semaphore(&lock->semaphore);
+			up(&lock->semaphore);
 	}
 	return 0;
 }
@@ -242,5 +231,5 @@ static void __exit fuzz_exit(void)
 }
 module_exit(fuzz_exit);
 
-MODULE_DESCRIPTION("Random programs, to compare a panic with a return in a tracked module");
+MODULE_DESCRIPTION("Random programs, to compare a panic with a return");
 MODULE_LICENSE("GPL");

@@ -20,11 +20,11 @@ enum kdefer_entry_flags {
 
 /**
  * enum kdefer_faults - the kinds of fault in plain C that a module can survive
- * @KDEFER_SURVIVE_NULL: an access near NULL or an ERR_PTR()
+ * @KDEFER_SURVIVE_NULL: an access near NULL or an ERR_PTR(), and a call through NULL
  * @KDEFER_SURVIVE_DIVIDE: a division by zero
- * @KDEFER_SURVIVE_WILD: any other bad access, and a call through NULL
- * @KDEFER_SURVIVE_BUG: BUG() and invalid instructions
- * @KDEFER_SURVIVE_DEFAULT: the first two
+ * @KDEFER_SURVIVE_WILD: any other bad access or call
+ * @KDEFER_SURVIVE_BUG: BUG(), the traps of FORTIFY and UBSAN, and invalid instructions
+ * @KDEFER_SURVIVE_DEFAULT: the first two, and a BUG() that would blow the fuse
  * @KDEFER_SURVIVE_ALL: all four
  * @KDEFER_SURVIVE_NONE: none, so that only panics are recovered
  */

@@ -17,8 +17,8 @@ from ..base.host import Failure, output
 from ..base.tally import Tally
 
 # From the top. A layer may use only itself and the layers after it.
-LAYERS = ("main.c", "testing", "inspect", "fault", "panic", "track", "report",
-          "stack", "defer", "kernel", "arch")
+LAYERS = ("main.c", "testing", "inspect", "fault", "track", "panic", "entry",
+          "verdict", "report", "stack", "defer", "kernel", "arch")
 
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 # These are nm's letters. A weak definition counts as a use too, because

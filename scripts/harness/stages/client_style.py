@@ -52,7 +52,8 @@ def compile_only(kernel: Kernel, files: Mapping[str, str],
     """Compile each file to an object, and return what the tools printed."""
     objects = [name.replace(".c", ".o") for name in files]
     kbuild = (f"obj-m := {' '.join(objects)}\n"
-              "ccflags-y += -I$(KDEFER)/include\n")
+              "kdefer-dir := $(KDEFER)\n"
+              "include $(KDEFER)/scripts/track.mk\n")
     with folder_of({**files, "Kbuild": kbuild}) as folder:
         return step(f"compiling {' '.join(files)} for {kernel.name}",
                     [*kernel.make, f"M={folder}", f"KDEFER={ROOT}", "W=1",

@@ -20,12 +20,10 @@ from ..machines.judge import judge
 from ..machines.kernels import stock_for
 
 CORRECT = ROOT / "kunit/compile/correct.c"
-# Each file of misuses maps to the flags that it is compiled with.
-MISUSES = {
-    ROOT / "kunit/compile/misuse.c": (),
-    ROOT / "kunit/compile/entry_misuse.c": (
-        "-DKDEFER_TRACK", "-include", "linux/kdefer/impl/track.h"),
-}
+MISUSES = (ROOT / "kunit/compile/misuse.c",
+           ROOT / "kunit/compile/entry_misuse.c")
+# A misuse must not bury its cause under more lines than this.
+MOST_LINES = 100
 MISUSE = re.compile(r"^#ifdef (\w+) /\* (?:(gcc|clang): )?(.*) \*/$",
                     re.MULTILINE)
 SANITIZERS = ("-fsanitize=kernel-address,bounds,shift,bool,enum",
@@ -36,7 +34,7 @@ FIRST_ERROR = re.compile(r"\berror: (.*)(?s:.*?)(?=\berror: |\Z)")
 
 @dataclass(frozen=True)
 class Compiler:
-    """The command that Kbuild uses for a module's files, with W=1."""
+    """The command that Kbuild uses for a client's files, with W=1."""
 
     name: str
     command: Sequence[str]
@@ -45,9 +43,8 @@ class Compiler:
     def run(self, file: Path, *flags: str) -> tuple[str, str]:
         """Return the assembly, or "" on an error, and the diagnostics."""
         done = subprocess.run(
-            ["env", "LC_ALL=C", *self.command, f"-I{ROOT}/include", *flags,
-             "-S", "-o", "-", file], cwd=self.cwd, text=True,
-            capture_output=True)
+            ["env", "LC_ALL=C", *self.command, *flags, "-S", "-o", "-", file],
+            cwd=self.cwd, text=True, capture_output=True)
         return "" if done.returncode else done.stdout, done.stderr
 
 
@@ -55,7 +52,9 @@ class Compiler:
 def compiler_for(name: str, arch: Arch) -> Compiler:
     kernel = stock_for(arch, name == "clang")
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "Kbuild").write_text("obj-m := empty.o\n")
+        Path(folder, "Kbuild").write_text(
+            f"obj-m := empty.o\nkdefer-dir := {ROOT}\n"
+            f"include {ROOT}/scripts/track.mk\n")
         Path(folder, "empty.c").touch()
         output([*kernel.make, f"M={folder}", "W=1", "empty.o"])
         words = Path(folder, ".empty.o.cmd").read_text().partition(":=")[2]
@@ -74,7 +73,7 @@ def complains(said: str, expected: str) -> bool:
 def refused_in(compiler: Compiler, file: Path) -> Tally:
     """Each misuse must get its error, and the corrected file must get none."""
     tally, source = Tally(), file.read_text()
-    code, said = compiler.run(file, *MISUSES[file])
+    code, said = compiler.run(file)
     tally.check(code and not said, f"{file.name}, corrected\n{said[:3000]}")
     cases = MISUSE.findall(source)
     if len(cases) != source.count("\n#if"):
@@ -82,10 +81,12 @@ def refused_in(compiler: Compiler, file: Path) -> Tally:
     for name, only, expected in cases:
         if only not in ("", compiler.name):
             continue
-        code, said = compiler.run(file, *MISUSES[file], f"-D{name}")
+        code, said = compiler.run(file, f"-D{name}")
         tally.check(not code and complains(said, expected),
                     f"{name}: expected '{expected}', got\n"
                     + (said[:1000] or "no complaint"))
+        lines = len(said.splitlines())
+        tally.check(lines <= MOST_LINES, f"{name} gives {lines} lines")
     return tally
 
 

@@ -12,6 +12,7 @@
  *			name by which a driver reaches it or its alternatives.
  * KERNEL_INLINE	is an inline function.  The line after it is part of the row,
  *			because no macro can make a #define.
+ * KERNEL_PRINTER	prints a message about an object, whose type the row gives.
  * KERNEL_VARIADIC	has a stand-in that is written by hand.
  */
 #include <linux/version.h>
@@ -702,6 +703,31 @@ KERNEL_FUNCTION(struct proc_dir_entry *, proc_create, STARTS(result), const char
 KERNEL_FUNCTION(struct proc_dir_entry *, proc_create_data, STARTS(result), const char *, name,
 		umode_t, mode, struct proc_dir_entry *, parent, const struct proc_ops *, ops,
 		void *, data)
+#endif
+
+/* These hold nothing, but drivers often hand them a member of NULL. */
+#ifdef CONFIG_PRINTK
+KERNEL_PRINTER(_dev_emerg, struct device)
+KERNEL_PRINTER(_dev_alert, struct device)
+KERNEL_PRINTER(_dev_crit, struct device)
+KERNEL_PRINTER(_dev_err, struct device)
+KERNEL_PRINTER(_dev_warn, struct device)
+KERNEL_PRINTER(_dev_notice, struct device)
+KERNEL_PRINTER(_dev_info, struct device)
+#endif
+#ifdef CONFIG_NET
+KERNEL_PRINTER(netdev_crit, struct net_device)
+KERNEL_PRINTER(netdev_err, struct net_device)
+KERNEL_PRINTER(netdev_warn, struct net_device)
+KERNEL_PRINTER(netdev_notice, struct net_device)
+KERNEL_PRINTER(netdev_info, struct net_device)
+#endif
+KERNEL_FUNCTION(struct device *, get_device, USES(dev ?: (void *)ctx), struct device *, dev)
+KERNEL_FUNCTION(void, put_device, USES(dev ?: (void *)ctx), struct device *, dev)
+KERNEL_FUNCTION(int, wake_up_process, USES(task), struct task_struct *, task)
+#ifdef CONFIG_DEBUG_LIST
+KERNEL_VARIANT(bool, __list_del_entry_valid, USES(node), struct list_head *, node)
+KERNEL_VARIANT(bool, __list_del_entry_valid_or_report, USES(node), struct list_head *, node)
 #endif
 
 /*
