@@ -245,8 +245,17 @@ struct request {
 	struct work_struct work;
 	gfp_t gfp;
 	struct mem_cgroup *memcg;
+	unsigned int fail_nth;
 	struct kdefer_segment *segment;
 };
+
+/* A task that has asked for its nth allocation to fail lends that count to the worker. */
+static void swap_fail_nth(struct request *request)
+{
+#ifdef CONFIG_FAULT_INJECTION
+	swap(request->fail_nth, current->fail_nth);
+#endif
+}
 
 static void allocate_for_task(struct work_struct *work)
 {
@@ -261,7 +270,9 @@ static void allocate_for_task(struct work_struct *work)
 	/* Freeing here keeps pace with allocation, however long free_work is kept waiting. */
 	if (free_unfreed())
 		schedule_delayed_work(&free_work, RETRY_JIFFIES);
+	swap_fail_nth(request);
 	request->segment = new_segment(request->gfp);
+	swap_fail_nth(request);
 
 	if (!(request->gfp & __GFP_FS))
 		memalloc_noio_restore(old_flags);
@@ -282,8 +293,10 @@ struct kdefer_segment *kdefer_segment_alloc(void)
 	if (current->flags & PF_MEMALLOC)
 		request.gfp &= ~(__GFP_FS | __GFP_IO);
 	__INIT_WORK(&request.work, allocate_for_task, object_is_on_stack(&request));
+	swap_fail_nth(&request);
 	queue_work(allocator, &request.work);
 	flush_work(&request.work);
+	swap_fail_nth(&request);
 	destroy_work_on_stack(&request.work);
 	mem_cgroup_put(request.memcg);
 

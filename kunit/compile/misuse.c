@@ -324,6 +324,26 @@ static __used void wide_access(struct block *to, const struct block *from)
 
 /* The compilers refuse the remaining cases by their own rules, with no help from kdefer. */
 
+static __used int two_guards(struct mutex *first, struct mutex *second, int which)
+{
+	switch (which) {
+#ifdef CASE_PAST_A_GUARD /* switch jumps into scope|cannot jump from switch */
+	case 1:
+		guard(mutex)(first);
+		return 1;
+#endif
+	case 2:
+		break;
+	}
+#ifdef GOTO_PAST_A_CLASS /* jump into scope|cannot jump from this goto */
+	if (which)
+		goto out;
+#endif
+	CLASS(mutex, lock)(second);
+out: __maybe_unused;
+	return 0;
+}
+
 static __used void computed_goto(void)
 {
 	static const void *const targets[] = { &&again, &&out };

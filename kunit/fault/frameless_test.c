@@ -3,6 +3,7 @@
  * Tests faults in x86-64 functions that have no frame, half of one, or one that comes
  * late.  Each must be survived below a client, and stay an oops below the kernel.
  */
+#include <linux/idr.h>
 #include <linux/notifier.h>
 
 #include "faults.h"
@@ -28,6 +29,7 @@ ASM_FUNCTION(kt_framed, OPEN FAULT "pop %rbp");
 ASM_FUNCTION(kt_before_frame, FAULT OPEN "pop %rbp");
 ASM_FUNCTION(kt_around_frame, "test %rdi, %rdi; jnz 1f; " OPEN "pop %rbp; 1: " FAULT);
 ASM_FUNCTION(kt_late_frame, "test %rdi, %rdi; jz 1f; " OPEN "push $0; " FAULT "leave; 1:");
+ASM_FUNCTION(kt_after_frame, OPEN "pop %rbp; " FAULT);
 ASM_FUNCTION(kt_pushing, "push $0; " FAULT "pop %rcx");
 
 /* This one has a return address of the kernel's among its locals, as a stale one would be. */
@@ -35,7 +37,7 @@ ASM_FUNCTION(kt_stale_local, OPEN "push %rdx; " FAULT "leave");
 
 static const notifier_fn_t functions[] = {
 	kt_leaf, kt_half_framed, kt_framed, kt_before_frame, kt_around_frame, kt_late_frame,
-	kt_stale_local,
+	kt_after_frame, kt_stale_local,
 };
 
 static noinline int note_caller(struct notifier_block *block, unsigned long event, void *caller)
@@ -95,6 +97,26 @@ static void each_is_an_oops_below_the_kernel(struct kunit *test)
 		expect_stopped_at_kernel(test, functions[i]);
 }
 
+/* Here the kernel has a single frame, so a walk that missed one frame would see only clients. */
+static noinline int call_from_one_kernel_frame(void *fn)
+{
+	static DEFINE_IDR(one_object);
+
+	if (idr_is_empty(&one_object))
+		idr_alloc(&one_object, &one_object, 0, 1, GFP_KERNEL);
+	return opaque(idr_for_each(&one_object, fn, NULL));
+}
+
+static void one_frame_of_the_kernel_is_enough(struct kunit *test)
+{
+	need_plain_calls(test);
+	for (int i = 0; i < ARRAY_SIZE(functions); i++) {
+		const char *log = kt_oops_of(test, opted_in, ATTEMPT(call_from_one_kernel_frame, functions[i]));
+
+		EXPECT_HAS(test, log, "code that does not use kdefer: idr_for_each+");
+	}
+}
+
 static void a_push_without_a_frame_needs_orc(struct kunit *test)
 {
 	struct attempt attempt = { call_from_client, kt_pushing };
@@ -110,6 +132,7 @@ static void a_push_without_a_frame_needs_orc(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(each_is_survived_below_a_client),
 	KUNIT_CASE(each_is_an_oops_below_the_kernel),
+	KUNIT_CASE(one_frame_of_the_kernel_is_enough),
 	KUNIT_CASE(a_push_without_a_frame_needs_orc),
 	{}
 };

@@ -55,9 +55,7 @@ static void without_the_opt_in(struct kunit *test)
 	expect_oops(test, by_default, ATTEMPT(read_from, WILD), reason);
 	expect_oops(test, by_default, ATTEMPT(read_from, (void *)(-2 * PAGE_SIZE - 8)), reason);
 	expect_oops(test, by_default, ATTEMPT(hit_bug, NULL), reason);
-	/* kCFI reads the word before the function, and that is an ordinary load near NULL. */
-	if (!KT_CFI)
-		expect_oops(test, by_default, ATTEMPT(call_to, NULL), reason);
+	expect_oops(test, by_default, ATTEMPT(read_from, (void *)SZ_1M), reason);
 }
 
 static int recover_wild_read(void *unused)

@@ -2,8 +2,10 @@
 /* Tests the check that stops a recovery if a skipped frame has left the task changed. */
 #include <linux/blkdev.h>
 #include <linux/cred.h>
+#include <linux/kasan.h>
 #include <linux/kthread.h>
 #include <linux/memcontrol.h>
+#include <linux/rcupdate_trace.h>
 #include <linux/sched/mm.h>
 
 #include "faults.h"
@@ -142,16 +144,95 @@ static void what_is_undone_or_older_stops_nothing(struct kunit *test)
 	put_cred(other_cred);
 }
 
-static int drop_callers_lock(void *unused)
+/* Each of these ends inside a recovery what was begun outside it. */
+#define DROPPER(name, open, close)					\
+	static int name##_and_panic(void *unused)			\
+	{								\
+		close;							\
+		return panic_with_eio(NULL);				\
+	}								\
+	static int name(void *unused)					\
+	{								\
+		open;							\
+		return kpanic_try(name##_and_panic, NULL, NULL);	\
+	}
+
+DROPPER(drop_preempt, preempt_disable(), preempt_enable())
+DROPPER(drop_bh, local_bh_disable(), local_bh_enable())
+DROPPER(drop_irqs, local_irq_disable(), local_irq_enable())
+DROPPER(drop_rcu, rcu_read_lock(); __release(RCU), __acquire(RCU); rcu_read_unlock())
+DROPPER(drop_pagefaults, pagefault_disable(), pagefault_enable())
+DROPPER(drop_plug, blk_start_plug(&plug), blk_finish_plug(&plug))
+
+#define EXPECT_DROPPED(test, fn, name) \
+	EXPECT_HAS(test, strstr(REPORT(test, expect, fn, NULL), "has not taken back") ?: "", name)
+
+static int defer_enabling_and_panic(void *unused)
 {
-	preempt_enable();
+	kdefer_scoped(local_irq_enable);
 	return panic_with_eio(NULL);
 }
 
-static void holding_less_is_no_imbalance(struct kunit *test)
+static int drop_by_deferred_call(void *unused)
 {
-	preempt_disable();
-	KUNIT_EXPECT_EQ(test, kpanic_try(drop_callers_lock, NULL, NULL), -EIO);
+	local_irq_disable();
+	return kpanic_try(defer_enabling_and_panic, NULL, NULL);
+}
+
+static void holding_less_refuses_unless_it_was_deferred(struct kunit *test)
+{
+	if (IS_ENABLED(CONFIG_PREEMPT_COUNT))
+		EXPECT_DROPPED(test, drop_preempt, "preempt count");
+	if (IS_ENABLED(CONFIG_PREEMPT_RCU))
+		EXPECT_DROPPED(test, drop_rcu, "RCU nesting");
+	EXPECT_DROPPED(test, drop_bh, "softirqs disabled");
+	EXPECT_DROPPED(test, drop_irqs, "interrupts disabled");
+	EXPECT_DROPPED(test, drop_pagefaults, "pagefault_disable()");
+	EXPECT_DROPPED(test, drop_plug, "block plug");
+	KUNIT_EXPECT_NO_KPANIC(test, drop_by_deferred_call, NULL);
+}
+
+#ifdef CONFIG_TASKS_TRACE_RCU
+LEAKER(leak_rcu_trace, rcu_read_lock_trace())
+
+static void a_traced_rcu_section_is_named(struct kunit *test)
+{
+	EXPECT_LEAK(test, leak_rcu_trace, "rcu_read_lock_trace()");
+}
+#else
+static void a_traced_rcu_section_is_named(struct kunit *test)
+{
+	kunit_skip(test, "needs CONFIG_TASKS_TRACE_RCU");
+}
+#endif
+
+/* Nothing reads these two while they are borrowed, so any other pointer will do. */
+LEAKER(leak_fs, current->fs = (void *)&plug)
+LEAKER(leak_bpf_context, kt_set_bpf_net_context((void *)&plug))
+
+static void a_borrowed_fs_struct_is_named(struct kunit *test)
+{
+	if (!KT_BORROWS_FS)
+		kunit_skip(test, "no task borrows an fs_struct in this kernel");
+	EXPECT_LEAK(test, leak_fs, "a borrowed fs_struct");
+}
+
+static void the_context_of_bpf_is_named(struct kunit *test)
+{
+	if (!KT_HAS_BPF_NET_CONTEXT)
+		kunit_skip(test, "a task has no BPF network context in this kernel");
+	EXPECT_LEAK(test, leak_bpf_context, "bpf_net_ctx_set()");
+}
+
+LEAKER(leak_non_block, non_block_start())
+LEAKER(leak_kasan_off, kasan_disable_current())
+
+static void a_debugging_section_is_named(struct kunit *test)
+{
+	NEED_CONFIG(test, CONFIG_DEBUG_ATOMIC_SLEEP);
+	EXPECT_LEAK(test, leak_non_block, "non_block_start()");
+	NEED_CONFIG(test, CONFIG_KASAN_GENERIC);
+	EXPECT_LEAK(test, leak_kasan_off, "kasan_disable_current()");
 }
 
 #ifdef CONFIG_ARM64
@@ -194,7 +275,11 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(the_fpu_shows_with_interrupts_off),
 	KUNIT_CASE(a_changed_task_is_named),
 	KUNIT_CASE(what_is_undone_or_older_stops_nothing),
-	KUNIT_CASE(holding_less_is_no_imbalance),
+	KUNIT_CASE(holding_less_refuses_unless_it_was_deferred),
+	KUNIT_CASE(a_traced_rcu_section_is_named),
+	KUNIT_CASE(a_borrowed_fs_struct_is_named),
+	KUNIT_CASE(the_context_of_bpf_is_named),
+	KUNIT_CASE(a_debugging_section_is_named),
 	KUNIT_CASE(an_interrupted_task_keeps_its_neon_registers),
 	{}
 };

@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Tests a panic whose first record is a kdefer_recover_errno().  It takes a shorter way
- * than other panics do, and nothing but its cost may show that.  The cases that end in an
- * oops are in fatal_test.c and track/refusals_test.c.
- */
+/* Tests what a panic leaves in the counters, the history and the trace, under kdefer_recover_errno(). */
 #include "faults.h"
 
 static int recover_panic(void *unused)
@@ -35,7 +31,7 @@ static void it_is_counted_and_kept_in_every_context(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, kt_stat(test, "recovered"), recovered + KT_LEVELS);
 }
 
-static void a_fault_takes_it_too(struct kunit *test)
+static void so_is_a_fault(struct kunit *test)
 {
 	NEED_HOOK(test);
 	kdefer_catch_faults();
@@ -104,11 +100,11 @@ static void a_throw_and_an_exit_go_by(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(it_is_counted_and_kept_in_every_context),
-	KUNIT_CASE(a_fault_takes_it_too),
+	KUNIT_CASE(so_is_a_fault),
 	KUNIT_CASE(both_tracepoints_fire),
 	KUNIT_CASE(a_nested_panic_has_its_parent),
 	KUNIT_CASE(a_throw_and_an_exit_go_by),
 	{}
 };
 
-KT_SUITE("short_cut", cases);
+KT_SUITE("errno", cases);

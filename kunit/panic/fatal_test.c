@@ -37,7 +37,7 @@ static void a_held_mutex_refuses_the_recovery(struct kunit *test)
 {
 	NEED_CONFIG(test, CONFIG_LOCKDEP);
 	EXPECT_IN_ORDER(test, kt_oops_of(test, by_default, ATTEMPT(leak_mutex, NULL)),
-			"panic: under a mutex [recovered]", "recovery is refused", "locks held",
+			"panic: under a mutex\n", "recovery is refused", "locks held",
 			"forgotten");
 }
 
@@ -58,17 +58,6 @@ static void an_imbalance_runs_no_further_call(struct kunit *test)
 	EXPECT_HAS(test, kt_oops_of(test, call_and_note, NULL),
 		   "no deferred call undid pagefault_disable()");
 	EXPECT_TRAIL(test, "");
-}
-
-static int leak_under_recover_errno(void *unused)
-{
-	return kt_errno_of(leak_pagefault_disable, NULL);
-}
-
-static void an_imbalance_is_refused_on_the_short_cut(struct kunit *test)
-{
-	EXPECT_HAS(test, kt_oops_of(test, leak_under_recover_errno, NULL),
-		   "no deferred call undid pagefault_disable()");
 }
 
 DEFINE_KDEFER_RECOVER(recover_and_raise, char *, text)
@@ -219,6 +208,40 @@ static void a_damaged_chain_is_not_followed(struct kunit *test)
 	EXPECT_TRAIL(test, "aa");
 }
 
+static void must_not_be_called(struct kdefer_record *rec, struct kpanic *panic)
+{
+	kt_note('!');
+}
+
+static void a_site_must_lie_in_a_client(struct kunit *test)
+{
+	struct kdefer_site *site = kunit_kzalloc(test, sizeof(*site), GFP_KERNEL);
+	struct kdefer_record forged = { .site = (unsigned long)site };
+
+	KUNIT_ASSERT_NOT_NULL(test, site);
+	*site = (struct kdefer_site){ must_not_be_called, "", "", "", .magic = __KDEFER_SITE_MAGIC };
+	EXPECT_HAS(test, kt_oops_of(test, damage_chain, &forged), "deferred calls is damaged");
+	EXPECT_TRAIL(test, "a");
+}
+
+/* An earlier release may have left anything after the words that every release keeps 0. */
+static int recover_over_leftovers(void *garbage)
+{
+	static DEFINE_MUTEX(mutex);
+
+	memset_p((void **)__kdefer_task(current) + 17, garbage, 80);
+	guard(mutex)(&mutex);
+	return kpanic_try(raise, "over leftovers", NULL);
+}
+
+static void leftovers_of_another_release_do_no_harm(struct kunit *test)
+{
+	void *const garbage[] = { WILD, test, (void *)-1L, (void *)0x0303030303030303 };
+
+	for (int i = 0; i < ARRAY_SIZE(garbage); i++)
+		KUNIT_EXPECT_EQ(test, kt_in_thread(test, recover_over_leftovers, garbage[i]), -EIO);
+}
+
 /* This stands for a deep frame that has left pointers to a live object in the task's state. */
 static int overwrite_state(void *object)
 {
@@ -314,7 +337,6 @@ static void debugobjects_warns_of_timers_on_a_segment(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_held_mutex_refuses_the_recovery),
 	KUNIT_CASE(an_imbalance_runs_no_further_call),
-	KUNIT_CASE(an_imbalance_is_refused_on_the_short_cut),
 	KUNIT_CASE(the_chain_is_printed_oldest_first),
 	KUNIT_CASE(a_fatal_panic_is_counted_and_traced),
 	KUNIT_CASE(a_barrier_stops_a_panic),
@@ -323,6 +345,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(the_reserve_can_print_a_fatal_panic),
 	KUNIT_CASE(a_panic_on_a_segment_has_a_backtrace),
 	KUNIT_CASE(a_damaged_chain_is_not_followed),
+	KUNIT_CASE(a_site_must_lie_in_a_client),
+	KUNIT_CASE(leftovers_of_another_release_do_no_harm),
 	KUNIT_CASE(an_overwritten_state_is_not_trusted),
 	KUNIT_CASE(a_dying_task_leaves_nothing),
 	KUNIT_CASE(debugobjects_warns_of_timers_on_a_segment),

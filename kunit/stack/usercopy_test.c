@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tests that code on a segment can copy to and from user memory, under hardened usercopy. */
+#include <linux/fs.h>
 #include <linux/uaccess.h>
 #include <linux/uio.h>
 
@@ -60,6 +61,33 @@ static void a_buffer_may_be_on_any_older_stack(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, kt_as_user(test, copy_at_each_distance, test), 0);
 }
 
+static int copy_by_helpers(void *arg)
+{
+	struct copy *copy = arg;
+	loff_t in = 0, out = 0;
+
+	return strncpy_from_user(copy->buffer, copy->page, copy->size) != strlen(TEXT) ||
+	       simple_read_from_buffer(copy->page + SZ_1K, copy->size, &out, copy->buffer,
+				       copy->size) != copy->size ||
+	       !memset(copy->buffer, 0, copy->size) ||
+	       simple_write_to_buffer(copy->buffer, copy->size, &in, copy->page + SZ_1K,
+				      copy->size) != copy->size;
+}
+
+static int use_helpers_on_segment(void __user *page, void *unused)
+{
+	char buffer[sizeof(TEXT)] = "";
+	struct copy copy = { page, buffer, sizeof(buffer) };
+
+	return copy_to_user(page, TEXT, sizeof(TEXT)) ?: kt_on_segment(copy_by_helpers, &copy) ?:
+	       strcmp(buffer, TEXT);
+}
+
+static void the_kernels_helpers_work_too(struct kunit *test)
+{
+	KUNIT_EXPECT_EQ(test, kt_as_user(test, use_helpers_on_segment, NULL), 0);
+}
+
 static int copy_past_the_stack(void __user *page, void *arg)
 {
 	struct kunit *test = arg;
@@ -80,6 +108,7 @@ static void an_overrun_is_still_refused(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_buffer_may_be_on_any_older_stack),
+	KUNIT_CASE(the_kernels_helpers_work_too),
 	KUNIT_CASE(an_overrun_is_still_refused),
 	{}
 };

@@ -19,9 +19,40 @@
 /* Whether a softirq may use NEON on top of a task that is using it. */
 #define KT_NEON_NESTS (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 8, 0))
 
+/* Newer kernels keep lock_rename() to themselves. */
+#define KT_HAS_LOCK_RENAME (LINUX_VERSION_CODE < KERNEL_VERSION(7, 1, 0))
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 14, 0)
+#define kt_freeze_queue blk_mq_freeze_queue_nomemsave
+#define kt_unfreeze_queue blk_mq_unfreeze_queue_nomemrestore
+#else
+#define kt_freeze_queue blk_mq_freeze_queue
+#define kt_unfreeze_queue blk_mq_unfreeze_queue
+#endif
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 9, 0)
+#define kt_alloc_disk(tags) blk_mq_alloc_disk(tags, NULL, NULL)
+#else
+#define kt_alloc_disk(tags) blk_mq_alloc_disk(tags, NULL)
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
+#define timer_destroy_on_stack(timer) destroy_timer_on_stack(timer)
+#endif
+
 /* On kernels that have this macro, a kernel thread can open files only inside it. */
-#ifndef scoped_with_init_fs
+#ifdef scoped_with_init_fs
+#define KT_BORROWS_FS true
+#else
+#define KT_BORROWS_FS false
 #define scoped_with_init_fs()
+#endif
+
+#define KT_HAS_BPF_NET_CONTEXT (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 11, 0))
+#if KT_HAS_BPF_NET_CONTEXT
+#define kt_set_bpf_net_context(context) (current->bpf_net_context = (context))
+#else
+#define kt_set_bpf_net_context(context) ((void)(context))
 #endif
 
 static inline void kt_hrtimer_setup(struct hrtimer *timer,

@@ -1,25 +1,13 @@
-/* SPDX-License-Identifier: GPL-2.0 */
+// SPDX-License-Identifier: GPL-2.0
 /*
- * The table in Documentation/safety.rst, as tests: each thing that a skipped frame
- * may hold, and what becomes of it.  tracked_test.c and untracked_test.c both include
- * this, and each checks its own column.  Lockdep is off, as it is on a stock kernel.
+ * Tests what becomes of each thing that a skipped frame may hold, as the table in
+ * Documentation/safety.rst has it.  kinds_test.c has the rows that refuse a recovery.
+ * Lockdep is off, as it is on a stock kernel.
  */
-#ifndef _KDEFER_TEST_HOLDINGS_H
-#define _KDEFER_TEST_HOLDINGS_H
-
-#include <linux/file.h>
 #include <linux/kdefer/cleanup.h>
-#include <linux/pagemap.h>
-#include <linux/percpu-rwsem.h>
-#include <linux/semaphore.h>
 #include <linux/sort.h>
 
 #include "faults.h"
-
-/* sparse objects to the kernel's own this_cpu_dec() on arm64. */
-#ifdef __CHECKER__
-#define percpu_up_read(sem) ((void)(sem))
-#endif
 
 #define RUN		"run"
 #define REPORTED	"reported"
@@ -27,13 +15,6 @@
 #define UNSEEN		"unseen"
 
 static DEFINE_MUTEX(mutex);
-static DECLARE_RWSEM(rwsem);
-static DEFINE_SPINLOCK(spinlock);
-static struct semaphore sem = __SEMAPHORE_INITIALIZER(sem, 1);
-DEFINE_STATIC_PERCPU_RWSEM(percpu);
-DEFINE_STATIC_SRCU(srcu);
-static struct folio *folio;
-static int srcu_index;
 
 /* This stands for a resource that only its owner knows about. */
 static bool taken;
@@ -57,13 +38,12 @@ DEFINE_CLASS(taken, bool *, *_T = false, take(), void)
 	}
 
 /* Runs a holder, and then has @held say whether its resource was left behind. */
-#define EXPECT_FATE(test, holder, held, tracked, untracked)				\
+#define EXPECT_FATE(test, holder, held, expected)					\
 ({											\
 	lockdep_off();									\
 	const char *report = REPORT(test, expect, holder, .number = KPANIC_EXPLICIT);	\
 											\
-	KUNIT_EXPECT_STREQ_MSG(test, fate(report, held), __KDEFER_IF_TRACKED ? tracked : untracked, \
-			       "%s: %s", #holder, report);				\
+	KUNIT_EXPECT_STREQ_MSG(test, fate(report, held), expected, "%s: %s", #holder, report); \
 	lockdep_on();									\
 })
 
@@ -89,9 +69,9 @@ HOLDER(by_kdefer_free, bool *p = take(); kdefer_free(taken, p))
 
 static void deferred_calls(struct kunit *test)
 {
-	EXPECT_FATE(test, by_kdefer, MUTEX_LEFT, RUN, RUN);
-	EXPECT_FATE(test, by_kdefer_guard, MUTEX_LEFT, RUN, RUN);
-	EXPECT_FATE(test, by_kdefer_free, taken, RUN, RUN);
+	EXPECT_FATE(test, by_kdefer, MUTEX_LEFT, RUN);
+	EXPECT_FATE(test, by_kdefer_guard, MUTEX_LEFT, RUN);
+	EXPECT_FATE(test, by_kdefer_free, taken, RUN);
 }
 
 HOLDER(by_guard, guard(mutex)(&mutex))
@@ -101,10 +81,10 @@ HOLDER(by_guard_of_irqs, guard(irqsave)())
 
 static void guards_and_classes(struct kunit *test)
 {
-	EXPECT_FATE(test, by_guard, MUTEX_LEFT, RUN, UNSEEN);
-	EXPECT_FATE(test, by_scoped_guard, MUTEX_LEFT, RUN, UNSEEN);
-	EXPECT_FATE(test, by_class, taken, RUN, UNSEEN);
-	EXPECT_FATE(test, by_guard_of_irqs, irqs_disabled(), RUN, REFUSED);
+	EXPECT_FATE(test, by_guard, MUTEX_LEFT, RUN);
+	EXPECT_FATE(test, by_scoped_guard, MUTEX_LEFT, RUN);
+	EXPECT_FATE(test, by_class, taken, RUN);
+	EXPECT_FATE(test, by_guard_of_irqs, irqs_disabled(), RUN);
 }
 
 static noinline int by_free(void *unused)
@@ -117,49 +97,18 @@ static noinline int by_free(void *unused)
 static void free_variables(struct kunit *test)
 {
 	kt_trouble_begin("a recovery leaked __free(taken)");
-	EXPECT_FATE(test, by_free, taken, REPORTED, UNSEEN);
+	EXPECT_FATE(test, by_free, taken, REPORTED);
 	kt_trouble_end(test);
 }
 
 HOLDER(bare_mutex, mutex_lock(&mutex))
-HOLDER(bare_rwsem, down_read(&rwsem))
-HOLDER(bare_semaphore, down(&sem))
-HOLDER(bare_percpu_writer, percpu_down_write(&percpu))
-HOLDER(bare_srcu, srcu_index = srcu_read_lock(&srcu); __release(&srcu))
-
-static void bare_sleeping_locks(struct kunit *test)
-{
-	EXPECT_FATE(test, bare_mutex, MUTEX_LEFT, REFUSED, UNSEEN);
-	EXPECT_FATE(test, bare_rwsem, LEFT(rwsem_is_locked(&rwsem), up_read(&rwsem)), REFUSED, UNSEEN);
-	EXPECT_FATE(test, bare_semaphore, LEFT(!sem.count, up(&sem)), REFUSED, UNSEEN);
-	EXPECT_FATE(test, bare_percpu_writer, LEFT(true, percpu_up_write(&percpu)), REFUSED, UNSEEN);
-	EXPECT_FATE(test, bare_srcu, LEFT(true, __acquire(&srcu); srcu_read_unlock(&srcu, srcu_index)),
-		    REFUSED, UNSEEN);
-}
-
-static struct inode *inode;
-
-HOLDER(bare_inode, inode = new_inode(inode->i_sb))
-
-static void new_inodes(struct kunit *test)
-{
-	struct file *root = kt_open(test, "/", O_RDONLY | O_DIRECTORY);
-
-	inode = file_inode(root);
-	EXPECT_FATE(test, bare_inode, LEFT(inode, iput(inode)), REFUSED, UNSEEN);
-	fput(root);
-}
-
-/* The test macros put the preempt count right, and then the lock only needs a new start. */
-HOLDER(bare_spinlock, spin_lock(&spinlock); __release(&spinlock))
 HOLDER(bare_rcu, rcu_read_lock(); __release(RCU))
 
-static void spinlocks_and_rcu(struct kunit *test)
+/* Without a count, an RCU section is no more than a stretch of code that does not sleep. */
+static void bare_locks(struct kunit *test)
 {
-	const char *expected = IS_ENABLED(CONFIG_PREEMPT_COUNT) ? REFUSED : UNSEEN;
-
-	EXPECT_FATE(test, bare_spinlock, LEFT(true, spin_lock_init(&spinlock)), expected, expected);
-	EXPECT_FATE(test, bare_rcu, true, expected, expected);
+	EXPECT_FATE(test, bare_mutex, MUTEX_LEFT, REFUSED);
+	EXPECT_FATE(test, bare_rcu, true, IS_ENABLED(CONFIG_PREEMPT_COUNT) ? REFUSED : UNSEEN);
 }
 
 HOLDER(without_irqs, local_irq_disable())
@@ -168,8 +117,8 @@ HOLDER(without_pagefaults, pagefault_disable())
 /* balance_test.c goes through the rest of this row. */
 static void state_of_the_task(struct kunit *test)
 {
-	EXPECT_FATE(test, without_irqs, irqs_disabled(), REFUSED, REFUSED);
-	EXPECT_FATE(test, without_pagefaults, pagefault_disabled(), REFUSED, REFUSED);
+	EXPECT_FATE(test, without_irqs, irqs_disabled(), REFUSED);
+	EXPECT_FATE(test, without_pagefaults, pagefault_disabled(), REFUSED);
 }
 
 static int compare_by_panic(const void *a, const void *b)
@@ -183,36 +132,40 @@ HOLDER(under_sort, int pair[2] = {}; sort(pair, 2, sizeof(int), compare_by_panic
 /* A fault never passes the kernel's frames, as oops_test.c shows. */
 static void frames_of_the_kernel(struct kunit *test)
 {
-	EXPECT_FATE(test, under_kernel, true, REFUSED, UNSEEN);
-	EXPECT_FATE(test, under_sort, false, RUN, RUN);
+	EXPECT_FATE(test, under_kernel, true, REFUSED);
+	EXPECT_FATE(test, under_sort, false, RUN);
 }
 
-HOLDER(bare_percpu_reader, percpu_down_read(&percpu))
-HOLDER(bare_folio_lock, folio_lock(folio))
+static void give_back(bool **resource)
+{
+	**resource = false;
+}
+
+static void unlock(struct mutex **lock)
+{
+	mutex_unlock(*lock);
+}
+
 HOLDER(bare_resource, take())
+HOLDER(by_bare_cleanup, bool *p __cleanup(give_back) = take(); barrier_data(p))
+HOLDER(lock_by_bare_cleanup, struct mutex *p __cleanup(unlock) = &mutex; mutex_lock(p))
 
 static void what_nothing_shows(struct kunit *test)
 {
-	folio = folio_alloc(GFP_KERNEL, 0);
-	KUNIT_ASSERT_NOT_NULL(test, folio);
-	EXPECT_FATE(test, bare_folio_lock, LEFT(folio_test_locked(folio), folio_unlock(folio)),
-		    UNSEEN, UNSEEN);
-	folio_put(folio);
-	EXPECT_FATE(test, bare_percpu_reader, LEFT(true, percpu_up_read(&percpu)), UNSEEN, UNSEEN);
-	EXPECT_FATE(test, bare_resource, taken, UNSEEN, UNSEEN);
+	EXPECT_FATE(test, bare_resource, taken, UNSEEN);
+	EXPECT_FATE(test, by_bare_cleanup, taken, UNSEEN);
+	EXPECT_FATE(test, lock_by_bare_cleanup, MUTEX_LEFT, REFUSED);
 }
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(deferred_calls),
 	KUNIT_CASE(guards_and_classes),
 	KUNIT_CASE(free_variables),
-	KUNIT_CASE(bare_sleeping_locks),
-	KUNIT_CASE(new_inodes),
-	KUNIT_CASE(spinlocks_and_rcu),
+	KUNIT_CASE(bare_locks),
 	KUNIT_CASE(state_of_the_task),
 	KUNIT_CASE(frames_of_the_kernel),
 	KUNIT_CASE(what_nothing_shows),
 	{}
 };
 
-#endif /* _KDEFER_TEST_HOLDINGS_H */
+KT_SUITE("holdings", cases);

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tests which bare locks stop a recovery in a tracked module, and which must not. */
+/* Tests which bare locks stop a recovery and which must not. */
 #include <linux/semaphore.h>
 
+#include "exempt.h"
 #include "faults.h"
 
-#define MANY 40 /* This is more than a task's ledger has lines for. */
+#define MANY 40 /* This is more than a task's own state has lines for. */
 
 static struct mutex mutexes[MANY];
 static DECLARE_RWSEM(rwsem);
+static DEFINE_SPINLOCK(spinlock);
 static struct semaphore sem;
 
 /* Gives the complaint about a run of @fn, which panics.  Lockdep is off, and cannot help. */
@@ -26,6 +28,7 @@ static void init_locks(void)
 	for (int i = 0; i < MANY; i++)
 		mutex_init(&mutexes[i]);
 	init_rwsem(&rwsem);
+	spin_lock_init(&spinlock);
 	sema_init(&sem, 1);
 }
 
@@ -136,12 +139,11 @@ static int give_signal(void *unused)
 	return 0;
 }
 
-static int wait_for_signals(void *test)
+/* The signal must not be taken for the end of the down() that follows it. */
+static int take_after_signal(void *unused)
 {
 	sema_init(&sem, 0);
-	kt_in_thread(test, give_signal, NULL);
 	kt_at_level(__KDEFER_HARDIRQ, give_signal, NULL);
-	down(&sem);
 	down(&sem);
 	return panic_with_eio(NULL);
 }
@@ -154,9 +156,9 @@ static int use_as_lock_twice(void *unused)
 	return panic_with_eio(NULL);
 }
 
-static void a_semaphore_may_be_a_signal(struct kunit *test)
+static void a_semaphore_that_may_be_held_refuses(struct kunit *test)
 {
-	EXPECT_SOUND(test, wait_for_signals, test);
+	EXPECT_HELD(test, take_after_signal, NULL, "semaphore, taken by take_after_signal");
 	EXPECT_HELD(test, use_as_lock_twice, NULL, "semaphore, taken by use_as_lock_twice");
 }
 
@@ -217,7 +219,7 @@ static void inner_recoveries_do_not_fill_it_either(struct kunit *test)
 
 DEFINE_KDEFER_FN(kt_mutex_unlock, struct mutex *);
 
-static int drop_in_untracked_module(void *unused)
+static int drop_in_exempt_file(void *unused)
 {
 	mutex_lock(mutexes);
 	kdefer_scoped(kt_mutex_unlock, mutexes);
@@ -235,9 +237,9 @@ static int drop_there_and_free(void *unused)
 	return panic_with_eio(NULL);
 }
 
-static void untracked_code_may_drop_a_lock(struct kunit *test)
+static void exempt_code_may_drop_a_lock(struct kunit *test)
 {
-	EXPECT_SOUND(test, drop_in_untracked_module, NULL);
+	EXPECT_SOUND(test, drop_in_exempt_file, NULL);
 	EXPECT_SOUND(test, drop_there_and_free, NULL);
 }
 
@@ -253,16 +255,101 @@ static void a_lock_passes_to_the_outer_recovery(struct kunit *test)
 	EXPECT_HELD(test, take_under_inner_recovery, NULL, "mutex, taken by take_mutex+");
 }
 
+static int read_too_often(void *unused)
+{
+	for (int i = 0; i < 300; i++)
+		down_read(&rwsem);
+	for (int i = 0; i < 300; i++)
+		up_read(&rwsem);
+	return panic_with_eio(NULL);
+}
+
+static void a_full_ledger_refuses(struct kunit *test)
+{
+	EXPECT_HELD(test, read_too_often, NULL, "no room to note every lock");
+	EXPECT_SOUND(test, take_many, NULL);
+	EXPECT_POOL_EMPTY(test);
+}
+
+/* Each of these lets go of its guard's lock for a moment, and never comes back to it. */
+#define DROPS_UNDER_GUARD(name, class, lock, unlock)	\
+	static int name(void *unused)			\
+	{						\
+		guard(class)(lock);			\
+		unlock(lock);				\
+		return panic_with_eio(NULL);		\
+	}
+
+#ifndef __CHECKER__ /* sparse finds the same mistake. */
+DROPS_UNDER_GUARD(drop_guarded_mutex, mutex, mutexes, mutex_unlock)
+DROPS_UNDER_GUARD(drop_guarded_rwsem, rwsem_read, &rwsem, up_read)
+DROPS_UNDER_GUARD(drop_guarded_spinlock, spinlock, &spinlock, spin_unlock)
+#else
+#define drop_guarded_mutex panic_with_eio
+#define drop_guarded_rwsem panic_with_eio
+#define drop_guarded_spinlock panic_with_eio
+#endif
+
+static int drop_and_retake_under_guard(void *unused)
+{
+	guard(rwsem_read)(&rwsem);
+	up_read(&rwsem);
+	down_read(&rwsem);
+	return panic_with_eio(NULL);
+}
+
+static void a_guard_does_not_unlock_twice(struct kunit *test)
+{
+	static const char text[] = "would drop what its function has dropped already";
+
+	EXPECT_HELD(test, drop_guarded_mutex, NULL, text);
+	EXPECT_HELD(test, drop_guarded_spinlock, NULL, text);
+	EXPECT_HELD(test, drop_guarded_rwsem, NULL, text);
+	KUNIT_EXPECT_FALSE(test, rwsem_is_locked(&rwsem));
+	EXPECT_SOUND(test, drop_and_retake_under_guard, NULL);
+	KUNIT_EXPECT_FALSE(test, rwsem_is_locked(&rwsem));
+}
+
+static int leak_spinlock_over_call(void *unused)
+{
+	kdefer_scoped(note, '!');
+	spin_lock(&spinlock);
+	__release(&spinlock);
+	return panic_with_eio(NULL);
+}
+
+DEFINE_KDEFER(take_it_again)
+{
+	mutex_lock(mutexes);
+}
+
+static int leak_mutex_over_call(void *unused)
+{
+	kdefer_scoped(take_it_again);
+	mutex_lock(mutexes);
+	return panic_with_eio(NULL);
+}
+
+static void the_refusal_comes_before_a_call_can_do_harm(struct kunit *test)
+{
+	EXPECT_HELD(test, leak_spinlock_over_call, NULL, "would run under what no call undoes");
+	EXPECT_TRAIL(test, "");
+	EXPECT_HELD(test, leak_mutex_over_call, NULL, "would wait for what this task has");
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(the_function_that_took_the_lock_is_named),
 	KUNIT_CASE(a_lock_that_is_not_held_stops_nothing),
 	KUNIT_CASE(an_older_lock_stops_nothing),
 	KUNIT_CASE(one_lock_among_many_is_found),
-	KUNIT_CASE(a_semaphore_may_be_a_signal),
+	KUNIT_CASE(a_semaphore_that_may_be_held_refuses),
 	KUNIT_CASE(old_lines_do_not_fill_the_ledger),
 	KUNIT_CASE(inner_recoveries_do_not_fill_it_either),
-	KUNIT_CASE(untracked_code_may_drop_a_lock),
+	KUNIT_CASE(exempt_code_may_drop_a_lock),
 	KUNIT_CASE(a_lock_passes_to_the_outer_recovery),
+	KUNIT_CASE(a_full_ledger_refuses),
+	KUNIT_CASE(a_guard_does_not_unlock_twice),
+	KUNIT_CASE(the_refusal_comes_before_a_call_can_do_harm),
 	{}
 };
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tests what the log says when a tracked module's panic may not go on, or be recovered. */
+/* Tests what the log says when a panic may not go on, or be recovered. */
 #include <linux/debug_locks.h>
 
 #include "endings.h"
@@ -21,6 +21,23 @@ static void a_bare_lock_refuses_the_recovery(struct kunit *test)
 	EXPECT_HAS(test, kt_oops_of(test, opted_in, ATTEMPT(leave_mutex_locked, PANICS)), line);
 	NEED_HOOK(test);
 	EXPECT_HAS(test, kt_oops_of(test, opted_in, ATTEMPT(leave_mutex_locked, FAULTS)), line);
+}
+
+static void a_refused_fault_gets_its_own_oops(struct kunit *test)
+{
+	const char *log;
+	long survived;
+
+	NEED_HOOK(test);
+	survived = kt_stat(test, "faults");
+	log = kt_oops_of(test, by_default, ATTEMPT(leave_mutex_locked, FAULTS));
+	EXPECT_HAS(test, log, "kernel NULL pointer dereference");
+	EXPECT_HAS(test, log, IS_ENABLED(CONFIG_X86) ? "RIP: 0010:read_from" : "pc : read_from");
+	EXPECT_HAS(test, strstr(log, "[#") ?: "", " leave_mutex_locked+");
+	EXPECT_LACKS(test, log, "survived");
+	EXPECT_LACKS(test, log, "[recovered]");
+	EXPECT_LACKS(test, log, "kernel BUG");
+	KUNIT_EXPECT_EQ(test, kt_stat(test, "faults"), survived);
 }
 
 static noinline int panic_under_guard(void *unused)
@@ -46,17 +63,6 @@ static void a_panic_stops_at_the_kernel(struct kunit *test)
 	expect_kernel_named(test, kt_oops_of(test, by_default,
 					     ATTEMPT(call_kernel_under_guard, panic_under_guard)));
 	EXPECT_TRAIL(test, "a");
-}
-
-/* No record of the tracked module lies between the panic and its recovery. */
-static int recover_untracked(void *unused)
-{
-	return kt_errno_of(below_kernel, ATTEMPT(panic_with_eio, NULL));
-}
-
-static void so_it_does_without_a_tracked_record(struct kunit *test)
-{
-	expect_kernel_named(test, kt_oops_of(test, recover_untracked, NULL));
 }
 
 DEFINE_KDEFER_RECOVER(catch_number)
@@ -107,8 +113,8 @@ static void a_free_never_runs_twice(struct kunit *test)
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_bare_lock_refuses_the_recovery),
+	KUNIT_CASE(a_refused_fault_gets_its_own_oops),
 	KUNIT_CASE(a_panic_stops_at_the_kernel),
-	KUNIT_CASE(so_it_does_without_a_tracked_record),
 	KUNIT_CASE(a_throw_stops_at_the_kernel),
 	KUNIT_CASE(a_free_never_runs_twice),
 	{}

@@ -4,6 +4,9 @@
 
 #include "endings.h"
 
+/* These cases are about one call at a time; stop_test.c has those about the fuse. */
+KDEFER_POLICY(.fuse = KDEFER_FUSE_NEVER);
+
 struct pair {
 	long first, second;
 };

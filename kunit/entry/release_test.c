@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tests which locks and inodes an entry releases, when, and which it leaves alone. */
+/* Tests which locks an entry releases in a module that goes on, when, and which it leaves alone. */
 #include <linux/delay.h>
-#include <linux/file.h>
-#include <linux/fs.h>
+#include <linux/highmem.h>
 #include <linux/kdefer/entry.h>
 #include <linux/semaphore.h>
 
 #include "endings.h"
+#include "exempt.h"
+
+KDEFER_POLICY(.fuse = KDEFER_FUSE_NEVER);
 
 struct object {
 	struct mutex mutex;		/* protects @broken */
@@ -14,14 +16,14 @@ struct object {
 	struct semaphore sem;
 	spinlock_t spinlock;		/* protects nothing */
 	bool broken;
-	struct super_block *sb;
-	struct inode *inode;
+	rwlock_t rwlock;		/* protects nothing */
 	struct kunit *test;
 	struct kt_thread waiter;
 	int (*work)(struct object *object);
 };
 
 static DEFINE_MUTEX(static_mutex);
+DEFINE_STATIC_SRCU(srcu);
 
 static struct object *new_object(struct kunit *test, int (*work)(struct object *))
 {
@@ -32,6 +34,7 @@ static struct object *new_object(struct kunit *test, int (*work)(struct object *
 	init_rwsem(&object->rwsem);
 	sema_init(&object->sem, 1);
 	spin_lock_init(&object->spinlock);
+	rwlock_init(&object->rwlock);
 	object->test = test;
 	object->work = work;
 	return object;
@@ -46,8 +49,6 @@ static int do_work(void *arg)
 
 DEFINE_KDEFER_ENTRY(refusing, do_work, -EUCLEAN, void *);
 DEFINE_KDEFER_ENTRY_FLAGS(releasing, do_work, KDEFER_RELEASE_LOCKS, -EUCLEAN, void *);
-DEFINE_KDEFER_ENTRY_FLAGS(putting, do_work, KDEFER_RELEASE_LOCKS | KDEFER_RELEASE_INODES, -EUCLEAN,
-			  void *);
 
 /* This is what the variable in Kbuild does for a whole module. */
 #undef KDEFER_ENTRY_FLAGS
@@ -90,6 +91,7 @@ static void expect_released(struct kunit *test, int (*entry)(void *), struct obj
 	KUNIT_EXPECT_EQ(test, entry(object), -EUCLEAN);
 	KUNIT_EXPECT_FALSE(test, mutex_is_locked(&object->mutex));
 	KUNIT_EXPECT_FALSE(test, rwsem_is_locked(&object->rwsem));
+	KUNIT_EXPECT_FALSE(test, spin_is_locked(&object->spinlock));
 }
 
 static void owned_locks_are_released_and_logged(struct kunit *test)
@@ -102,6 +104,86 @@ static void owned_locks_are_released_and_logged(struct kunit *test)
 	EXPECT_HAS(test, log, "releasing() has released: rwsem for writing, taken by lock_both+");
 	EXPECT_HAS(test, strstr(log, "rwsem") ?: "", "released: mutex, taken by lock_both+");
 	KUNIT_EXPECT_EQ(test, kt_client_stat(test, KBUILD_MODNAME, "locks_released"), 2);
+}
+
+/* sparse would object to each of these, since none drops what it takes. */
+#ifdef __CHECKER__
+#define UNSEEN_BY_SPARSE(...)
+#else
+#define UNSEEN_BY_SPARSE(...) __VA_ARGS__
+#endif
+#define ATOMIC_WORK(name, ...) WORK(name, UNSEEN_BY_SPARSE(__VA_ARGS__))
+
+ATOMIC_WORK(spin, spin_lock(&object->spinlock))
+ATOMIC_WORK(spin_bh, spin_lock_bh(&object->spinlock))
+ATOMIC_WORK(spin_saving, unsigned long flags; spin_lock_irqsave(&object->spinlock, flags))
+ATOMIC_WORK(spin_nested, read_lock_bh(&object->rwlock); spin_lock_irq(&object->spinlock))
+ATOMIC_WORK(write_in_rcu, rcu_read_lock(); rcu_read_lock(); write_lock(&object->rwlock))
+ATOMIC_WORK(map_page, spin_lock(&object->spinlock); kmap_atomic(virt_to_page(object)))
+ATOMIC_WORK(all_at_once, mutex_lock(&object->mutex); down_read(&object->rwsem);
+	opaque(srcu_read_lock(&srcu)); spin_lock_irq(&object->spinlock))
+
+static int fail_and_compare(void *object)
+{
+	unsigned int count = preempt_count(), rcu = rcu_preempt_depth();
+	bool irqs_off = irqs_disabled(), no_faults = pagefault_disabled();
+
+	return releasing(object) != -EUCLEAN || preempt_count() != count || irqs_disabled() != irqs_off ||
+	       rcu_preempt_depth() != rcu || pagefault_disabled() != no_faults;
+}
+
+static void atomic_sections_end_as_they_began(struct kunit *test)
+{
+	int (*const works[])(struct object *) = {
+		spin, spin_bh, spin_saving, spin_nested, write_in_rcu, map_page, all_at_once,
+	};
+
+	for (int i = 0; i < ARRAY_SIZE(works); i++) {
+		struct object *object = new_object(test, works[i]);
+
+		KUNIT_EXPECT_EQ_MSG(test, fail_and_compare(object), 0, "in %ps", works[i]);
+		expect_released(test, releasing, object);
+		KUNIT_ASSERT_TRUE(test, write_trylock(&object->rwlock));
+		write_unlock(&object->rwlock);
+	}
+	synchronize_srcu(&srcu);
+}
+
+static void so_they_do_in_an_interrupt(struct kunit *test)
+{
+	struct object *object = new_object(test, spin_saving);
+
+	KUNIT_EXPECT_EQ(test, kt_at_level(__KDEFER_SOFTIRQ, fail_and_compare, object), 0);
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
+		KUNIT_EXPECT_EQ(test, kt_at_level(__KDEFER_HARDIRQ, fail_and_compare, object), 0);
+	KUNIT_EXPECT_FALSE(test, spin_is_locked(&object->spinlock));
+}
+
+DEFINE_KDEFER_ENTRY_RECOVER(locking_its_own, do_work, void *, arg)
+{
+	guard(mutex)(&static_mutex);
+	kdefer_release_locks();
+	kt_note(mutex_is_locked(&static_mutex) ? 'L' : 'u');
+	return -EUCLEAN;
+}
+
+/* The kernel has dropped the write lock unseen, and the rwsem still names its last reader. */
+WORK(read_last, down_write(&object->rwsem); kt_up_write(&object->rwsem);
+	down_read(&object->rwsem); up_read(&object->rwsem))
+
+static void only_what_the_function_holds_is_released(struct kunit *test)
+{
+	struct object *object = new_object(test, lock_mutex);
+
+	lockdep_off();
+	expect_released(test, locking_its_own, object);
+	lockdep_on();
+	EXPECT_TRAIL(test, "L");
+
+	object->work = read_last;
+	expect_released(test, releasing, object);
+	KUNIT_ASSERT_TRUE(test, down_write_trylock(&object->rwsem));
+	up_write(&object->rwsem);
 }
 
 static int lock_and_fault(struct object *object)
@@ -161,7 +243,6 @@ static void expect_refused(struct kunit *test, int (*entry)(void *), struct obje
 	lockdep_on();
 }
 
-WORK(also_read, mutex_lock(&object->mutex); down_read(&object->rwsem))
 WORK(also_down, mutex_lock(&object->mutex); down(&object->sem))
 WORK(also_no_irqs, mutex_lock(&object->mutex); local_irq_disable())
 
@@ -175,7 +256,7 @@ static void without_the_flag_the_recovery_is_refused(struct kunit *test)
 
 static void anything_else_refuses_before_the_body_or_a_release(struct kunit *test)
 {
-	int (*const works[])(struct object *) = { also_read, also_down, also_no_irqs };
+	int (*const works[])(struct object *) = { also_down, also_no_irqs };
 
 	for (int i = 0; i < ARRAY_SIZE(works); i++) {
 		struct object *object = new_object(test, works[i]);
