@@ -36,7 +36,8 @@ def for_kernels(recipes: Iterable[Recipe], stock: bool = True) -> list[str]:
 
 def for_campaign() -> list[str]:
     """The guests run a program of the campaign's, which is linked here."""
-    return ["exfatprogs", *(arch.libc_package for arch in chosen_arches())]
+    return [LIBCLANG, "exfatprogs",
+            *(arch.libc_package for arch in chosen_arches())]
 
 
 def of(target: str) -> list[str]:
