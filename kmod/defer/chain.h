@@ -50,6 +50,7 @@ enum kdefer_note {
 	KDEFER_LINES_LOST	= 0x1000, /* The ledger has had no room since it was linked. */
 	KDEFER_PREPARED		= 0x2000, /* A timer or work item has been set up since then. */
 	KDEFER_STARTED		= 0x4000, /* So has something that will call the module later. */
+	KDEFER_SENT_BIO		= 0x8000, /* A bio has been submitted or ended since then. */
 };
 
 static __always_inline unsigned int kdefer_notes_in(unsigned long word)

@@ -11,6 +11,7 @@
  */
 #include <linux/device.h>
 #include <linux/export.h>
+#include <linux/kdefer/entry.h>
 #include <linux/kthread.h>
 #include <linux/netdevice.h>
 #include <linux/pagemap.h>
@@ -174,8 +175,8 @@ static void pin_filesystem(struct kdefer_client *client, const struct kdefer_lin
 		kdefer_pin(client, "the failed call has leaked an inode or a dentry, so its filesystem cannot be shut down");
 }
 
-/* The driver core frees what devres has once probe() has failed, so devres must forget it all. */
-static void leak_managed_resources(struct device *dev)
+/* The driver core frees what devres has once the driver is gone, so devres must forget it all. */
+void kdefer_abandon_device(struct device *dev)
 {
 	unsigned long flags;
 
@@ -184,6 +185,7 @@ static void leak_managed_resources(struct device *dev)
 	list_del_init(&dev->devres_head);
 	spin_unlock_irqrestore(&dev->devres_lock, flags);
 }
+EXPORT_SYMBOL_GPL(kdefer_abandon_device);
 
 /* The kernel ignores the result of background writeback, and would let a later fsync() succeed. */
 static void fail_later_syncs(struct inode *inode)
@@ -198,7 +200,7 @@ static void contain(struct kdefer_record *entry)
 	enum kdefer_role role = kdefer_role_of(entry);
 
 	if (role == KDEFER_ROLE_PROBE)
-		leak_managed_resources(kdefer_device_of(entry));
+		kdefer_abandon_device(kdefer_device_of(entry));
 	if (role == KDEFER_ROLE_INTERRUPT)
 		WRITE_ONCE(client->failed_interrupt, kdefer_entry_site(entry));
 	if (role == KDEFER_ROLE_WRITE_INODE && kdefer_is_blown(client))
@@ -219,6 +221,8 @@ void kdefer_entry_fail(struct kdefer_facts *facts, struct kdefer_record *entry,
 	kdefer_for_each_line(line, i, ledger, first) {
 		if (kdefer_kind_is(line->kind, KDEFER_REFERENCE) && kdefer_is_left(facts, entry, i)) {
 			pin_filesystem(client_of(entry), line);
+			kdefer_ledger_remove(facts->ctx, i);
+		} else if (kdefer_kind_is(line->kind, KDEFER_MAY_STAY_OFF)) {
 			kdefer_ledger_remove(facts->ctx, i);
 		}
 	}

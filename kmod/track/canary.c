@@ -11,15 +11,14 @@
 
 #include "track/kernel_headers.h"
 
+#pragma GCC diagnostic ignored "-Wunused-result"
+
 #define CANARY(name) __attribute__((__flatten__)) __used __PASTE(reaches__##name##__, __COUNTER__)
 
 #define REACHES(name, call, ...)						\
 	static void CANARY(name)(__kdefer_list(__kdefer_declared, void, __VA_ARGS__)) \
 	{									\
-		_Pragma("GCC diagnostic push")					\
-		_Pragma("GCC diagnostic ignored \"-Wunused-result\"")		\
 		call;								\
-		_Pragma("GCC diagnostic pop")					\
 	}
 
 #define KERNEL_FUNCTION(type, fn, effect, ...) \

@@ -207,6 +207,14 @@ static __maybe_unused bool hand_over(struct buffer_head *bh, blk_opf_t op, unsig
 	return op_is_write(op);
 }
 
+/* This may end the bio that the entry was given, even if it is another.  It is true for a write. */
+static __maybe_unused bool send_bio(struct kdefer_context *ctx, struct bio *bio)
+{
+	use(ctx, bio);
+	note_on_chain(ctx, KDEFER_SENT_BIO);
+	return op_is_write(bio_op(bio));
+}
+
 /* Newer kernels end a buffer's I/O through its bio, so failing that I/O takes one. */
 static __maybe_unused void fail_as_bio(struct buffer_head *bh, blk_opf_t op, bio_end_io_t *end_io)
 {

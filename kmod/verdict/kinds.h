@@ -69,8 +69,8 @@ KIND(TX_QUEUES, "netif_tx_lock()", EXCLUSIVE, true, 0)
 
 /* Switching one of these on again would let the device at the half-updated state. */
 KIND(IRQ, "disable_irq()", 0, true, 0)
-KIND(NAPI, "napi_disable()", EXCLUSIVE, true, 0)
-KIND(TASKLET, "tasklet_disable()", 0, true, 0)
+KIND(NAPI, "napi_disable()", EXCLUSIVE | MAY_STAY_OFF, true, 0)
+KIND(TASKLET, "tasklet_disable()", MAY_STAY_OFF, true, 0)
 KIND(FROZEN_QUEUE, "frozen queue", 0, true, 0)
 KIND(QUIESCED_QUEUE, "quiesced queue", 0, true, 0)
 

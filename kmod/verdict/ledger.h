@@ -47,6 +47,7 @@ enum kdefer_trait {
 	KDEFER_REFERENCE	= 0x100, /* Unmounting would find it busy. */
 	KDEFER_ON_STACK		= 0x200, /* It matters only if its frame is skipped. */
 	KDEFER_COMMON		= 0x400, /* Its stand-ins have the usual case inline. */
+	KDEFER_MAY_STAY_OFF	= 0x800, /* It stops only a device that is being abandoned. */
 	KDEFER_FORBIDS_SLEEP	= KDEFER_NO_PREEMPTION | KDEFER_NO_MIGRATION,
 };
 
@@ -57,7 +58,7 @@ static __always_inline bool kdefer_kind_is(enum kdefer_kind kind, enum kdefer_tr
 		NO_PREEMPTION = KDEFER_NO_PREEMPTION, NO_MIGRATION = KDEFER_NO_MIGRATION,
 		NO_PAGEFAULTS = KDEFER_NO_PAGEFAULTS, GIVEN_TO_IO = KDEFER_GIVEN_TO_IO,
 		ONE_WAY = KDEFER_ONE_WAY, REFERENCE = KDEFER_REFERENCE, ON_STACK = KDEFER_ON_STACK,
-		COMMON = KDEFER_COMMON,
+		COMMON = KDEFER_COMMON, MAY_STAY_OFF = KDEFER_MAY_STAY_OFF,
 	};
 	u64 kinds = 0;
 

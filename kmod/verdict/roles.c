@@ -19,6 +19,9 @@
  * PAIRED	has a twin that the kernel calls whether this fails or not.
  * TEARDOWN	may have left something running if it has a bug, so that pins the module.
  * DESTRUCTOR	is a teardown whose caller goes on to free what is still running.
+ *
+ * An entry with KDEFER_PINS abandons its object instead: a bug pins the module, and from
+ * then on every such entry counts as a request, so that nothing half stopped is freed.
  */
 #include <linux/auxiliary_bus.h>
 #include <linux/bio.h>
@@ -76,9 +79,16 @@ static enum kdefer_role fs_context_role(struct fs_context *fc)
 	       KDEFER_ROLE_HANDED_OVER : REQUEST;
 }
 
-static enum kdefer_role bio_role(const struct kdefer_entry_site *site, struct bio *bio)
+/* Once a request has submitted or ended any bio, its own may end without the entry. */
+static enum kdefer_role bio_request_role(struct kdefer_record *entry)
 {
-	return peek_pointer(&bio->bi_end_io) == site->entry ? COMPLETION : REQUEST;
+	return kdefer_notes(entry) & KDEFER_SENT_BIO ? KDEFER_ROLE_HANDED_OVER : REQUEST;
+}
+
+static enum kdefer_role bio_role(struct kdefer_record *entry, struct bio *bio)
+{
+	return peek_pointer(&bio->bi_end_io) == kdefer_entry_site(entry)->entry ? COMPLETION :
+	       bio_request_role(entry);
 }
 
 static enum kdefer_role netdev_role(const struct kdefer_entry_site *site, struct net_device *dev)
@@ -143,11 +153,56 @@ static enum kdefer_role role_by_signature(struct kdefer_record *entry)
 	return device_role(site, kdefer_device_of(entry));
 }
 
+/* The module's own code would go on to free what a teardown that it has called has left running. */
+static bool is_nested(const struct kdefer_record *entry)
+{
+	struct kdefer_record *other = kdefer_find(__kdefer_context()->head, __KDEFER_ENTRY);
+
+	while (other && other == entry)
+		other = kdefer_find(other->next, __KDEFER_ENTRY);
+	return other;
+}
+
+/*
+ * A network device that has not been stopped must never be freed.  Only two kinds are freed
+ * by a function that the table of contracts can turn away: a PCI card by remove(), and a
+ * virtual device by its destructor, unless it has an ndo_uninit() as well.
+ */
+static bool can_abandon_netdev(const struct kdefer_client *client, struct net_device *dev)
+{
+	struct device *card = dev->dev.parent;
+
+	if (card)
+		return dev_is_pci(card) && (!card->driver || card->driver->owner == client->mod);
+	return dev->needs_free_netdev && !dev->netdev_ops->ndo_uninit &&
+	       kdefer_running_client(dev->priv_destructor) == client;
+}
+
+bool kdefer_role_abandons(struct kdefer_record *entry)
+{
+	const struct kdefer_entry_site *site = kdefer_entry_site(entry);
+	const struct kdefer_client *client = kdefer_running_client(site);
+
+	if ((site->flags & (KDEFER_PINS | KDEFER_TEARDOWN)) != KDEFER_PINS)
+		return false;
+	/* Only a blown fuse turns the rest of the teardown away, and only a live module is pinned. */
+	if (!atomic_read(&client->blown) || !module_is_live(client->mod))
+		return false;
+	if (role_by_signature(entry) != DESTRUCTOR)
+		return true;
+	return site->run_body && !is_nested(entry) &&
+	       (site->signature != __KDEFER_IS_ndo_open_or_stop ||
+		can_abandon_netdev(client, kdefer_entry_of(entry)->first));
+}
+
 enum kdefer_role kdefer_role_of(struct kdefer_record *entry)
 {
 	const struct kdefer_entry_site *site = kdefer_entry_site(entry);
 	enum kdefer_role role = role_by_signature(entry);
 
+	if (role > KDEFER_ROLE_INTERRUPT && kdefer_role_abandons(entry) &&
+	    atomic_read(&kdefer_running_client(site)->pinned))
+		return REQUEST;
 	if (role != REQUEST)
 		return role;
 	if (site->flags & KDEFER_TEARDOWN)
@@ -161,7 +216,8 @@ bool kdefer_role_needs_pin(struct kdefer_record *entry)
 {
 	enum kdefer_role role = kdefer_role_of(entry);
 
-	return role == KDEFER_ROLE_PROBE || role == TEARDOWN || (kdefer_notes(entry) & KDEFER_STARTED);
+	return role == KDEFER_ROLE_PROBE || role == TEARDOWN || (kdefer_notes(entry) & KDEFER_STARTED) ||
+	       (kdefer_entry_site(entry)->flags & KDEFER_PINS);
 }
 
 const char *kdefer_role_objection(struct kdefer_record *entry)
@@ -189,7 +245,9 @@ const char *kdefer_role_objection(struct kdefer_record *entry)
 	case PAIRED:
 		return "this operation is one of a pair, and the kernel would call the other as if it had succeeded";
 	case DESTRUCTOR:
-		return "the caller would free what this teardown has not yet stopped";
+		if (!kdefer_role_abandons(entry))
+			return "the caller would free what this teardown has not yet stopped";
+		break;
 	default:
 		break;
 	}

@@ -256,6 +256,8 @@ static bool entry_can_settle(const struct kdefer_facts *facts, const struct kdef
 {
 	if (kdefer_kind_is(line->kind, KDEFER_REFERENCE))
 		return facts->may_pin && kdefer_filesystem_of(line);
+	if (kdefer_kind_is(line->kind, KDEFER_MAY_STAY_OFF))
+		return facts->is_bug && kdefer_role_abandons(facts->recovery);
 	return facts->may_release && kdefer_can_release(line);
 }
 

@@ -144,6 +144,9 @@ enum kdefer_role kdefer_role_of(struct kdefer_record *entry);
 /* Returns the device that a KDEFER_ROLE_PROBE is for. */
 struct device *kdefer_device_of(struct kdefer_record *entry);
 
+/* Whether the entry has KDEFER_PINS, and its object can indeed be left as it is for ever. */
+bool kdefer_role_abandons(struct kdefer_record *entry);
+
 /* Whether something that the entry's failed call has started, or has not stopped, needs the module. */
 bool kdefer_role_needs_pin(struct kdefer_record *entry);
 

@@ -10,6 +10,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -22,6 +23,7 @@
 #include <sys/vfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <linux/dm-ioctl.h>
 #include <linux/fs.h>
 
 #define MAX_LINES	256
@@ -149,6 +151,55 @@ static long write_back(const char *stats)
 	return -1;
 }
 
+/* A mapping has one target of 64 sectors.  Commas stand for the spaces between its arguments. */
+static long device_mapper(const char *command, const char *name, const char *type, char *arguments)
+{
+	struct {
+		struct dm_ioctl head;
+		struct dm_target_spec target;
+		char text[MAX_LINE];
+	} request = { { .version = { DM_VERSION_MAJOR }, .data_size = sizeof(request),
+			.data_start = sizeof(request.head) }, { .length = 64 } };
+	unsigned long number = DM_DEV_SUSPEND;
+	int control = open("/dev/mapper/control", O_RDWR);
+	long result;
+
+	snprintf(request.head.name, sizeof(request.head.name), "%s", name);
+	snprintf(request.target.target_type, sizeof(request.target.target_type), "%s", type);
+	for (int i = 0; arguments[i]; i++)
+		request.text[i] = arguments[i] == ',' ? ' ' : arguments[i];
+
+	if (!strcmp(command, "create")) {
+		number = DM_DEV_CREATE;
+	} else if (!strcmp(command, "load")) {
+		number = DM_TABLE_LOAD;
+		request.head.target_count = 1;
+	} else if (!strcmp(command, "table")) {
+		number = DM_TABLE_STATUS;
+		request.head.flags = DM_STATUS_TABLE_FLAG;
+	} else if (!strcmp(command, "suspend")) {
+		request.head.flags = DM_SUSPEND_FLAG;
+	} else if (!strcmp(command, "remove")) {
+		number = DM_DEV_REMOVE;
+	}
+	result = ioctl(control, number, &request);
+	close(control);
+	if (!result && number == DM_TABLE_STATUS)
+		note(request.text);
+	return result;
+}
+
+/* This gives the events that are ready, and fails for an error as other calls do. */
+static long poll_once(int fd)
+{
+	struct pollfd events = { .fd = fd, .events = POLLIN | POLLOUT };
+
+	errno = EIO;
+	if (fd < 0 || poll(&events, 1, 1) < 0 || (events.revents & POLLERR))
+		return -1;
+	return events.revents;
+}
+
 static long call_on_slot(const char *verb, int *fd, char **word)
 {
 	uint64_t range[2] = { atol(word[0]), atol(word[1]) };
@@ -169,6 +220,10 @@ static long call_on_slot(const char *verb, int *fd, char **word)
 		return ftruncate(*fd, range[0]);
 	if (!strcmp(verb, "discard"))
 		return ioctl(*fd, BLKDISCARD, range);
+	if (!strcmp(verb, "ioctl"))
+		return ioctl(*fd, range[0], range[1]);
+	if (!strcmp(verb, "poll"))
+		return poll_once(*fd);
 	if (!strcmp(verb, "fsync"))
 		return fsync(*fd);
 	if (!strcmp(verb, "syncfs"))
@@ -202,6 +257,8 @@ static long call(const char *verb, char **word)
 		return statfs(word[0], &volume);
 	if (!strcmp(verb, "writeback"))
 		return write_back(word[0]);
+	if (!strcmp(verb, "dm"))
+		return device_mapper(word[0], word[1], word[2], word[3]);
 	return call_on_slot(verb, &slots[strtoul(word[0], NULL, 10) % SLOTS], word + 1);
 }
 

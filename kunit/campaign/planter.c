@@ -23,38 +23,45 @@ static struct {
 	unsigned int place;
 	unsigned int background;
 	unsigned int hit;
+	unsigned int kind;
 } bug;
 
 /* The odd offset tells this NULL dereference from any other in the log. */
 int *planter_nowhere = (int *)0x7e8;
 EXPORT_SYMBOL_GPL(planter_nowhere);
 
-bool planter_reaches(unsigned int place)
+/* The compiler must not see that this is NULL, or it would drop the code that follows. */
+void *planter_null;
+EXPORT_SYMBOL_GPL(planter_null);
+
+static enum planter_kind reaches(unsigned int place)
 {
 	bool background = !in_task() || current->flags & PF_KTHREAD;
 
 	if (!counting || WARN_ON_ONCE(place >= MAX_PLACES))
-		return false;
+		return PLANTER_NO_BUG;
 	if (atomic_inc_return(&hits[place][background]) != bug.hit)
-		return false;
+		return PLANTER_NO_BUG;
 	if (place != bug.place || background != bug.background)
-		return false;
+		return PLANTER_NO_BUG;
 	pr_info("planter: the bug is reached\n");
-	return true;
+	return bug.kind;
 }
+
+enum planter_kind (*const planter_reaches)(unsigned int place) = reaches;
 EXPORT_SYMBOL_GPL(planter_reaches);
 
 static int set_bug(const char *text, const struct kernel_param *unused)
 {
 	/* The RCU callbacks that earlier work has queued belong to that work. */
 	rcu_barrier();
-	counting = sscanf(text, "%u %u %u", &bug.place, &bug.background, &bug.hit) == 3;
+	counting = sscanf(text, "%u %u %u %u", &bug.place, &bug.background, &bug.hit, &bug.kind) == 4;
 	return counting || sysfs_streq(text, "off") ? 0 : -EINVAL;
 }
 
 static const struct kernel_param_ops bug_ops = { .set = set_bug };
 module_param_cb(bug, &bug_ops, NULL, 0200);
-MODULE_PARM_DESC(bug, "\"PLACE BACKGROUND HIT\" starts the counting, and \"off\" ends it");
+MODULE_PARM_DESC(bug, "\"PLACE BACKGROUND HIT KIND\" starts the counting, and \"off\" ends it");
 
 static int show_reached(struct seq_file *m, void *unused)
 {

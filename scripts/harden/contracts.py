@@ -11,7 +11,8 @@ from . import PACKAGE, Problem
 TABLE = PACKAGE / "contracts.txt"
 ACTIONS = ("value", "body", "leave", "ignore", "compared")
 KEYS = (*ACTIONS, "flags", "include", "unless", "why")
-FLAGS = ("KDEFER_TEARDOWN", "KDEFER_RELEASE_LOCKS", "KDEFER_RELEASE_INODES")
+FLAGS = ("KDEFER_TEARDOWN", "KDEFER_RELEASE_LOCKS", "KDEFER_RELEASE_INODES",
+         "KDEFER_PINS")
 ROLE = re.compile(r"\w+(\.(\w+|\*)|\(\d*\))?")
 GROUP = re.compile(r"(\w+)\.\{([^{}]*)\}")
 

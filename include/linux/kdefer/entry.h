@@ -124,4 +124,16 @@
  */
 #define kdefer_passed_on(object) __kdefer_entry_passed_on(__kdefer_entry_of_body, object)
 
+struct device;
+
+/**
+ * kdefer_abandon_device() - leak a device, and all that devres manages for it
+ * @dev: a device whose driver has not stopped its timers, work and interrupts
+ *
+ * The body of an entry with %KDEFER_PINS for a driver's ``remove`` must call this.
+ *
+ * Context: Any context.
+ */
+void kdefer_abandon_device(struct device *dev);
+
 #endif /* _LINUX_KDEFER_ENTRY_H */

@@ -11,11 +11,16 @@
  * @KDEFER_RELEASE_INODES: If the function has leaked an inode and the fuse does not blow,
  *	pin the filesystem instead of refusing the recovery.
  * @KDEFER_TEARDOWN: Call the function even after the module's fuse has blown.
+ * @KDEFER_PINS: A bug in the function leaves an object that must never be torn down, so it
+ *	pins the module.  Once a stopped module is pinned, for any reason, the body runs in
+ *	place of the function.  That lets a teardown have an entry, if its body keeps the
+ *	caller from freeing what is still in use.
  */
 enum kdefer_entry_flags {
 	KDEFER_RELEASE_LOCKS	= 0x1,
 	KDEFER_RELEASE_INODES	= 0x2,
 	KDEFER_TEARDOWN		= 0x4,
+	KDEFER_PINS		= 0x8,
 };
 
 /**

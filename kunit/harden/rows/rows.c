@@ -37,13 +37,13 @@ static void put_off(struct bio *bio)
 	bio_list_add(&queue, bio);
 }
 
-/* expect: { if (!kdefer_passed_on(arg1)) bio_io_error(arg1); } */
+/* expect: { bio_io_error(arg1); } */
 static void ends_bio(struct bio *bio) { bio_endio(bio); }
 
 /* expect: it may have queued the bio, which must be ended once and only once */
 static void queues_bio(struct bio *bio) { put_off(bio); }
 
-/* expect: { return kdefer_passed_on(arg2) ? DM_MAPIO_SUBMITTED : DM_MAPIO_KILL; } */
+/* expect: DM_MAPIO_KILL */
 static int remaps(struct dm_target *target, struct bio *bio) { return DM_MAPIO_REMAPPED; }
 
 /* expect: { *arg3 = BLK_STS_IOERR; return DM_ENDIO_DONE; } KDEFER_TEARDOWN */

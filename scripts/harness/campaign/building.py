@@ -8,7 +8,7 @@ from pathlib import Path
 from ..base.host import ROOT, locked, output
 from ..base.packages import need
 from ..machines import modules
-from ..machines.kernels import Kernel, source
+from ..machines.kernels import Kernel
 from .planting import Place, plant
 from .subjects import Subject
 
@@ -30,7 +30,7 @@ def module(kernel: Kernel, subject: Subject,
            form: Form) -> tuple[list[Path], list[Place]]:
     """Return the modules to load, and the places of the bugs."""
     files, places = plant({path.name: path.read_text()
-                           for path in source("6.12").glob(subject.sources)})
+                           for path in subject.files()})
     units = sorted(name[:-2] for name in files if name.endswith(".c"))
     planter, kdefer = modules.client(kernel, FOLDER), modules.kdefer(kernel)
     kbuild = [f"obj-m := {subject.name}.o",
@@ -53,19 +53,20 @@ def module(kernel: Kernel, subject: Subject,
             tree / f"{subject.name}.ko"], places
 
 
-def tools(kernel: Kernel) -> list[Path]:
-    """The program that makes the calls, and the driver of the disks."""
+def tools(kernel: Kernel, subject: Subject) -> list[Path]:
+    """The program that makes the calls, and the stock modules it needs."""
     need(kernel.arch.gcc_package(), kernel.arch.libc_package)
     folder = modules.WORK / kernel.name / "campaign-tools"
-    program, driver = folder / "calls", folder / "virtio_blk.ko"
-    text = ROOT / FOLDER / "calls.c"
+    program, text = folder / "calls", ROOT / FOLDER / "calls.c"
+    drivers = [folder / f"{name}.ko" for name in subject.needs]
     with locked(folder):
         folder.mkdir(exist_ok=True)
-        if not driver.exists():
-            packed = kernel.packaged(f"{driver.name}.xz")[0]
-            driver.write_bytes(lzma.decompress(packed.read_bytes()))
+        for driver in drivers:
+            if not driver.exists():
+                packed = kernel.packaged(f"{driver.name}.xz")[0]
+                driver.write_bytes(lzma.decompress(packed.read_bytes()))
         if (not program.exists()
                 or program.stat().st_mtime < text.stat().st_mtime):
             output([f"{kernel.arch.cross_compile}gcc", "-static", "-s", "-O1",
                     "-Wall", "-Werror", "-o", program, text])
-    return [program, driver]
+    return [program, *drivers]

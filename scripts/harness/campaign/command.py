@@ -3,10 +3,11 @@
 
 ARCH      the architecture; the default is x86_64
 MODULE    globs that choose among the modules
+KIND      globs that choose among the kinds of bug: store, null and bug_on
 COUNT     how many places of each module are sampled, and nothing else is tried
 SEED      chooses the places and their hits
 FUNCTION  globs of functions whose every place is tried, in place of a sample
-BUG       names of bugs to try again, such as 812-3 or 640-b1
+BUG       names of bugs to try again, such as 812-3, 640-b1 or 77-2-null
 FUSE      "never" lets the modules go on after a bug, which does harm
 """
 
@@ -15,19 +16,30 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 from ..base.host import CPUS, Failure, say
 from ..base.jobs import chosen, chosen_arches, number
-from .bugs import Bug, all_in, sample
+from .bugs import Bug, Kind, all_in, sample
 from .building import Form
 from .outcomes import CONTAINED, Outcome, Verdict
 from .runs import Machine, Trials
-from .subjects import SUBJECTS
+from .subjects import SUBJECTS, WANTED_SHARE, Subject
 
-COUNT = 120
-WANTED_SHARE = 0.9
+COUNT = 60
 
 Outcomes = Sequence[Outcome]
+
+
+@dataclass(frozen=True)
+class Row:
+    title: str
+    wanted_share: float
+
+
+def row_of(subject: Subject, kind: Kind) -> Row:
+    return Row(f"{subject.name}, {kind.value}",
+               subject.wanted_share if kind is Kind.STORE else WANTED_SHARE)
 
 
 def words(variable: str) -> list[str]:
@@ -41,37 +53,43 @@ def chosen_form() -> Form:
 
 
 def bug_named(name: str, guest: Machine) -> Bug:
-    parts = re.fullmatch(r"([1-9]\d*)-(b?)([1-9]\d*)", name)
+    parts = re.fullmatch(r"([1-9]\d*)-(b?)([1-9]\d*)(?:-(null|bug_on))?",
+                         name)
     if not parts or int(parts[1]) > len(guest.places):
         raise Failure(f"BUG={name}: {guest.subject.name} has no such bug")
-    return Bug(guest.places[int(parts[1]) - 1], bool(parts[2]), int(parts[3]))
+    return Bug(guest.places[int(parts[1]) - 1], bool(parts[2]), int(parts[3]),
+               Kind(parts[4] or "store"))
 
 
-def chosen_bugs(guest: Machine, count: int, seed: int) -> dict[str, list[Bug]]:
+def chosen_bugs(guest: Machine, count: int, seed: int) -> dict[Row, list[Bug]]:
     """The places that are always tried would bias a sample, so have a row."""
-    name = guest.subject.name
+    subject, name = guest.subject, guest.subject.name
+    kinds = map(Kind, chosen("KIND", [kind.value for kind in Kind]))
     if words("BUG"):
-        return {name: [bug_named(word, guest) for word in words("BUG")]}
+        return {Row(name, 0): [bug_named(bug, guest) for bug in words("BUG")]}
     hits = guest.hits_in(guest.run_without_bug())
     print(f"{name}: the workload reaches {len(hits)} of {len(guest.places)} "
           "places")
     if words("FUNCTION"):
-        return {name: all_in(hits, words("FUNCTION"), seed)}
-    rows = {name: sample(hits, count, seed)}
+        return {row_of(subject, kind):
+                all_in(hits, kind, words("FUNCTION"), seed) for kind in kinds}
+    rows = {row_of(subject, kind): sample(hits, kind, count, seed)
+            for kind in kinds}
     if not words("COUNT"):
-        rows[f"{name}, always"] = all_in(hits, guest.subject.always, seed)
+        rows[Row(f"{name}, always", subject.wanted_share)] = all_in(
+            hits, Kind.STORE, subject.always, seed)
     return rows
 
 
-def try_each(trials: Trials, row: str, bugs: Sequence[Bug]) -> Outcomes:
+def try_each(trials: Trials, row: Row, bugs: Sequence[Bug]) -> Outcomes:
     """One more guest runs than there are CPUs, as one that hangs is idle."""
     say(f"  trying {len(bugs)} bugs in {trials.guest.name}")
     outcomes = []
     with ThreadPoolExecutor(CPUS + 1) as pool:
         for bug, outcome in pool.map(trials.attempt, bugs):
             outcomes.append(outcome)
-            if outcome.verdict is not Verdict.RELOADED:
-                print(f"{row}: {outcome.verdict.value}: {bug}\n"
+            if outcome.verdict not in (*CONTAINED, Verdict.MISSED):
+                print(f"{row.title}: {outcome.verdict.value}: {bug}\n"
                       f"    {outcome.cause}\n"
                       f"    {trials.guest.log_path(bug.name)}", flush=True)
     return outcomes
@@ -82,23 +100,32 @@ def share_contained(outcomes: Outcomes) -> float:
     return sum(o.verdict in CONTAINED for o in fired) / max(len(fired), 1)
 
 
-def shortfalls(results: Mapping[str, Outcomes]) -> list[str]:
+def shortfalls(results: Mapping[Row, Outcomes]) -> list[str]:
     found = [] if results else ["no bug was tried"]
     for row, outcomes in results.items():
         if worse := sum(o.verdict is Verdict.WORSE for o in outcomes):
-            found.append(f"{row}: {worse} of {len(outcomes)} runs are worse "
-                         "than the oops")
-        if share_contained(outcomes) < WANTED_SHARE:
-            found.append(f"{row}: under {WANTED_SHARE:.0%} are contained")
+            found.append(f"{row.title}: {worse} of {len(outcomes)} runs are "
+                         "worse than the oops")
+        if share_contained(outcomes) < row.wanted_share:
+            found.append(f"{row.title}: under {row.wanted_share:.0%} are "
+                         "contained")
     return found
 
 
-def print_table(results: Mapping[str, Outcomes]) -> None:
-    print(f"{'':14}  tried", *(v.value for v in Verdict), "contained",
+def print_causes(results: Mapping[Row, Outcomes]) -> None:
+    for row, outcomes in results.items():
+        causes = Counter(outcome.cause for outcome in outcomes
+                         if outcome.verdict is Verdict.OOPS)
+        for cause, count in causes.most_common():
+            print(f"{row.title}: {count} left to oops: {cause}")
+
+
+def print_table(results: Mapping[Row, Outcomes]) -> None:
+    print(f"{'':18}  tried", *(v.value for v in Verdict), "contained",
           sep="  ")
     for row, outcomes in results.items():
         seen = Counter(outcome.verdict for outcome in outcomes)
-        print(f"{row:14}{len(outcomes):7}",
+        print(f"{row.title:18}{len(outcomes):7}",
               *(f"{seen[v]:{len(v.value)}}" for v in Verdict),
               f"{share_contained(outcomes):9.1%}", sep="  ")
 
@@ -114,6 +141,7 @@ def main() -> int:
             for row, bugs in chosen_bugs(trials.guest, count, seed).items():
                 if bugs:
                     results[row] = try_each(trials, row, bugs)
+    print_causes(results)
     print_table(results)
     for shortfall in shortfalls(results):
         print(shortfall)

@@ -29,7 +29,13 @@ def of_brd(run: Run) -> Damage:
     return Damage([
         wrong for reloaded in (False, True) for wrong in wrong_reads(
             [call for call in calls if (call.phase == "again") == reloaded],
-            "/dev/ram0")])
+            ["/dev/ram0"])])
+
+
+def of_flakey(run: Run) -> Damage:
+    """The first mapping passes all on to a RAM disk, sector for sector."""
+    return Damage(list(wrong_reads(calls_in(run[-1].log),
+                                   ["/dev/dm-0", "/dev/ram0"])))
 
 
 def of_exfat(run: Run) -> Damage:

@@ -8,19 +8,28 @@ from enum import Enum
 
 from ..machines.judge import STAMP
 from ..machines.reports import HEADLINE, report_at
+from .bugs import Kind
 from .calls import REACHED, calls_in
 from .console import HANGS
 from .damage import Damage
 from .snapshots import OVER
 
 SURVIVED = "kdefer: a bug was survived"
-# The oops of the planted bug itself names the address that planter.c chose.
-PLANTED_OOPS = re.compile(r"NULL pointer dereference.*address:? 0+7e8")
+# This is how the oops of a planted bug begins. That of a store names the
+# address that planter.c chose.
+PLANTED_OOPS = {
+    Kind.STORE: re.compile(r"NULL pointer dereference.*address:? 0+7e8"),
+    Kind.NULL: re.compile(r"NULL pointer dereference|[Uu]nable to handle"
+                          r"|general protection fault|kernel BUG at"),
+    Kind.BUG_ON: re.compile(r"kernel BUG at"),
+}
+NOT_FOLLOWED = "nothing faults on the NULL"
 REFUSAL = re.compile(r"kdefer: (?:fatal|the fault is left to oops): (.*)")
 STILL_HELD = re.compile(r"kdefer: +still held: ([^,\n]*)")
 PINNED = re.compile(r"kdefer: \S+ is pinned\W*(.*)")
 # These show harm too, although they are not among the kernel's reports.
-COMPLAINT = re.compile(r"Busy inodes|guest: a false success")
+COMPLAINT = re.compile(
+    r"Busy inodes|guest: a false success|\bBUG \S+ \(.*\): ")
 
 
 class Verdict(Enum):
@@ -29,7 +38,8 @@ class Verdict(Enum):
     OOPS = "oops as before"
     HANG = "hang as before"
     WORSE = "worse"
-    MISSED = "not reached"
+    # The bug is never reached, or its NULL is never followed.
+    MISSED = "no fault"
 
 
 CONTAINED = (Verdict.RELOADED, Verdict.PINNED)
@@ -71,11 +81,11 @@ def troubles(log: str) -> Iterator[str]:
             yield line
 
 
-def ending_of(log: str) -> Outcome:
+def ending_of(log: str, kind: Kind = Kind.STORE) -> Outcome:
     """Judge by the console alone. A hang is yet to be compared."""
     log, hangs, _ = STAMP.sub("", log).partition(HANGS)
     if trouble := next(troubles(log), None):
-        own = PLANTED_OOPS.search(trouble) or REFUSAL.search(trouble)
+        own = PLANTED_OOPS[kind].search(trouble) or REFUSAL.search(trouble)
         if own and REACHED in log and SURVIVED not in log:
             return Outcome(Verdict.OOPS, cause_of_oops(log))
         return Outcome(Verdict.WORSE, trouble)
@@ -96,9 +106,15 @@ def ending_of(log: str) -> Outcome:
     return Outcome(Verdict.WORSE, "it is not pinned, yet does not reload")
 
 
-def outcome_of(run: Evidence, reference: Reference) -> Outcome:
+def outcome_of(run: Evidence, reference: Reference,
+               kind: Kind = Kind.STORE) -> Outcome:
     """A reference run is made only if it can change the verdict."""
-    ending = ending_of(run.log)
+    if kind is Kind.NULL and REACHED in run.log and SURVIVED not in run.log:
+        # kdefer has taken no part, so any harm is that of the plain module.
+        return (Outcome(Verdict.OOPS, cause_of_oops(run.log))
+                if PLANTED_OOPS[kind].search(run.log) else
+                Outcome(Verdict.MISSED, NOT_FOLLOWED))
+    ending = ending_of(run.log, kind)
     if ending.verdict is Verdict.WORSE:
         return ending
     if run.damage.false_answers:
@@ -109,13 +125,13 @@ def outcome_of(run: Evidence, reference: Reference) -> Outcome:
         return Outcome(Verdict.WORSE, "the run goes wrong without its bug")
     if run.damage.on_disk:
         excused = reference(True).damage.on_disk
-        if harm := [f"{kind} ({details})" for kind, details
-                    in run.damage.on_disk.items() if kind not in excused]:
+        if harm := [f"{what} ({details})" for what, details
+                    in run.damage.on_disk.items() if what not in excused]:
             return Outcome(Verdict.WORSE, "; ".join(harm))
     if ending.verdict is Verdict.HANG:
         # An oops in an interrupt stops the machine, which no hang outdoes.
         plain = reference(False).log
-        if OVER in plain or not PLANTED_OOPS.search(plain):
+        if OVER in plain or not PLANTED_OOPS[kind].search(plain):
             return Outcome(Verdict.WORSE, f"it hangs {ending.cause}, and the "
                            "oops does not")
     return ending

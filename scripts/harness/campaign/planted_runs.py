@@ -4,8 +4,9 @@
 from collections.abc import Mapping
 
 from ..base.tally import Tally
+from .bugs import Kind
 from .calls import REACHED, Call, calls_in, pattern, sums
-from .command import shortfalls
+from .command import Row, shortfalls
 from .console import HANGS
 from .damage import Damage
 from .file_model import model_of
@@ -42,6 +43,8 @@ CASES: list[Case] = [
     (f"{SURVIVAL}guest: a false success\n{END}", NONE, Verdict.WORSE, {}),
     (f"{SURVIVAL}guest: phase again\n{FAILED_CALL}{END}", NONE,
      Verdict.WORSE, {}),
+    (f"{SURVIVAL}BUG skbuff (Not tainted): Object already free\n{END}", NONE,
+     Verdict.WORSE, {}),
     (SURVIVAL + END, LIE, Verdict.WORSE, {}),
     (SURVIVAL + END, LOST, Verdict.RELOADED, {True: Evidence(OOPS, LOST)}),
     (SURVIVAL + END, LOST, Verdict.WORSE, {True: Evidence(OOPS, OTHER)}),
@@ -50,6 +53,13 @@ CASES: list[Case] = [
     (SURVIVAL + HANGS, NONE, Verdict.WORSE,
      {False: Evidence(OOPS + END, NONE)}),
     (SURVIVAL + HANGS, NONE, Verdict.WORSE, {False: Evidence(HANGS, NONE)}),
+]
+# These are for a pointer that becomes NULL, which need not fault at once.
+NULL_CASES = [
+    (f"{WORK}{REACHED}\n{END}", Verdict.MISSED),
+    (f"{WORK}{REACHED}\n{NULL.format('010')}", Verdict.OOPS),
+    (SURVIVAL + END, Verdict.RELOADED),
+    (SURVIVAL + NULL.format("010"), Verdict.WORSE),
 ]
 
 DATA, NEW = pattern(0, 1024, 1), pattern(0, 1024, 2)
@@ -110,19 +120,25 @@ def judgement() -> Tally:
         outcome = outcome_of(Evidence(log, damage), references.__getitem__)
         tally.check(outcome.verdict is verdict,
                     f"{outcome}, not {verdict}, for {damage} and:\n{log}")
+    for log, verdict in NULL_CASES:
+        run = Evidence(log, NONE)
+        outcome = outcome_of(run, lambda stop: run, Kind.NULL)
+        tally.check(outcome.verdict is verdict,
+                    f"{outcome}, not {verdict}, for a NULL and:\n{log}")
     for text, disk, agree in FILES:
         model = model_of(calls_of(text), "/m")
         wrong = [*model.false_answers, *model.broken_promises(disk)]
         tally.check(agree != bool(wrong), f"{text}, {list(disk)}: {wrong}")
     for text, found, possible in SECTORS:
         calls = calls_of(f"{text};read 0 0 1024=1024 {found}")
-        wrong = list(wrong_reads(calls, "d"))
+        wrong = list(wrong_reads(calls, ["d"]))
         tally.check(possible != bool(wrong), f"{text}, {found}: {wrong}")
 
     good = [Outcome(Verdict.RELOADED)] * 8 + [Outcome(Verdict.PINNED)]
     oops, worse = [Outcome(Verdict.OOPS)], [Outcome(Verdict.WORSE)]
-    tally.check(not shortfalls({"a": good + oops}), "90% does not pass")
-    tally.check(shortfalls({"a": good * 9, "b": good + oops * 2}),
+    a, b = Row("a", 0.9), Row("b", 0.9)
+    tally.check(not shortfalls({a: good + oops}), "90% does not pass")
+    tally.check(shortfalls({a: good * 9, b: good + oops * 2}),
                 "one module's share hides another's")
-    tally.check(shortfalls({"a": good * 9 + worse}), "a worse run passes")
+    tally.check(shortfalls({a: good * 9 + worse}), "a worse run passes")
     return tally

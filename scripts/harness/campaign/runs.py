@@ -23,7 +23,9 @@ from .snapshots import Run, Snapshot, snapshot_of
 from .subjects import Subject
 
 # IPv6 would send packets at times of its own, and so vary the hits.
-BOOT_ARGS = "ipv6.disable=1 rcupdate.rcu_expedited=1 sysrq_always_enabled"
+# The checks of the slab allocator find a second free, and a write after one.
+BOOT_ARGS = ("ipv6.disable=1 rcupdate.rcu_expedited=1 sysrq_always_enabled "
+             "slub_debug=FP")
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,7 @@ class Machine:
         return modules.WORK / "logs" / f"{self.name}-{run_name}.log"
 
     def run(self, bug: Bug, stop_at_oops: bool = True) -> Evidence:
-        run = self.snapshot.run_copy(f"{stop_at_oops:d} {bug.place.number} "
-                                     f"{bug.background:d} {bug.hit}")
+        run = self.snapshot.run_copy(f"{stop_at_oops:d} {bug.for_planter}")
         path = self.log_path(bug.name + ("" if stop_at_oops else "-going-on"))
         path.write_text(run[-1].log)
         damage = self.subject.damage(run)
@@ -50,7 +51,8 @@ class Machine:
 
     def run_without_bug(self) -> Run:
         """Each call must succeed, and the models must find nothing wrong."""
-        run, path = self.snapshot.run_copy("1 0 0 0"), self.log_path("no-bug")
+        run = self.snapshot.run_copy("1 0 0 0 0")
+        path = self.log_path("no-bug")
         path.write_text(run[-1].log)
         ending, damage = ending_of(run[-1].log), self.subject.damage(run)
         wrong = [*(f"{call} fails" for call in calls_in(run[-1].log)
@@ -69,15 +71,17 @@ class Machine:
 
 @contextmanager
 def machine(arch: Arch, subject: Subject, form: Form) -> Iterator[Machine]:
-    kernel = stock("6.12", arch)
+    kernel = stock(subject.series(), arch)
     files, places = building.module(kernel, subject, form)
     scripts = ["campaign.sh", f"campaign-{subject.name}.sh"]
-    files += [*building.tools(kernel), *(SCRIPTS / name for name in scripts)]
+    files += [*building.tools(kernel, subject),
+              *(SCRIPTS / name for name in scripts)]
     lines = ["" if form is Form.PLAIN else "insmod kdefer.ko",
-             *(f". ./{name}" for name in scripts), f"campaign {subject.name}"]
+             *(f". ./{name}" for name in scripts),
+             f"campaign {subject.name.replace('-', '_')}"]
     name = f"campaign-{subject.name}-{form.value}"
     guest = Guest(name, kernel, files, "\n".join(lines), cpus=1,
-                  append=BOOT_ARGS, seconds=120)
+                  append=BOOT_ARGS, qemu_args=subject.devices, seconds=120)
     with snapshot_of(guest, subject.disks()) as snapshot:
         yield Machine(f"{name}-{arch.name}", subject, places, snapshot)
 
@@ -101,7 +105,7 @@ class Trials(ExitStack):
     def attempt(self, bug: Bug) -> tuple[Bug, Outcome]:
         """If timing keeps a later hit from coming, the first is tried."""
         outcome = outcome_of(self.guest.run(bug),
-                             lambda stop: self.reference(bug, stop))
-        if outcome.verdict is Verdict.MISSED and bug.hit > 1:
+                             lambda stop: self.reference(bug, stop), bug.kind)
+        if outcome == Outcome(Verdict.MISSED) and bug.hit > 1:
             return self.attempt(replace(bug, hit=1))
         return bug, outcome

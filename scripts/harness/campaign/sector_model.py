@@ -12,7 +12,8 @@ from collections.abc import Iterator, Sequence
 from .calls import SECTOR, Call, pattern, sums
 
 
-def wrong_reads(calls: Sequence[Call], device: str) -> Iterator[str]:
+def wrong_reads(calls: Sequence[Call], paths: Sequence[str]) -> Iterator[str]:
+    """All of these paths lead to the same sectors."""
     possible: dict[int, set[str]] = defaultdict(
         lambda: set(sums(bytes(SECTOR))))
     buffered: dict[int, str] = {}
@@ -20,7 +21,7 @@ def wrong_reads(calls: Sequence[Call], device: str) -> Iterator[str]:
     for call in calls:
         match call.words:
             case ["open", slot, path, mode]:
-                modes[slot] = mode if call.succeeded and path == device else ""
+                modes[slot] = mode if call.succeeded and path in paths else ""
             case [_, slot, *_] if not modes.get(slot):
                 pass
             case ["write" | "discard" as verb, slot, offset, length, *seed]:

@@ -8,7 +8,7 @@ from functools import partial
 from ..base.arch import Arch
 from ..base.jobs import Job
 from ..base.tally import Tally
-from .bugs import all_in, sample
+from .bugs import Kind, all_in, sample
 from .building import Form
 from .calls import pattern
 from .damage import of_exfat
@@ -50,12 +50,13 @@ def handful(arch: Arch, name: str) -> Tally:
     with Trials(arch, subject, Form.HARDENED) as trials:
         run = trials.guest.run_without_bug()
         hits = trials.guest.hits_in(run)
-        bugs = sample(hits, COUNT, seed=1)
+        bugs = sample(hits, Kind.STORE, COUNT, seed=1)
         if subject is EXFAT:
             tally += spoiled_volumes(run)
-            bugs += [bug for bug in all_in(hits, ["__exfat_write_inode"], 1)
-                     if bug.background][-1:]
-            bugs += all_in(hits, ["exfat_rename_file"], 1)[-1:]
+            bugs += [bug for bug in all_in(
+                hits, Kind.STORE, ["__exfat_write_inode"], 1)
+                if bug.background][-1:]
+            bugs += all_in(hits, Kind.STORE, ["exfat_rename_file"], 1)[-1:]
         outcomes = dict(map(trials.attempt, bugs))
     told = {bug: f"{bug}: {outcome.verdict.value}: {outcome.cause}; see "
             f"{trials.guest.log_path(bug.name)}"

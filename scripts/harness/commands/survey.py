@@ -11,14 +11,12 @@ from collections import Counter
 from ..base.arch import Arch, arch_named
 from ..base.host import Failure, output, say
 from ..base.jobs import chosen
-from ..base.packages import supported_release
 from ..machines.debian import STABLE
 from ..machines.kernels import stock
 from ..machines.modules import WORK
 from ..packaging.chroot import Unavailable
-from ..packaging.override import Dkms, dkms_for
+from ..packaging.override import Dkms, dkms_for, own_series
 
-SERIES = {"bookworm": "6.1", "trixie": "6.12"}
 WANTED_SHARE = 0.8
 HEADLINE = re.compile(
     r"^# \S+: (?P<points>\d+) entry points?: (?P<entries>\d+) with an entry, "
@@ -29,11 +27,6 @@ NO_ROW = re.compile(r"\tno row for (\w+)")
 def native() -> Arch:
     """DKMS cannot cross-compile."""
     return arch_named(platform.machine())
-
-
-def series() -> str:
-    """The packages of a release are made for that release's kernel."""
-    return SERIES[supported_release()]
 
 
 def packages() -> list[str]:
@@ -89,7 +82,7 @@ def main() -> int:
     try:
         # The stock kernels lack USB, sound and video, so some symbols of
         # those are undefined. That does not matter, as nothing is loaded.
-        with dkms_for(stock(series(), native()),
+        with dkms_for(stock(own_series(), native()),
                       "KBUILD_MODPOST_WARN=1") as dkms:
             for name in names:
                 total.update(survey(dkms, name, no_row))

@@ -10,7 +10,7 @@ from ..base.arch import Arch
 from ..base.jobs import chosen_arches
 from ..machines.kernels import (CLANG, DEBUG, LLVM_PACKAGES, MATRIX,
                                 STOCK_SERIES, Recipe, stock_packages)
-from ..packaging import chroot, deb, installs
+from ..packaging import chroot, deb, installs, override
 from . import survey
 from .demo import chosen_stock
 
@@ -59,7 +59,7 @@ def of(target: str) -> list[str]:
         case "campaign":
             return [*for_kernels([]), *for_campaign()]
         case "survey":
-            return [*stock_packages(survey.series(), survey.native()),
+            return [*stock_packages(override.own_series(), survey.native()),
                     *chroot.TOOLS, *installs.TOOLS, LIBCLANG]
         case "bench":
             return [*for_kernels(MATRIX),

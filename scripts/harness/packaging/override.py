@@ -6,13 +6,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..base.packages import need
+from ..base.packages import need, supported_release
 from ..machines import modules
 from ..machines.kernels import Kernel
 from .chroot import Chroot, chroot
 from .installs import HOME, TOOLS, install_dkms
 
 OVERRIDE = f"{HOME}/scripts/harden/dkms-override.conf"
+SERIES = {"bookworm": "6.1", "trixie": "6.12"}
+
+
+def own_series() -> str:
+    """The DKMS packages of a release are made for that release's kernel."""
+    return SERIES[supported_release()]
 
 
 @dataclass(frozen=True)

@@ -61,10 +61,10 @@ struct writeback_control;
 	S(write_end_of_page, FINISHES, int, struct file *, __KDEFER_WRITE_END(page))	\
 	S(write_end_of_folio, FINISHES, int, struct file *, __KDEFER_WRITE_END(folio))	\
 	S(write_end_of_kiocb, FINISHES, int, const struct kiocb *, __KDEFER_WRITE_END(folio)) \
-	S(submit_or_end_bio, bio_role(site, first), void, struct bio *)			\
+	S(submit_or_end_bio, bio_role(entry, first), void, struct bio *)		\
 	S(dm_ctr, CONSTRUCTOR, int, struct dm_target *, unsigned int, char **)		\
 	S(dm_dtr, DESTRUCTOR, void, struct dm_target *)					\
-	S(dm_map, REQUEST, int, struct dm_target *, struct bio *)			\
+	S(dm_map, bio_request_role(entry), int, struct dm_target *, struct bio *)	\
 	S(dm_end_io, COMPLETION, int, struct dm_target *, struct bio *, u8 *)		\
 	S(queuecommand, REQUEST, int, struct Scsi_Host *, struct scsi_cmnd *)		\
 	S(ndo_open_or_stop, netdev_role(site, first), int, struct net_device *)		\

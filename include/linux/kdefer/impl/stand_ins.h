@@ -349,10 +349,11 @@ KERNEL_FUNCTION(int, generic_write_end, DROPS(FOLIO, kdefer_written_folio(page))
 
 /* Block devices */
 #ifdef CONFIG_BLOCK
-KERNEL_FUNCTION(void, submit_bio, WRITES(op_is_write(bio_op(bio)), bio_io_error(bio)),
+KERNEL_FUNCTION(void, submit_bio, WRITES(send_bio(ctx, bio), bio_io_error(bio)),
 		struct bio *, bio)
-KERNEL_FUNCTION(void, submit_bio_noacct, WRITES(op_is_write(bio_op(bio)), bio_io_error(bio)),
+KERNEL_FUNCTION(void, submit_bio_noacct, WRITES(send_bio(ctx, bio), bio_io_error(bio)),
 		struct bio *, bio)
+KERNEL_FUNCTION(void, bio_endio, BEFORE(send_bio(ctx, bio)), struct bio *, bio)
 KERNEL_FUNCTION(int, submit_bio_wait, WRITES(op_is_write(bio_op(bio))), struct bio *, bio)
 KERNEL_FUNCTION(int, sync_blockdev, WRITES(true), struct block_device *, bdev)
 KERNEL_FUNCTION(int, blkdev_issue_flush, WRITES(true), struct block_device *, bdev)
