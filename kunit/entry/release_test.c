@@ -3,6 +3,7 @@
 #include <linux/delay.h>
 #include <linux/highmem.h>
 #include <linux/kdefer/entry.h>
+#include <linux/mm.h>
 #include <linux/semaphore.h>
 
 #include "endings.h"
@@ -267,73 +268,88 @@ static void anything_else_refuses_before_the_body_or_a_release(struct kunit *tes
 	EXPECT_TRAIL(test, "");
 }
 
-/* For all that kdefer knows, "note" and "letter" free the object. */
+/* Unlocking the rwsem alone would leave the sequence count of the address space odd. */
+WORK(lock_address_space, mmap_write_lock(current->mm))
+
+static int fail_under_mmap_lock(void __user *page, void *arg)
+{
+	struct object *object = arg;
+
+	expect_refused(object->test, releasing, object, "rwsem for writing");
+	KUNIT_EXPECT_TRUE(object->test, rwsem_is_locked(&current->mm->mmap_lock));
+	lockdep_off();
+	mmap_write_unlock(current->mm);
+	lockdep_on();
+	return 0;
+}
+
+static void part_of_a_larger_lock_is_never_released(struct kunit *test)
+{
+	kt_as_user(test, fail_under_mmap_lock, new_object(test, lock_address_space));
+}
+
+/* For all that kdefer knows, each of these older calls frees the object or ends its life. */
 WORK(then_defer, kdefer_scoped(note, 'f'); mutex_lock(&object->mutex))
 WORK(then_destroy, CLASS(letter, instance)('f'); mutex_lock(&object->mutex))
-WORK(then_unlock_after_defer, guard(rcu)(); kdefer_scoped(note, 'f');
-	rcu_read_unlock(); mutex_lock(&object->mutex); rcu_read_lock())
-WORK(then_only_unlock, mutex_lock(&object->mutex); guard(spinlock_irq)(&object->spinlock);
-	__release(&object->spinlock))
-WORK(static_then_defer, kdefer_scoped(note, 'f'); mutex_lock(&static_mutex))
+WORK(then_end_srcu, guard(srcu)(&srcu); mutex_lock(&object->mutex))
+WORK(then_end_outer_lock, guard(mutex)(&static_mutex); mutex_lock(&object->mutex))
 
+static int (*const works_under_a_call[])(struct object *) = {
+	then_defer, then_destroy, then_end_srcu, then_end_outer_lock,
+};
+
+/* A body runs after the deferred calls, and this one must have the mutex still held. */
 static void a_lock_that_may_be_freed_is_not_touched(struct kunit *test)
 {
-	int (*const works[])(struct object *) = { then_defer, then_destroy, then_unlock_after_defer };
+	for (int i = 0; i < ARRAY_SIZE(works_under_a_call); i++) {
+		struct object *object = new_object(test, works_under_a_call[i]);
 
-	for (int i = 0; i < ARRAY_SIZE(works); i++) {
-		struct object *object = new_object(test, works[i]);
-
-		kt_trouble_begin();
-		expect_refused(test, releasing, object, "locks held (mutex");
-		EXPECT_HAS(test, kt_trouble_end(test), "a deferred call may have freed it");
-		KUNIT_EXPECT_TRUE(test, mutex_is_locked(&object->mutex));
+		expect_refused(test, marking, object, "a deferred call may have freed it");
+		KUNIT_EXPECT_TRUE_MSG(test, mutex_is_locked(&object->mutex), "in %ps", object->work);
 	}
 }
 
-static void a_lock_that_cannot_be_freed_is_released(struct kunit *test)
+DEFINE_KDEFER(note_static_mutex)
 {
-	expect_released(test, releasing, new_object(test, then_only_unlock));
-	expect_released(test, releasing, new_object(test, static_then_defer));
-	KUNIT_EXPECT_FALSE(test, mutex_is_locked(&static_mutex));
+	kt_note(mutex_is_locked(&static_mutex) ? 'L' : 'u');
 }
 
-#define UNUSED_NUMBER 0xdefe7001
+WORK(lock_inside_a_call, kdefer_scoped(note_static_mutex); mutex_lock(&static_mutex))
 
-/* The first of these keeps a reference of its own, so that the test can count them. */
-WORK(make_inode, object->inode = igrab(new_inode(object->sb)); mutex_lock(&object->mutex))
-WORK(get_inode, object->inode = iget_locked(object->sb, UNUSED_NUMBER))
-
-static void an_inode_is_put_only_with_its_own_flag(struct kunit *test)
+static void without_a_body_it_is_released_before_the_older_call(struct kunit *test)
 {
-	struct file *root = kt_open(test, "/", O_RDONLY | O_DIRECTORY);
-	struct object *object = new_object(test, make_inode);
+	expect_released(test, releasing, new_object(test, lock_inside_a_call));
+	EXPECT_TRAIL(test, "u");
+	for (int i = 0; i < ARRAY_SIZE(works_under_a_call); i++)
+		expect_released(test, releasing, new_object(test, works_under_a_call[i]));
+}
 
-	object->sb = file_inode(root)->i_sb;
-	expect_released(test, putting, object);
-	KUNIT_EXPECT_EQ(test, atomic_read(&object->inode->i_count), 1);
-	iput(object->inode);
+WORK(then_only_unlock, mutex_lock(&object->mutex); guard(spinlock_irq)(&object->spinlock);
+	__release(&object->spinlock))
 
-	/* A look-up would wait for ever for an inode that was left new. */
-	object->work = get_inode;
-	expect_released(test, putting, object);
-	KUNIT_EXPECT_NULL(test, ilookup(object->sb, UNUSED_NUMBER));
-
-	expect_refused(test, releasing, object, "inode without a dentry, taken by get_inode+");
-	iget_failed(object->inode);
-	fput(root);
+static void a_lock_that_cannot_be_freed_waits_for_the_body(struct kunit *test)
+{
+	expect_released(test, marking, new_object(test, then_only_unlock));
+	expect_released(test, marking, new_object(test, lock_inside_a_call));
+	KUNIT_EXPECT_FALSE(test, mutex_is_locked(&static_mutex));
+	EXPECT_TRAIL(test, "LLu");
 }
 
 static struct kunit_case cases[] = {
 	KUNIT_CASE(owned_locks_are_released_and_logged),
+	KUNIT_CASE(atomic_sections_end_as_they_began),
+	KUNIT_CASE(so_they_do_in_an_interrupt),
+	KUNIT_CASE(only_what_the_function_holds_is_released),
 	KUNIT_CASE(a_fault_releases_them_too),
 	KUNIT_CASE(a_lock_of_the_caller_stays_held),
 	KUNIT_CASE(the_body_marks_the_object_before_a_waiter_gets_in),
 	KUNIT_CASE(a_body_may_release_them_itself),
 	KUNIT_CASE(without_the_flag_the_recovery_is_refused),
 	KUNIT_CASE(anything_else_refuses_before_the_body_or_a_release),
+	KUNIT_CASE(part_of_a_larger_lock_is_never_released),
 	KUNIT_CASE(a_lock_that_may_be_freed_is_not_touched),
-	KUNIT_CASE(a_lock_that_cannot_be_freed_is_released),
-	KUNIT_CASE(an_inode_is_put_only_with_its_own_flag),
+	KUNIT_CASE(without_a_body_it_is_released_before_the_older_call),
+	KUNIT_CASE(a_lock_that_cannot_be_freed_waits_for_the_body),
 	{}
 };
 

@@ -32,8 +32,10 @@
 
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 9, 0)
 #define kt_alloc_disk(tags) blk_mq_alloc_disk(tags, NULL, NULL)
+#define kt_alloc_bio_disk() blk_alloc_disk(NULL, NUMA_NO_NODE)
 #else
 #define kt_alloc_disk(tags) blk_mq_alloc_disk(tags, NULL)
+#define kt_alloc_bio_disk() blk_alloc_disk(NUMA_NO_NODE)
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)

@@ -14,6 +14,7 @@
 #include "compat.h"
 
 #define DEBUGFS	"/sys/kernel/debug/kdefer/"
+#define SYSFS	"/sys/kernel/kdefer/"
 #define TRACEFS	"/sys/kernel/tracing/"
 #define PARAMS	"/sys/module/kdefer/parameters/"
 

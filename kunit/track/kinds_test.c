@@ -286,7 +286,7 @@ static void *mapped;
 
 FORM(folio_locked, "folio lock", DONE(folio_lock(folio)), folio_unlock(folio));
 FORM(buffer_held, "buffer lock", DONE(lock_buffer(&buffer)), unlock_buffer(&buffer));
-FORM_WITH(page_mapped, "kmap_atomic()", DONE(mapped = kmap_atomic(&folio->page)),
+FORM_WITH(atomic_mapping, "kmap_atomic()", DONE(mapped = kmap_atomic(&folio->page)),
 	  kunmap_atomic(mapped), 0, true);
 
 static void unlock_folio_later(struct work_struct *work)
@@ -307,7 +307,7 @@ static void folios_and_buffers(struct kunit *test)
 {
 	folio = folio_alloc(GFP_KERNEL, 0);
 	KUNIT_ASSERT_NOT_NULL(test, folio);
-	EXPECT_TRACKED(test, &folio_locked, &buffer_held, &page_mapped);
+	EXPECT_TRACKED(test, &folio_locked, &buffer_held, &atomic_mapping);
 
 	/* A lock that some I/O is about to drop is waited for. */
 	KUNIT_EXPECT_KPANIC(test, hand_folio_to_io, NULL, KPANIC_EXPLICIT);
@@ -374,8 +374,8 @@ static blk_status_t refuse_request(struct blk_mq_hw_ctx *hardware, const struct 
 
 static struct request_queue *queue;
 
-FORM(frozen, "frozen queue", DONE(kt_freeze_queue(queue)), kt_unfreeze_queue(queue));
-FORM(quiesced, "quiesced queue", DONE(blk_mq_quiesce_queue(queue)), blk_mq_unquiesce_queue(queue));
+FORM(frozen_queue, "frozen queue", DONE(kt_freeze_queue(queue)), kt_unfreeze_queue(queue));
+FORM(quiesced_queue, "quiesced queue", DONE(blk_mq_quiesce_queue(queue)), blk_mq_unquiesce_queue(queue));
 
 static void block_queues(struct kunit *test)
 {
@@ -392,7 +392,7 @@ static void block_queues(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, add_disk(disk), 0);
 	queue = disk->queue;
 
-	EXPECT_TRACKED(test, &frozen, &quiesced);
+	EXPECT_TRACKED(test, &frozen_queue, &quiesced_queue);
 	del_gendisk(disk);
 	put_disk(disk);
 	blk_mq_free_tag_set(&tags);

@@ -19,6 +19,8 @@ FILES = {path.name.removesuffix("_test.c"): path
 NAMES = sorted(FILES)
 # Names that SUITE took in an earlier release, and what they are called now.
 ALIASES = {"trial": "expect"}
+# This suite leaves modules that cannot be unloaded, so kdefer cannot be either.
+PINS = "pin"
 
 
 def tolerant(guest: Guest) -> Guest:
@@ -46,7 +48,7 @@ def guest_for(suite: str) -> tuple[str, Callable[[Guest], Guest]]:
         return suite, interruptible
     # An oops turns lockdep off and taints the kernel, which would weaken any
     # suite that ran after it.
-    if "kt_oops_" in source:
+    if "kt_oops_" in source or suite == PINS:
         return suite, tolerant
     if "kt_trouble_begin" in source:
         return "warning", tolerant
@@ -65,8 +67,9 @@ def run(get_kernel: Callable[[], Kernel], title: str,
         support.append("cbor")
     script = [*(f"insmod {file.name}" for file in kernel.kunit_modules),
               *(f"insmod {name}.ko" for name in ("kdefer", *support)),
-              *(f"suite {name}" for name in names),
-              *(f"rmmod {name}" for name in support), "unload_kdefer"]
+              *(f"suite {name}" for name in names)]
+    if PINS not in names:
+        script += [*(f"rmmod {name}" for name in support), "unload_kdefer"]
     return judge(adapt(Guest(title, kernel, files, "\n".join(script))))
 
 

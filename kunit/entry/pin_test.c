@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Tests that nothing outlives its memory or its code, and that no more is pinned than that needs. */
+#include "support.h"
+
+/* Loads a copy of victim.c, has it run into @bug, and returns its state.  It must be stopped. */
+static const char *state_after(struct kunit *test, const char *module, const char *bug)
+{
+	return kt_sh(test, "m=%s; insmod /work/$m.ko; echo %s >/sys/module/$m/parameters/bug; "
+		     "cd " SYSFS "$m; grep -qx 1 blown; echo bugs=$(cat bugs) pinned=$(cat pinned)",
+		     module, bug);
+}
+
+/* rmmod must fail at once, and finds its reason among the module's holders. */
+static void expect_pinned(struct kunit *test, const char *module, const char *bug, const char *reason)
+{
+	kt_trouble_begin();
+	KUNIT_EXPECT_STREQ(test, state_after(test, module, bug), "bugs=1 pinned=1\n");
+	EXPECT_HAS(test, kt_trouble_end(test),
+		   kt_format(test, "%s is pinned until the next boot: the failed call %s", module, reason));
+	kt_sh(test, "m=%s; if rmmod $m; then exit 1; fi; "
+	      "until [ -e /sys/module/$m/holders/kdefer_pinned_it_after_a_bug ]; do sleep 0.1; done",
+	      module);
+}
+
+static void a_failed_probe_keeps_its_memory(struct kunit *test)
+{
+	expect_pinned(test, "kdefer_victim_1", "probe", "may have left a timer");
+	EXPECT_TRAIL(test, "u");
+}
+
+static void a_registration_keeps_its_code(struct kunit *test)
+{
+	expect_pinned(test, "kdefer_victim_2", "node", "may have left a timer");
+}
+
+#define MOUNT "mkdir -p /tmp/victim; mount -t ramfs none /tmp/victim"
+
+static void an_inode_that_was_handed_on_pins_nothing(struct kunit *test)
+{
+	kt_sh(test, MOUNT);
+	KUNIT_EXPECT_STREQ(test, state_after(test, "kdefer_victim_3", "consumed_inode"), "bugs=1 pinned=0\n");
+	EXPECT_TRAIL(test, "1");
+	kt_sh(test, "umount /tmp/victim; rmmod kdefer_victim_3");
+}
+
+/* The kernel would complain of a busy inode if the filesystem were shut down. */
+static void a_leaked_inode_keeps_its_filesystem(struct kunit *test)
+{
+	kt_sh(test, MOUNT);
+	expect_pinned(test, "kdefer_victim_3", "leaked_inode", "has leaked an inode");
+	EXPECT_TRAIL(test, "12");
+	kt_sh(test, "umount /tmp/victim");
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(a_failed_probe_keeps_its_memory),
+	KUNIT_CASE(a_registration_keeps_its_code),
+	KUNIT_CASE(an_inode_that_was_handed_on_pins_nothing),
+	KUNIT_CASE(a_leaked_inode_keeps_its_filesystem),
+	{}
+};
+
+KT_SUITE("pin", cases);
