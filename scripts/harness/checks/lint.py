@@ -11,7 +11,7 @@ from ..base.packages import need
 from ..base.tally import Tally, tally_of_command
 from ..machines import modules
 from ..machines.kernels import DEBUG
-from . import checkpatch, imports, layers, planted_trees
+from . import checkpatch, imports, layers, planted_trees, tables
 
 PACKAGE = ROOT / "scripts/harness"
 
@@ -58,7 +58,10 @@ def main() -> int:
         *(Job(f"layers, by symbols on {arch.name}",
               partial(layers_by_symbols, arch)) for arch in chosen_arches()),
         Job("import cycles", partial(imports.check, PACKAGE)),
+        Job("the manual's tables", partial(tables.check, ROOT)),
         *planted_trees.jobs(),
+        Job("the check of tables, on planted mismatches",
+            tables.test_on_planted_mismatches),
         linter("shellcheck", ["shellcheck", "-x", "-P", "SCRIPTDIR", *shell]),
         linter("flake8", ["/usr/bin/flake8",
                           *files("*.py", "scripts/kdefer-harden")]),

@@ -1,0 +1,155 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Checks that the manual's tables of holdings agree with those in the code.
+
+In the manual, the first cell of a row has the words that the log uses, each
+as a literal, and the second has their outcome.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..base.tally import Tally
+from .planted_trees import expect
+
+MANUAL = "Documentation/safety.rst"
+KINDS = "kmod/verdict/kinds.h"
+FIELDS = "include/linux/kdefer/impl/task.h"
+
+KIND_ROW = re.compile(r'^KIND\(\w+,\s*"([^"]+)",([^,]+),', re.MULTILINE)
+FIELD_ROW = re.compile(r'^\tF\(\w+,[\w\s\\]+,[\s\\]*"([^"]+)"', re.MULTILINE)
+# A kind that has none of these traits is "refused".
+OUTCOMES = {"RELEASED": "released", "GIVEN_TO_IO": "awaited",
+            "REFERENCE": "pinned", "MAY_STAY_OFF": "abandoned"}
+
+# This is the words for a holding, and its outcome or "" if any will do.
+Holding = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Sources:
+    """The text of each of the three files."""
+
+    manual: str
+    kinds: str
+    fields: str
+
+
+def read(root: Path) -> Sources:
+    return Sources(*((root / name).read_text()
+                     for name in (MANUAL, KINDS, FIELDS)))
+
+
+def in_kinds(text: str) -> Iterator[Holding]:
+    for words, traits in KIND_ROW.findall(text):
+        yield words, next((OUTCOMES[trait]
+                           for trait in re.findall(r"\w+", traits)
+                           if trait in OUTCOMES), "refused")
+
+
+def in_fields(text: str) -> Iterator[Holding]:
+    """The table of fields does not say what a recovery does about each."""
+    return ((words, "") for words in FIELD_ROW.findall(text))
+
+
+def in_manual(text: str, table: str) -> Iterator[Holding]:
+    indented = re.search(rf"^ +:name: {table}\n((?:(?: .*)?\n)*)", text,
+                         re.MULTILINE)
+    _, *rows = re.split(r"\n +\* -", indented[1] if indented else "")
+    for row in rows[1:]:
+        holdings, outcome, *_ = [*re.split(r"\n +-(?!\S)", row), ""]
+        for words in re.findall(r"``(.+?)``", " ".join(holdings.split())):
+            yield words, outcome.strip()
+
+
+def differences(header: str, coded: list[Holding],
+                shown: list[Holding]) -> Iterator[str]:
+    outcomes = dict(shown)
+    # A kind has a row for each configuration in which it differs.
+    for words, outcome in dict.fromkeys(coded):
+        if words not in outcomes:
+            yield f'{MANUAL} lacks "{words}", which {header} has'
+        elif outcome and outcome != outcomes[words]:
+            yield (f'"{words}" is {outcome} in {header}, but '
+                   f"{outcomes[words] or 'nothing'} in {MANUAL}")
+    for words, count in Counter(words for words, _ in shown).items():
+        if words not in dict(coded):
+            yield f'{MANUAL} has "{words}", which {header} lacks'
+        elif count > 1:
+            yield f'{MANUAL} has "{words}" more than once'
+
+
+def compare(sources: Sources) -> Tally:
+    tally = Tally()
+    for header, table, coded, rows in (
+            (KINDS, "table-of-kinds", list(in_kinds(sources.kinds)),
+             sources.kinds.count("\nKIND(")),
+            (FIELDS, "table-of-fields", list(in_fields(sources.fields)),
+             sources.fields.count("\n\tF("))):
+        found = list(differences(header, coded,
+                                 list(in_manual(sources.manual, table))))
+        if not rows or len(coded) != rows:
+            found.append(f"only {len(coded)} of the {rows} rows of {header} "
+                         "can be read")
+        tally.check(not found, "\n".join(found))
+    return tally
+
+
+def check(root: Path) -> Tally:
+    return compare(read(root))
+
+
+GOOD = Sources(
+    manual="""
+.. list-table::
+   :name: table-of-kinds
+
+   * - Holding
+     - Outcome
+   * - ``mutex``, ``rwsem for
+       reading``
+     - released
+     - Also through ``inode_lock()``.
+   * - ``RTNL``
+     - refused
+
+.. list-table::
+   :name: table-of-fields
+
+   * - Holding
+     - Outcome
+   * - ``block plug``
+     - refused
+""",
+    kinds="""
+KIND(MUTEX, "mutex", OWNED | RELEASED, true, mutex_unlock(object))
+KIND(RWSEM_READ, "rwsem for reading", RELEASED, true, up_read(object))
+KIND(RTNL, "RTNL", 0, true, 0)
+""",
+    fields='\n\tF(plug, unsigned long, "block plug", task->plug)\n')
+
+# Each case replaces some text in one file, and gives what the check must say.
+PLANTED = (
+    ("manual", "Also", "And", ""),
+    ("manual", "``mutex``, ", "", 'lacks "mutex"'),
+    ("manual", "``RTNL``", "``RTNL``, ``BKL``", 'has "BKL", which'),
+    ("manual", "``RTNL``", "``RTNL``, ``RTNL``", "more than once"),
+    ("manual", "released", "refused", '"mutex" is released in'),
+    ("manual", "table-of-fields", "fields", 'lacks "block plug"'),
+    ("kinds", '"RTNL", 0', '"RTNL", REFERENCE', '"RTNL" is pinned in'),
+    ("kinds", "KIND(RTNL", 'KIND(A, "a", 0, 1, 0)\nKIND(RTNL', 'lacks "a"'),
+    ("kinds", "KIND(RTNL", "KIND(A, WORDS)\nKIND(RTNL", "3 of the 4 rows"),
+    ("fields", "\n\tF(", '\n\tF(b, u8, "b", 0)\n\tF(', 'lacks "b"'),
+    ("fields", '"block plug"', '"plug"', 'has "block plug", which'),
+)
+
+
+def test_on_planted_mismatches() -> Tally:
+    tally = Tally()
+    for file, old, new, complaint in PLANTED:
+        planted = replace(GOOD, **{
+            file: getattr(GOOD, file).replace(old, new)})
+        tally += expect(compare(planted), complaint, f"{new} in {file}")
+    return tally
