@@ -43,7 +43,7 @@ def failure(row: contracts.Row) -> Iterator[str]:
 def lines() -> Iterator[str]:
     for section, rows in itertools.groupby(contracts.read(contracts.TABLE),
                                            lambda row: row.section):
-        yield from [section, "=" * len(section), "", ".. list-table::",
+        yield from [section, "-" * len(section), "", ".. list-table::",
                     "   :header-rows: 1", "   :widths: 50 50", "",
                     "   * - Role", "     - Failure"]
         for row in rows:
