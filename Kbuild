@@ -8,12 +8,12 @@ obj-m := kdefer.o
 # These are the layers, from the top.  Each uses only those that come after it.
 kdefer-objects := main
 kdefer-objects += $(addprefix testing/,inject $(if $(CONFIG_KUNIT),expect run))
-kdefer-objects += $(addprefix inspect/,debugfs sysfs tasks)
+kdefer-objects += $(addprefix inspect/,debugfs events sysfs tasks)
 kdefer-objects += $(addprefix fault/,hook hook_$(SRCARCH) policy probe_check \
 	$(if $(CONFIG_X86),decode_x86 entry_x86))
 kdefer-objects += track/stand_ins
-kdefer-objects += $(addprefix panic/,arm_$(SRCARCH) fatal grow lifetime raise recover search unwind)
-kdefer-objects += $(addprefix entry/,entry fuse)
+kdefer-objects += $(addprefix panic/,arm_$(SRCARCH) bugs fatal grow lifetime raise recover search unwind)
+kdefer-objects += $(addprefix entry/,entry fuse object)
 kdefer-objects += $(addprefix verdict/,balance early frames kinds ledger roles verdict)
 kdefer-objects += $(addprefix report/,history log text)
 kdefer-objects += $(addprefix stack/,cache room segment)

@@ -11,6 +11,8 @@ static void task_oopses(struct pt_regs *regs)
 {
 	kdefer_hook_explain_oops(regs);
 	kdefer_abandon_task();
+	if (atomic_read(&__kdefer_blown_fuses))
+		kdefer_announce();
 }
 
 static void task_exits(void)
@@ -69,7 +71,7 @@ static int __init kdefer_init(void)
 		kreturn(err);
 	kdefer_on_error(kdefer_sysfs_exit);
 
-	kdefer_fuse_init(kdefer_sysfs_update);
+	kdefer_fuse_init(kdefer_events_send);
 	err = kdefer_watch_init(&watcher);
 	if (err)
 		kreturn(err);

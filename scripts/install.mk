@@ -4,6 +4,7 @@
 .PHONY: install uninstall not-under-dkms
 
 home = $(DESTDIR)/usr/src/kdefer
+udev-rules = $(DESTDIR)/usr/lib/udev/rules.d
 # The release comes from this header because, in Debian's 6.1, the file
 # kernel.release differs from "uname -r".
 release = $(shell cut -d'"' -f2 "$(KDIR)/include/generated/utsrelease.h")
@@ -21,6 +22,10 @@ install: not-under-dkms modules ## install the module and what clients build wit
 	install -D -m 755 -t "$(home)/scripts" scripts/kdefer-harden
 	install -D -m 644 -t "$(home)/scripts/harden" scripts/harden/*.*
 	install -D -m 644 -t "$(home)/scripts/drgn" scripts/drgn/*.py
+	install -D -m 755 -t "$(DESTDIR)/usr/sbin" scripts/kdefer-restart
+	install -D -m 644 -t "$(udev-rules)" scripts/60-kdefer.rules
+	install -d "$(DESTDIR)/usr/bin"
+	ln -sf ../src/kdefer/scripts/kdefer-harden "$(DESTDIR)/usr/bin"
 	find include -name '*.h' -exec install -D -m 644 {} "$(home)/{}" \;
 	$(call depmod,$(release))
 
@@ -34,6 +39,8 @@ uninstall: not-under-dkms ## undo that, for every kernel (DESTDIR)
 		$(call depmod,$$release); \
 	done
 	rm -r "$(home)/include" "$(home)/scripts" "$(home)/symvers"
+	rm -f "$(DESTDIR)/usr/sbin/kdefer-restart" "$(DESTDIR)/usr/bin/kdefer-harden" \
+		"$(udev-rules)/60-kdefer.rules"
 	rmdir "$(home)"
 
 not-under-dkms:

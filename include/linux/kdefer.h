@@ -476,9 +476,8 @@ do {										\
 /**
  * kdefer_catch_faults() - until this block ends, turn more faults into panics
  *
- * By default only a division by zero and an access near address 0, as through
- * NULL or an ERR_PTR(), become panics, with a warning.  After this, so do wild
- * and read-only addresses, calls through NULL and BUG(), and there is no warning.
+ * By default only the faults of %KDEFER_SURVIVE_DEFAULT become panics, with a warning.
+ * After this, so do wild and read-only addresses and BUG(), and there is no warning.
  * A recovering call must still be pending, with only client code between it and
  * the fault.  The choice does not reach past a kpanic_barrier(), nor into a
  * callback from code that does not use kdefer.

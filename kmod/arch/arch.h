@@ -66,6 +66,9 @@ extern const char kdefer_arch_touch_instruction[];
  */
 void kdefer_arch_repeat(const struct kdefer_exception *exception, unsigned long addr);
 
+/* Prints the line "Code:" of an oops, where a WARN() leaves that out. */
+void kdefer_arch_print_code(const struct kdefer_exception *exception);
+
 /* Whether @addr is mapped to memory, and not to a device that a read could disturb. */
 bool kdefer_arch_is_ram(unsigned long addr);
 

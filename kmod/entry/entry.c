@@ -33,9 +33,9 @@ static bool body_runs_under_locks(const struct kdefer_entry_site *site)
 	return site->run_body && (site->flags & KDEFER_RELEASE_LOCKS);
 }
 
-static void release_line(struct kdefer_context *ctx, struct kdefer_record *entry, int i)
+static void release_line(struct kdefer_facts *facts, struct kdefer_record *entry, int i)
 {
-	static DEFINE_RATELIMIT_STATE(limit, DEFAULT_RATELIMIT_INTERVAL, 64);
+	struct kdefer_context *ctx = facts->ctx;
 	struct kdefer_line line = *kdefer_line(kdefer_ledger(ctx), i);
 	struct kdefer_record *rec;
 
@@ -47,19 +47,19 @@ static void release_line(struct kdefer_context *ctx, struct kdefer_record *entry
 	kdefer_ledger_remove(ctx, i);
 	kdefer_release(&line);
 	atomic_long_inc(&client_of(entry)->locks_released);
-	if (__ratelimit(&limit))
-		pr_warn("%s() has released: %s, taken by %pB\n", kdefer_untag(entry->site)->func,
-			kdefer_kind_words(line.kind), (void *)(long)line.ip);
+	if (facts->released < KDEFER_RELEASES_NAMED)
+		facts->first_released[facts->released] = line;
+	facts->released++;
 }
 
 /* Releases the lines that are due, newest first, down to index @first. */
-static void release_due(struct kdefer_context *ctx, struct kdefer_record *entry, int first)
+static void release_due(struct kdefer_facts *facts, struct kdefer_record *entry, int first)
 {
 	struct kdefer_line *line;
 
-	kdefer_for_each_line(line, i, kdefer_ledger(ctx), first)
+	kdefer_for_each_line(line, i, kdefer_ledger(facts->ctx), first)
 		if (line->due)
-			release_line(ctx, entry, i);
+			release_line(facts, entry, i);
 }
 
 /* Whether line @i is a lock that the frames below the entry hold. */
@@ -69,7 +69,10 @@ static bool is_held_lock(struct kdefer_facts *facts, int i)
 	       kdefer_is_left(facts, facts->recovery, i);
 }
 
-/* A guard that only unlocks will not drop a lock that is newer than itself, and nothing else will. */
+/*
+ * Whether it is certain by now that the panic leaves a bare lock, which makes it a bug.  That
+ * is so at the entry itself, and before it if all the calls from @rec on only unlock.
+ */
 static bool leaves_lock_at(struct kdefer_facts *facts, struct kdefer_record *rec)
 {
 	struct kdefer_line *line;
@@ -87,12 +90,43 @@ static bool leaves_lock_at(struct kdefer_facts *facts, struct kdefer_record *rec
 	return false;
 }
 
+static struct kdefer_client *taker_of(const struct kdefer_line *line)
+{
+	return kdefer_running_client((void *)(long)line->ip);
+}
+
+/* A library module whose code the bug has cut short is as damaged as the module that called it. */
+static struct kdefer_client *count_against(struct kdefer_client *other, struct kdefer_client *client)
+{
+	if (other && other != client)
+		kdefer_fuse_count_bug(other);
+	return other && kdefer_is_blown(other) ? other : NULL;
+}
+
+/* The entry's caller may be the module too, so the locks that are older than the entry count as well. */
+static void mark_half_updates(struct kdefer_facts *facts, struct kdefer_client *client)
+{
+	const struct kdefer_line *line;
+
+	if (!facts->is_bystander)
+		count_against(kdefer_running_client((void *)facts->culprit), client);
+	if (!kdefer_ledger_open(facts->ctx))
+		return;
+	kdefer_for_each_line(line, i, kdefer_ledger(facts->ctx), 0) {
+		if (line->dropped || !kdefer_kind_is(line->kind, KDEFER_RELEASED))
+			continue;
+		if (kdefer_is_blown(client))
+			kdefer_fuse_suspect(client, line->object);
+		if (i >= kdefer_lines_before(facts->recovery) && count_against(taker_of(line), client))
+			kdefer_fuse_suspect(taker_of(line), line->object);
+	}
+}
+
 static void count_towards_fuse(struct kdefer_facts *facts, struct kdefer_record *rec)
 {
 	struct kdefer_record *entry = facts->recovery;
 	const struct kdefer_entry_site *site = kdefer_entry_site(entry);
 	struct kdefer_client *client = client_of(entry);
-	const struct kdefer_line *line;
 	bool blown;
 
 	if (facts->counted_by != entry) {
@@ -110,11 +144,8 @@ static void count_towards_fuse(struct kdefer_facts *facts, struct kdefer_record 
 	facts->may_release = blown || (site->flags & KDEFER_RELEASE_LOCKS);
 	facts->may_pin = blown || (site->flags & KDEFER_RELEASE_INODES);
 
-	/* The entry's caller may be the module too, so its locks count as well. */
-	if (blown && facts->is_bug && kdefer_ledger_open(facts->ctx))
-		kdefer_for_each_line(line, i, kdefer_ledger(facts->ctx), 0)
-			if (!line->dropped && kdefer_kind_is(line->kind, KDEFER_RELEASED))
-				kdefer_fuse_suspect(client, line->object);
+	if (facts->is_bug)
+		mark_half_updates(facts, client);
 }
 
 /* A line that is stale must not take a count below where the entry's caller has it. */
@@ -148,12 +179,12 @@ static void release_before(struct kdefer_facts *facts, struct kdefer_record *rec
 		if (!is_held_lock(facts, i))
 			continue;
 		/* Locks end newest first, so one that must stay keeps the older ones too. */
-		in_turn = in_turn && is_newer && facts->is_bug && kdefer_can_release(line) &&
+		in_turn = in_turn && is_newer && facts->is_bug && kdefer_entry_can_settle(facts, line) &&
 			  !line->may_be_freed && counts_allow_release(facts, line) &&
 			  !kdefer_is_claimed(facts, rec, line) &&
 			  (spins || !body_runs_under_locks(entry_site) || (blown && !lasts));
 		if (in_turn)
-			release_line(facts->ctx, facts->recovery, i);
+			release_line(facts, facts->recovery, i);
 		else if (!lasts && (is_newer || !kdefer_only_unlocks(site)))
 			line->may_be_freed = true;
 	}
@@ -198,6 +229,7 @@ static void contain(struct kdefer_record *entry)
 {
 	struct kdefer_client *client = client_of(entry);
 	enum kdefer_role role = kdefer_role_of(entry);
+	struct super_block *sb;
 
 	if (role == KDEFER_ROLE_PROBE)
 		kdefer_abandon_device(kdefer_device_of(entry));
@@ -205,8 +237,14 @@ static void contain(struct kdefer_record *entry)
 		WRITE_ONCE(client->failed_interrupt, kdefer_entry_site(entry));
 	if (role == KDEFER_ROLE_WRITE_INODE && kdefer_is_blown(client))
 		fail_later_syncs(kdefer_entry_of(entry)->first);
-	if (kdefer_role_needs_pin(entry))
-		kdefer_pin(client, "the failed call may have left a timer, work, an interrupt, a thread or a registration that needs its code");
+	if (!kdefer_role_needs_pin(entry))
+		return;
+
+	kdefer_pin(client, "the failed call may have left a timer, work, an interrupt, a thread or a registration that needs its code");
+	/* Unmounting would free the filesystem's own data under what is left running. */
+	sb = kdefer_notes(entry) & KDEFER_STARTED ? kdefer_mount_of(entry) : NULL;
+	if (sb)
+		atomic_inc_not_zero(&sb->s_active);
 }
 
 void kdefer_entry_fail(struct kdefer_facts *facts, struct kdefer_record *entry,
@@ -231,25 +269,23 @@ void kdefer_entry_fail(struct kdefer_facts *facts, struct kdefer_record *entry,
 		if (!body_runs_under_locks(site) || kdefer_kind_is(line->kind, KDEFER_FORBIDS_SLEEP))
 			first_before_body = i;
 	}
-	if (facts->is_bug)
+	if (facts->is_bug || facts->is_accident)
 		contain(entry);
 
-	release_due(facts->ctx, entry, first_before_body);
+	release_due(facts, entry, first_before_body);
 	while (rcu_preempt_depth() > then->rcu) {
 		__acquire(RCU);
 		rcu_read_unlock();
 	}
 	if (site->run_body)
 		site->run_body(kdefer_entry_of(entry), panic, true);
-	release_due(facts->ctx, entry, kdefer_lines_before(entry));
+	kdefer_entry_release(facts, entry);
 }
 
-void __kdefer_entry_release(struct kdefer_entry_record *rec)
+void kdefer_entry_release(struct kdefer_facts *facts, struct kdefer_record *entry)
 {
-	if (rec)
-		release_due(rec->resume.ctx, &rec->head, kdefer_lines_before(&rec->head));
+	release_due(facts, entry, kdefer_lines_before(entry));
 }
-EXPORT_SYMBOL_GPL(__kdefer_entry_release);
 
 bool __kdefer_entry_passed_on(struct kdefer_entry_record *rec, const void *object)
 {
@@ -280,16 +316,20 @@ static bool is_turned_away(struct kdefer_record *entry, enum kdefer_role role)
 	return role < KDEFER_ROLE_COMPLETION && !(site->flags & KDEFER_TEARDOWN);
 }
 
+static bool is_suspect_in(const struct kdefer_client *client, const struct kdefer_line *lock)
+{
+	return client && kdefer_is_blown(client) && kdefer_fuse_is_suspect(client, lock->object);
+}
+
 /*
  * A completion that has begun since the fuse blew must run, half an update or not.  One that
  * was waiting for the lock would have waited for ever after an oops, so it may fail.
  */
-bool kdefer_entry_must_stop(struct kdefer_record *entry, const void *lock, bool waited)
+bool kdefer_entry_must_stop(struct kdefer_record *entry, const struct kdefer_line *lock, bool waited)
 {
-	const struct kdefer_client *client = client_of(entry);
 	enum kdefer_role role;
 
-	if (!kdefer_is_blown(client) || !kdefer_fuse_is_suspect(client, lock))
+	if (!is_suspect_in(client_of(entry), lock) && !is_suspect_in(taker_of(lock), lock))
 		return false;
 	role = kdefer_role_of(entry);
 	return is_turned_away(entry, role) ||
@@ -324,6 +364,8 @@ void __kdefer_entry_failed(struct kdefer_entry_record *rec)
 
 	kdefer_segment_trim();
 	kdefer_pop(rec->resume.ctx, &rec->head);
+	if (unlikely(atomic_read(&__kdefer_blown_fuses)))
+		kdefer_announce();
 	wait_if_thread(site);
 }
 EXPORT_SYMBOL_GPL(__kdefer_entry_failed);

@@ -15,15 +15,17 @@ void kdefer_entry_approach(struct kdefer_facts *facts, struct kdefer_record *rec
 void kdefer_entry_fail(struct kdefer_facts *facts, struct kdefer_record *entry,
 		       const struct kpanic *panic);
 
+/* A body that is running may have the rest of the locks released before it ends. */
+void kdefer_entry_release(struct kdefer_facts *facts, struct kdefer_record *entry);
+
 /* Whether the call under @entry must fail now that it has @lock, for which it @waited or not. */
-bool kdefer_entry_must_stop(struct kdefer_record *entry, const void *lock, bool waited);
+bool kdefer_entry_must_stop(struct kdefer_record *entry, const struct kdefer_line *lock, bool waited);
+
+/* object.c finds what the call under @entry is about.  The first gives NULL unless that is a mount. */
+struct super_block *kdefer_mount_of(struct kdefer_record *entry);
+void kdefer_name_object(struct kdefer_object *object, struct kdefer_record *entry);
 
 #define KDEFER_BLOWN_TEXT "the module's fuse has blown"
-
-static inline bool kdefer_is_blown(const struct kdefer_client *client)
-{
-	return atomic_read(&client->blown);
-}
 
 /* Whether the code at @ip belongs to a module whose fuse has blown. */
 static __always_inline bool kdefer_is_stopped(unsigned long ip)
@@ -43,7 +45,7 @@ void kdefer_fuse_count_bug(struct kdefer_client *client);
 /* Whether the module is sure to be stopped once its next bug has reached an entry. */
 bool kdefer_fuse_would_blow(const struct kdefer_client *client);
 
-void kdefer_fuse_blow(struct kdefer_client *client);
+void kdefer_fuse_blow(struct kdefer_client *client, bool by_root);
 void kdefer_fuse_mend(struct kdefer_client *client);
 
 /* A suspect lock was held as a call failed, so what it protects may be half updated. */
@@ -56,7 +58,11 @@ void kdefer_pin(struct kdefer_client *client, const char *why);
 /* This ends the task if @client is pinned, and its memory is about to be freed all the same. */
 void kdefer_fuse_forget(struct kdefer_client *client);
 
-/* @changed is called soon after any client is stopped, mended or pinned, and may sleep. */
+/*
+ * This has @changed called soon, where it may sleep.  A fuse that blows does not announce
+ * itself, since nobody must restart the module before the failed call has pinned it or not.
+ */
+void kdefer_announce(void);
 void kdefer_fuse_init(void (*changed)(void));
 void kdefer_fuse_exit(void);
 

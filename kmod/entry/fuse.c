@@ -26,15 +26,32 @@ static void start_change_work(struct irq_work *unused)
 
 static DEFINE_IRQ_WORK(change_irq_work, start_change_work);
 
-void kdefer_fuse_blow(struct kdefer_client *client)
+void kdefer_announce(void)
 {
-	if (atomic_xchg(&client->blown, true))
-		return;
-	atomic_inc(&__kdefer_blown_fuses);
-	smp_mb__after_atomic(); /* Whoever sees a lock that is dropped after this, sees the fuse too. */
-	pr_err("the fuse of %s has blown, so it takes no new request and writes to no disk\n",
-	       client->mod->name);
 	irq_work_queue(&change_irq_work);
+}
+
+/* Returns false if the fuse was in that state already. */
+static bool set_blown(struct kdefer_client *client, bool blown)
+{
+	int changes = atomic_read(&client->fuse_changes);
+
+	do {
+		if ((changes & 1) == blown)
+			return false;
+	} while (!atomic_try_cmpxchg(&client->fuse_changes, &changes, changes + 1));
+	atomic_add(blown ? 1 : -1, &__kdefer_blown_fuses);
+	smp_mb__after_atomic(); /* Whoever sees a lock that is dropped after this, sees the fuse too. */
+	return true;
+}
+
+void kdefer_fuse_blow(struct kdefer_client *client, bool by_root)
+{
+	if (!kdefer_is_blown(client))
+		WRITE_ONCE(client->stopped_by_root, by_root);
+	if (set_blown(client, true))
+		pr_err("the fuse of %s has blown, so it takes no new request and writes to no disk\n",
+		       client->mod->name);
 }
 
 void kdefer_fuse_mend(struct kdefer_client *client)
@@ -42,10 +59,7 @@ void kdefer_fuse_mend(struct kdefer_client *client)
 	atomic_long_set(&client->towards_fuse, 0);
 	atomic_set(&client->suspect_count, 0);
 	WRITE_ONCE(client->failed_interrupt, NULL);
-	if (!atomic_xchg(&client->blown, false))
-		return;
-	atomic_dec(&__kdefer_blown_fuses);
-	irq_work_queue(&change_irq_work);
+	set_blown(client, false);
 }
 
 void kdefer_fuse_count_panic(struct kdefer_client *client)
@@ -54,14 +68,13 @@ void kdefer_fuse_count_panic(struct kdefer_client *client)
 
 	atomic_long_inc(&client->entry_panics);
 	if (fuse && fuse != KDEFER_FUSE_NEVER && atomic_long_inc_return(&client->towards_fuse) >= fuse)
-		kdefer_fuse_blow(client);
+		kdefer_fuse_blow(client, false);
 }
 
 void kdefer_fuse_count_bug(struct kdefer_client *client)
 {
-	atomic_long_inc(&client->bugs);
 	if (!READ_ONCE(client->policy.fuse))
-		kdefer_fuse_blow(client);
+		kdefer_fuse_blow(client, false);
 }
 
 bool kdefer_fuse_would_blow(const struct kdefer_client *client)
@@ -101,7 +114,7 @@ void kdefer_pin(struct kdefer_client *client, const char *why)
 		return;
 	__module_get(client->mod);
 	pr_err("%s is pinned until the next boot: %s\n", client->mod->name, why);
-	irq_work_queue(&change_irq_work);
+	kdefer_announce();
 }
 
 /* The loader frees a module whose init function has failed, whatever references it has. */

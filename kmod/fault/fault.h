@@ -3,6 +3,7 @@
 #ifndef _KDEFER_FAULT_H
 #define _KDEFER_FAULT_H
 
+#include <linux/kprobes.h>
 #include <linux/ptrace.h>
 #include <linux/types.h>
 
@@ -18,6 +19,9 @@ void kdefer_hook_explain_oops(struct pt_regs *regs);
 /* Sets the probes.  Returns NULL, or what the kernel lacks for that. */
 const char *kdefer_arch_hook(void);
 void kdefer_arch_unhook(void);
+
+/* This has the kernel print the WARN() for a survived fault with that fault's place and registers. */
+int kdefer_arch_on_warning(struct kprobe *probe, struct pt_regs *call);
 
 enum kdefer_probe_state {
 	KDEFER_PROBES_FIRE,

@@ -99,6 +99,8 @@ void kdefer_hook_explain_oops(struct pt_regs *regs)
 		pr_err(LEFT_TO_OOPS "%s\n", reason);
 }
 
+static struct kprobe warning_probe = { .symbol_name = "__warn", .pre_handler = kdefer_arch_on_warning };
+
 void __init kdefer_hook_init(void)
 {
 	if (IS_ENABLED(CONFIG_KPROBES) && !kdefer_probe_check_init()) {
@@ -110,12 +112,16 @@ void __init kdefer_hook_init(void)
 		pr_notice("faults in plain C will oops: catching them needs %s\n", missing);
 	else if (kdefer_probe_check() != KDEFER_PROBES_FIRE)
 		pr_notice("faults in plain C will oops while kprobes are disarmed\n");
+	if (!missing && register_kprobe(&warning_probe))
+		pr_notice("the report of a fault will lack its registers: that needs a kprobe on __warn()\n");
 }
 
 void kdefer_hook_exit(void)
 {
 	if (missing)
 		return;
+	if (warning_probe.addr)
+		unregister_kprobe(&warning_probe);
 	kdefer_arch_unhook();
 	kdefer_probe_check_exit();
 }

@@ -98,7 +98,7 @@ static bool redirect(struct pt_regs *next, const struct pt_regs *regs, enum kpan
 	if (!caught)
 		return false;
 
-	caught->exception = (struct kdefer_exception){ regs->user_regs, kind != KPANIC_TRAP, esr, (char *)text };
+	caught->exception = (struct kdefer_exception){ *regs, kind != KPANIC_TRAP, esr, (char *)text };
 	next->regs[0] = (unsigned long)caught;
 	next->regs[29] = regs->regs[29];
 	next->regs[30] = fault.bad_call ? ip : ip + AARCH64_INSN_SIZE;
@@ -138,7 +138,7 @@ static const struct kdefer_caught_fault *restore_original(struct pt_regs *regs)
 		kdefer_repeated_fault(regs->pc, __kdefer_level(preempt_count()));
 
 	if (original)
-		regs->user_regs = original->exception.regs;
+		regs->user_regs = original->exception.regs.user_regs;
 	return original;
 }
 
@@ -234,6 +234,19 @@ static int on_die(struct kprobe *probe, struct pt_regs *call)
 	if (comment == BUG_BRK_IMM)
 		regs->pc -= AARCH64_INSN_SIZE; /* The handler of a BUG() goes on to step over its BRK. */
 	return skip_function(call, 0);
+}
+
+/* This probes __warn(file, line, caller, taint, regs, args). */
+int kdefer_arch_on_warning(struct kprobe *probe, struct pt_regs *call)
+{
+	const struct kdefer_caught_fault *fault = kdefer_fault_to_show(call->regs[2]);
+
+	if (fault) {
+		call->regs[0] = 0;
+		call->regs[2] = fault->client_ip;
+		call->regs[4] = (unsigned long)&fault->exception.regs;
+	}
+	return 0;
 }
 
 static struct kprobe last_fixup_probe = {

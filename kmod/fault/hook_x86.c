@@ -175,6 +175,19 @@ static int on_trap(struct notifier_block *block, unsigned long event, void *data
 	return redirect(args->regs, &fault, args->trapnr, 0) ? NOTIFY_STOP : NOTIFY_DONE;
 }
 
+/* This probes __warn(file, line, caller, taint, regs, args). */
+int kdefer_arch_on_warning(struct kprobe *probe, struct pt_regs *call)
+{
+	const struct kdefer_caught_fault *fault = kdefer_fault_to_show(call->dx);
+
+	if (fault) {
+		call->di = 0;
+		call->dx = fault->client_ip;
+		call->r8 = (unsigned long)&fault->exception.regs;
+	}
+	return 0;
+}
+
 static struct notifier_block trap_notifier = {
 	.notifier_call = on_trap,
 	.priority = INT_MIN,

@@ -123,9 +123,10 @@ static enum kdefer_objection find_opt_in(struct kdefer_search *search)
 }
 
 /*
- * For a fault that is survived anyway, an opt-in only silences the warning.  That is
- * not worth a long walk inside an exception, so only this many frames above the
- * recovery are looked at.  That is where a callback has the kernel's frame.
+ * kdefer_catch_faults() does not reach into a callback from the kernel, so the frames between
+ * it and the recovery should be checked.  But for a NULL dereference, which is survived anyway,
+ * the answer only decides whether there is a warning.  That is not worth a long walk inside an
+ * exception, and the kernel's frame is usually just above the recovery, so the walk stops early.
  */
 #define FRAMES_FOR_WARNING 8
 
@@ -186,6 +187,7 @@ static enum kdefer_objection judge(struct kdefer_context *ctx, const struct kdef
 		return objection;
 	caught->recovery = search->found;
 	caught->owner = owner_of(caught->recovery, client_ip);
+	caught->client_ip = client_ip;
 	if (is_bad_argument(fault))
 		caught->ip = client_ip;
 
@@ -233,6 +235,7 @@ struct kdefer_caught_fault *kdefer_fault_claim(struct kdefer_fault *fault)
 	caught->kind = fault->kind;
 	caught->addr = fault->addr;
 	caught->ip = fault->walk.ip;
+	caught->client_ip = caught->ip;
 	caught->warns = false;
 
 	objection = judge(ctx, fault, caught, &search);
@@ -274,6 +277,7 @@ asmlinkage void kdefer_fault_raise(const struct kdefer_caught_fault *caught)
 	__builtin_memcpy(panic->msg, fault_kinds[fault.kind].text, sizeof(fault_kinds->text));
 	u.fault = &fault;
 	u.facts.is_bug = true;
+	u.facts.culprit = fault.client_ip;
 	u.facts.sp = fault.exception.regs.sp;
 	kdefer_reach_skip_to(&u.facts.reach, fault.recovery);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Creating the files of kdefer/ in debugfs, and the simple ones: "history", "stats" and
- * "clients".  Scripts parse these, so no key may change.
+ * Creating the files of kdefer/ in debugfs, and the simple ones: "history", "stats", "clients"
+ * and "bugs".  Scripts parse these, so no key may change.
  */
 #include <linux/debugfs.h>
 #include <linux/module.h>
@@ -22,9 +22,9 @@ void kdefer_show_task(struct seq_file *m, pid_t pid, const char *comm)
 	show_quoted(m, "comm", comm, TASK_COMM_LEN);
 }
 
-void kdefer_show_panic(struct seq_file *m, const struct kdefer_entry *entry)
+void kdefer_show_panic(struct seq_file *m, const struct kdefer_resolved *resolved)
 {
-	const struct kdefer_event *event = &entry->event;
+	const struct kdefer_event *event = &resolved->event;
 	const struct kpanic *p = &event->panic;
 
 	seq_printf(m, "id=%llu parent=%llu ", event->id, event->parent);
@@ -32,7 +32,7 @@ void kdefer_show_panic(struct seq_file *m, const struct kdefer_entry *entry)
 	seq_printf(m, " cpu=%u ctx=%s time=%llu.%06llu kind=%s err=%d state=%s origin=%s",
 		   event->cpu, kdefer_level_name(event->level), event->time / NSEC_PER_SEC,
 		   event->time % NSEC_PER_SEC / NSEC_PER_USEC, kdefer_kind_name(p->kind), p->err,
-		   kdefer_state_name(event->state), entry->origin);
+		   kdefer_state_name(event->state), resolved->origin);
 	if (p->kind == KPANIC_NULL_DEREF && p->addr < KDEFER_NULL_RANGE)
 		seq_printf(m, " addr=%016lx", p->addr);
 	else if (p->kind == KPANIC_BAD_ADDRESS)
@@ -43,15 +43,15 @@ void kdefer_show_panic(struct seq_file *m, const struct kdefer_entry *entry)
 
 static struct dentry *folder;
 
-static void show_finished(void *m, const struct kdefer_entry *entry)
+static void show_finished(void *m, const struct kdefer_resolved *resolved)
 {
-	kdefer_show_panic(m, entry);
-	if (entry->call[0])
+	kdefer_show_panic(m, resolved);
+	if (resolved->call[0])
 		seq_printf(m, "  %s: %s\n",
-			   entry->event.state == KDEFER_RECOVERED ? "recovered by" : "last call",
-			   entry->call);
-	if (entry->skipped_free[0])
-		seq_printf(m, "  leaky: skipped %s\n", entry->skipped_free);
+			   resolved->event.state == KDEFER_RECOVERED ? "recovered by" : "last call",
+			   resolved->call);
+	if (resolved->skipped_free[0])
+		seq_printf(m, "  leaky: skipped %s\n", resolved->skipped_free);
 }
 
 static int history_show(struct seq_file *m, void *unused)
@@ -85,10 +85,15 @@ static int stats_show(struct seq_file *m, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(stats);
 
-static void show_client(void *m, struct kdefer_client *client)
+static void show_module(struct seq_file *m, const struct kdefer_client *client)
 {
 	seq_puts(m, "module=");
 	seq_escape_str(m, client->mod->name, ESCAPE_HEX | ESCAPE_NAP | ESCAPE_APPEND, " \\");
+}
+
+static void show_client(void *m, struct kdefer_client *client)
+{
+	show_module(m, client);
 	seq_printf(m, " tracked=1 faults=%ld fault_limit=%u",
 		   atomic_long_read(&client->faults), kdefer_fault_limit_of(client));
 	seq_printf(m, " entry_panics=%ld locks_released=%ld fuse=%u blown=%d pinned=%d\n",
@@ -103,6 +108,30 @@ static int clients_show(struct seq_file *m, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(clients);
 
+static void show_bugs_of(void *m, struct kdefer_client *client)
+{
+	char origin[KDEFER_ORIGIN_SIZE], function[KDEFER_FUNCTION_SIZE];
+	const struct kdefer_bug *bug;
+
+	for (unsigned int i = 0; (bug = kdefer_bug_at(client, i)); i++) {
+		const struct kpanic panic = { .file = bug->file, .line = bug->line, .ip = bug->ip };
+
+		show_module(m, client);
+		seq_printf(m, " count=%ld kind=%s origin=%s function=%s", atomic_long_read(&bug->count),
+			   kdefer_kind_name(bug->kind), kdefer_origin(origin, &panic),
+			   kdefer_function_text(function, bug->recovery));
+		show_quoted(m, "object", bug->object.name, sizeof(bug->object.name));
+		seq_putc(m, '\n');
+	}
+}
+
+static int bugs_show(struct seq_file *m, void *unused)
+{
+	kdefer_visit_clients(show_bugs_of, m);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(bugs);
+
 DEFINE_SEQ_ATTRIBUTE(kdefer_panics);
 DEFINE_SEQ_ATTRIBUTE(kdefer_defers);
 
@@ -114,6 +143,7 @@ struct dentry *__init kdefer_debugfs_init(void)
 	debugfs_create_file("history", 0400, folder, NULL, &history_fops);
 	debugfs_create_file("stats", 0400, folder, NULL, &stats_fops);
 	debugfs_create_file("clients", 0400, folder, NULL, &clients_fops);
+	debugfs_create_file("bugs", 0400, folder, NULL, &bugs_fops);
 	return folder;
 }
 

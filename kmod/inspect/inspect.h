@@ -14,8 +14,8 @@ void kdefer_debugfs_exit(void);
 
 void kdefer_show_task(struct seq_file *m, pid_t pid, const char *comm);
 
-/* Shows the first line of an entry. */
-void kdefer_show_panic(struct seq_file *m, const struct kdefer_entry *entry);
+/* Shows the first line of a panic. */
+void kdefer_show_panic(struct seq_file *m, const struct kdefer_resolved *resolved);
 
 extern const struct seq_operations kdefer_panics_sops, kdefer_defers_sops;
 
@@ -24,7 +24,8 @@ void kdefer_sysfs_exit(void);
 void kdefer_sysfs_add(struct kdefer_client *client);
 void kdefer_sysfs_remove(struct kdefer_client *client);
 
-/* Brings sysfs up to date with each client that has been stopped or pinned.  This sleeps. */
-void kdefer_sysfs_update(void);
+/* The first tells user space what has changed in any client.  Both sleep. */
+void kdefer_events_send(void);
+void kdefer_events_forget(struct kdefer_client *client);
 
 #endif /* _KDEFER_INSPECT_H */

@@ -112,12 +112,12 @@ static void *task_after(struct seq_file *m, void *task, loff_t *pos)
 
 static noinline void show_panic(struct seq_file *m, const struct kdefer_unwind *u)
 {
-	struct kdefer_entry entry = { .event = u->event };
+	struct kdefer_resolved resolved = { .event = u->event };
 
-	kdefer_entry_resolve(&entry);
-	kdefer_show_panic(m, &entry);
+	kdefer_resolve(&resolved);
+	kdefer_show_panic(m, &resolved);
 	if (u->running)
-		seq_printf(m, "  running: %s\n", entry.call);
+		seq_printf(m, "  running: %s\n", resolved.call);
 }
 
 /* The newest panic comes first, and the task's backtrace goes with it. */

@@ -10,24 +10,46 @@
 #include "arch/arch.h"
 #include "kernel/compat.h"
 
-#define KDEFER_SUSPECT_LOCKS 16
+#define KDEFER_SUSPECT_LOCKS	16
+#define KDEFER_BUG_PLACES	128
+
+/* This is the device or the mount that a call was about.  @sort is NULL if none is known. */
+struct kdefer_object {
+	const char *sort;	/* "interface", "disk", "mount", ... */
+	char name[32];		/* It may be any text, so it is escaped wherever it is shown. */
+};
+
+/* This is one place at which a client has had bugs, and what the first of them was. */
+struct kdefer_bug {
+	unsigned long key;	/* This is 0 until a place takes it, and never changes again. */
+	atomic_long_t count;
+	bool written;		/* What follows is valid, and constant. */
+	u8 kind;		/* an enum kpanic_kind */
+	int line;
+	const char *file;
+	unsigned long ip;
+	const struct kdefer_site *recovery;
+	struct kdefer_object object;
+};
 
 struct kdefer_client {
 	/* These do not change while the client is listed. */
 	struct list_head node;
 	struct module *mod;
 	struct kobject *folder;		/* in sysfs */
+	char *arguments;		/* as they were given to insmod */
 
 	/* Root may change this through sysfs, so each field is read with READ_ONCE(). */
 	struct kdefer_policy policy;
 
 	atomic_long_t faults;		/* the faults in plain C that it has survived */
 	atomic_long_t entry_panics;	/* the panics that reached one of its entries */
-	atomic_long_t bugs;		/* those among them that were bugs */
+	atomic_long_t bugs;		/* the bugs that it has survived, at an entry or not */
 	atomic_long_t locks_released;	/* the locks that its entries have released */
 
 	/* entry/fuse.c writes the rest, in any context and without a lock. */
-	atomic_t blown;
+	atomic_t fuse_changes;		/* This is odd while the fuse is blown. */
+	bool stopped_by_root;
 	atomic_t pinned;
 	atomic_long_t towards_fuse;	/* the panics since the fuse was last whole */
 	const void *failed_interrupt;	/* the site of the latest handler that had a bug */
@@ -35,12 +57,30 @@ struct kdefer_client {
 	const void *suspect_locks[KDEFER_SUSPECT_LOCKS]; /* held as a call failed */
 
 	bool initialised;		/* Its init function has succeeded. */
-	bool shown_as_pinned;		/* inspect/sysfs.c has told rmmod why it must fail. */
+
+	/* These say how much inspect/events.c has told user space. */
+	bool shown_as_pinned;
+	unsigned int told_changes, told_places;
+
+	struct kdefer_bug places[KDEFER_BUG_PLACES];	/* in the order of their first bugs */
 };
 
-/* These two sleep.  The first gives NULL for a module that is no client, or an ERR_PTR(). */
+static inline bool kdefer_is_blown(const struct kdefer_client *client)
+{
+	return atomic_read(&client->fuse_changes) & 1;
+}
+
+/* Returns the place with the number @i, or NULL if the client has not had that many yet. */
+static inline const struct kdefer_bug *kdefer_bug_at(const struct kdefer_client *client, unsigned int i)
+{
+	/* This pairs with the release in panic/bugs.c. */
+	return i < KDEFER_BUG_PLACES && smp_load_acquire(&client->places[i].written) ? &client->places[i] : NULL;
+}
+
+/* These sleep.  The first gives NULL for a module that is no client, or an ERR_PTR(). */
 struct kdefer_client *kdefer_client_add(struct module *mod);
 void kdefer_client_remove(struct kdefer_client *client);
+void kdefer_client_free(struct kdefer_client *client);
 
 /*
  * Returns the client that @addr belongs to, or NULL.  The caller holds

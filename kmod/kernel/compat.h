@@ -36,6 +36,12 @@
 #define KDEFER_FGP_FLAGS int
 #endif
 
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 3, 0)
+#define KDEFER_UEVENT_KOBJECT const struct kobject
+#else
+#define KDEFER_UEVENT_KOBJECT struct kobject
+#endif
+
 /* Later releases of Linux 6.1 have gained this result. */
 #define KDEFER_WAKE_UP_RESULT typeof(__wake_up(NULL, 0, 0, NULL))
 

@@ -45,7 +45,7 @@ static int on_module(struct notifier_block *block, unsigned long state, void *mo
 	if (client && state == MODULE_STATE_GOING) {
 		kdefer_client_remove(client);
 		watcher->client_has_gone(client);
-		kfree(client);
+		kdefer_client_free(client);
 	}
 	return NOTIFY_OK;
 }

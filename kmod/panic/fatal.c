@@ -7,8 +7,6 @@
 
 #include "panic/panic.h"
 
-#define BACKTRACE_FRAMES 24
-
 static noinline void print_message(const struct kdefer_unwind *u)
 {
 	const struct kpanic *p = &u->event.panic;
@@ -85,24 +83,6 @@ static void print_held(struct kdefer_facts *facts)
 		debug_show_held_locks(current);
 }
 
-/* The oops will have no backtrace, because the kernel's unwinder does not know segments. */
-static noinline void print_backtrace(void)
-{
-	enum kdefer_code code = KDEFER_CODE_OWN;
-	struct kdefer_walk walk;
-	int frames = 0;
-
-	kdefer_arch_walk_from_caller(&walk);
-	pr_emerg("call trace, from a stack segment:\n");
-	while (frames < BACKTRACE_FRAMES && kdefer_frame_next(&walk, code, true)) {
-		code = kdefer_frame_code(&walk);
-		if (code == KDEFER_CODE_OWN)
-			continue;
-		pr_emerg("  %pB\n", (void *)walk.ip);
-		frames++;
-	}
-}
-
 /* Returns the fault that @u is, or that it has replaced. */
 static const struct kdefer_caught_fault *fault_behind(const struct kdefer_unwind *u)
 {
@@ -131,7 +111,7 @@ static __always_inline void oops(const struct kdefer_unwind *u)
 	bool fatal = true;
 
 	if (kdefer_stack_used())
-		print_backtrace();
+		kdefer_print_segment_trace(KERN_EMERG);
 	if (tracepoint_enabled(kdefer_fatal))
 		kdefer_trace(&u->event);
 	if (fault)
@@ -180,14 +160,36 @@ static bool fails_test(struct kdefer_unwind *u, enum kdefer_step step, struct kd
 	return test;
 }
 
+/*
+ * A task has waited for a lock that another call's bug has spoilt, and cannot fail its own call.
+ * After an oops it would have gone on waiting, so it does that now, and has no oops of its own.
+ */
+static noinline void wait_for_ever(const struct kdefer_unwind *u)
+{
+	struct kdefer_client *client = kdefer_running_client((void *)u->facts.culprit);
+	char text[KDEFER_REFUSAL_SIZE];
+
+	pr_err("task %d can neither go on with a spoilt lock nor fail, so it waits for ever: %s\n",
+	       current->pid, kdefer_refusal_text(text, &u->facts.refusal));
+	if (client)
+		kdefer_pin(client, "a task is stuck in its code");
+	for (;;) {
+		set_current_state(TASK_UNINTERRUPTIBLE | TASK_FREEZABLE_UNSAFE);
+		schedule();
+	}
+}
+
 void kdefer_refused(struct kdefer_unwind *u, enum kdefer_step step, struct kdefer_record *rec)
 {
 	if (fails_test(u, step, rec))
 		return;
+	if (u->facts.is_bystander && kdefer_seems_able_to_sleep(&u->facts))
+		wait_for_ever(u);
 
 	u->recovered = false;
 	print_panics(u);
 	print_refusal(u);
+	kdefer_print_released(&u->facts, KERN_EMERG);
 	if (step != KDEFER_TO_REACH && step != KDEFER_TO_OVERTAKE)
 		print_held(&u->facts);
 	oops(u);

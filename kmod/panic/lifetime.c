@@ -95,8 +95,6 @@ static noinline void count_survived_fault(const struct kdefer_unwind *u)
 {
 	kdefer_count(KDEFER_STAT_FAULTS, 1);
 	atomic_long_inc(&u->fault->owner->faults);
-	if (u->fault->warns)
-		kdefer_warn_of_fault(&u->event.panic);
 }
 
 void kdefer_panics_end(struct kdefer_context *ctx, struct kdefer_unwind *survivor)

@@ -25,6 +25,7 @@ struct kdefer_caught_fault {
 	enum kpanic_kind kind;
 	bool warns;			/* Nobody has asked to catch it. */
 	unsigned long addr, ip;
+	unsigned long client_ip;	/* This differs from @ip if memcpy() or the like has faulted. */
 	struct kdefer_record *recovery;	/* The frames up to this one have been checked. */
 	struct kdefer_client *owner;	/* the module whose policy and limit apply */
 };
@@ -44,6 +45,7 @@ struct kdefer_unwind {
 	struct kdefer_unwind *exit;	/* an exit that goes on after this is recovered */
 	struct kdefer_record *running;	/* the deferred call in progress */
 	const struct kdefer_caught_fault *fault; /* NULL unless the hook has raised it */
+	const struct kdefer_caught_fault *shown; /* the fault that its WARN() is printing */
 
 	struct_group_attr(flags, __aligned(sizeof(long)),
 		bool recovered;
@@ -114,9 +116,12 @@ kdefer_prepare(struct kdefer_unwind *u, const char *file, int line, unsigned lon
 	u->exit = NULL;
 	u->running = NULL;
 	u->fault = NULL;
+	u->shown = NULL;
 	u->flags = (typeof(u->flags)){};
 	u->facts.flags = (typeof(u->facts.flags)){};
 	u->facts.is_bug = kind == KPANIC_TRAP;
+	u->facts.is_accident = kind == KPANIC_STACK || kind == KPANIC_NOMEM;
+	u->facts.culprit = ip;
 	u->facts.sp = (unsigned long)(u + 1);
 	kdefer_arch_walk_from_caller(&u->facts.reach.walk);
 	kdefer_reach_begin(&u->facts.reach);
@@ -161,6 +166,16 @@ void kdefer_search_begin(struct kdefer_search *search, struct kdefer_context *ct
 
 /* Goes on to the next pending call that has any of @flags, and leaves it in @search->found. */
 enum kdefer_obstacle kdefer_search_for(struct kdefer_search *search, unsigned int flags);
+
+/* bugs.c counts and reports the bug @u, once the verdict has let @recovery stop it. */
+void kdefer_bug_survived(struct kdefer_unwind *u, struct kdefer_record *recovery);
+
+/* Returns the fault whose registers the kernel should show for a WARN() at @ip, or NULL. */
+const struct kdefer_caught_fault *kdefer_fault_to_show(unsigned long ip);
+
+/* These two print parts of a report.  The kernel cannot take a backtrace on a segment. */
+void kdefer_print_released(const struct kdefer_facts *facts, const char *level);
+void kdefer_print_segment_trace(const char *level);
 
 /* fatal.c has the rest.  This ends in an oops, which objtool cannot know, so a trap follows. */
 void __kdefer_die_of(struct kdefer_unwind *u, const char *why);

@@ -64,6 +64,7 @@ noinline void kdefer_raise_stopped(unsigned long ip)
 
 	strscpy(panic->msg, KDEFER_BLOWN_TEXT, sizeof(panic->msg));
 	u.facts.is_bug = true;
+	u.facts.is_bystander = true;
 	kdefer_unwind(&u);
 }
 
@@ -153,7 +154,9 @@ static noinline void raise_copy(const struct kpanic *original)
 	*panic = *original;
 	panic->msg[sizeof(panic->msg) - 1] = '\0';
 	u.repanicked = true;
-	u.facts.is_bug = original->kind == KPANIC_TRAP;
+	/* Only a fault in plain C has no file.  A copy of one is as much a bug as the fault was. */
+	u.facts.is_bug = original->kind == KPANIC_TRAP || !original->file;
+	u.facts.culprit = original->ip;
 	kdefer_unwind(&u);
 }
 

@@ -67,6 +67,13 @@ void __kdefer_entry_recover(struct kdefer_record *rec, struct kpanic *panic)
 }
 EXPORT_SYMBOL_GPL(__kdefer_entry_recover);
 
+void __kdefer_entry_release(struct kdefer_entry_record *rec, const struct kpanic *panic)
+{
+	if (rec)
+		kdefer_entry_release(&kdefer_unwind_of(panic)->facts, &rec->head);
+}
+EXPORT_SYMBOL_GPL(__kdefer_entry_release);
+
 /* Types match by name, so that they match across modules. */
 void *__kpanic_value(const struct kpanic *panic, const char *type)
 {

@@ -50,7 +50,7 @@ noinline void kdefer_unwind_again(struct kdefer_unwind *u)
 	jump(&u->again);
 }
 
-/* If this is false for a panic, its calls have all the stack that they need.  Poison may make it true. */
+/* This is a quick test: false means that the calls have stack enough, and true that move_if_short() must look. */
 static __always_inline bool is_deep(void)
 {
 	return current_stack_pointer % THREAD_SIZE < KDEFER_SIXTEENTHS(AMPLE_STACK) ||
@@ -136,6 +136,7 @@ static noinline void overtake(struct kdefer_unwind *u, struct kdefer_record *rec
 
 	/* The frames that the earlier panic was skipping are this one's to answer for now. */
 	u->facts.is_bug |= outer->facts.is_bug;
+	u->facts.is_accident |= outer->facts.is_accident;
 	u->facts.at_start = outer->facts.at_start;
 	if (outer->facts.counted_by) {
 		u->facts.counted_by = outer->facts.counted_by;
@@ -210,12 +211,13 @@ static __always_inline void make_call(struct kdefer_unwind *u, struct kdefer_rec
 }
 
 /* @u has skipped a __free().  An oops would leak that and more, so this only tells of it. */
-static noinline void report_skipped_free(const struct kdefer_unwind *u)
+static noinline void report_skipped_free(const struct kdefer_unwind *u, bool is_in_bug_report)
 {
 	struct kdefer_finding finding = { KDEFER_FOUND_SKIPPED_FREE, .site = u->event.skipped_free };
 
 	kdefer_count(KDEFER_STAT_LEAKY, 1);
-	kdefer_warn_of_skipped_free(&u->event);
+	if (!is_in_bug_report)
+		kdefer_warn_of_skipped_free(&u->event);
 	kdefer_tell_test(u->facts.ctx, &finding);
 }
 
@@ -226,8 +228,10 @@ static __always_inline void recover(struct kdefer_unwind *u, struct kdefer_recor
 
 	kdefer_ask(u, KDEFER_TO_RECOVER, rec);
 	kdefer_balance_restore(&resume->balance);
+	if (unlikely(u->facts.is_bug))
+		kdefer_bug_survived(u, rec);
 	if (unlikely(u->event.skipped_free))
-		report_skipped_free(u);
+		report_skipped_free(u, kdefer_is_entry(rec));
 
 	if (unlikely(u->exit)) {
 		u->exit->outer = u->outer;
@@ -249,7 +253,7 @@ static noinline void end_of_chain(struct kdefer_unwind *u)
 	if (!kdefer_is_exit(u))
 		kdefer_die_of(u, "nothing recovered the panic");
 	if (u->event.skipped_free)
-		report_skipped_free(u);
+		report_skipped_free(u, false);
 	kdefer_panics_end(u->facts.ctx, NULL);
 	kdefer_abandon_task();
 	kthread_complete_and_exit(NULL, u->exit_code);

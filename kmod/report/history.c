@@ -31,7 +31,7 @@ static struct ring __percpu *rings __ro_after_init;
 static DEFINE_MUTEX(history_lock);
 static struct kept {
 	u64 finished;
-	struct kdefer_entry entry;
+	struct kdefer_resolved resolved;
 } kept[KDEFER_HISTORY + 1];
 static unsigned int kept_count;
 static u64 dropped;
@@ -91,7 +91,7 @@ static bool read_slot(struct kept *to, const struct slot *slot, u64 number)
 	if (smp_load_acquire(&slot->number) != number) /* See write_slot(). */
 		return false;
 	to->finished = data_race(slot->finished); /* See above. */
-	data_race(memcpy(&to->entry.event, &slot->event, sizeof(slot->event))); /* See above. */
+	data_race(memcpy(&to->resolved.event, &slot->event, sizeof(slot->event))); /* See above. */
 	smp_rmb(); /* See write_slot(). */
 	return READ_ONCE(slot->number) == number;
 }
@@ -100,7 +100,7 @@ static bool is_older(const struct kept *a, const struct kept *b)
 {
 	if (a->finished != b->finished)
 		return a->finished < b->finished;
-	return a->entry.event.time < b->entry.event.time;
+	return a->resolved.event.time < b->resolved.event.time;
 }
 
 /* Sorts @new into the list, and drops the oldest entry if there are then too many. */
@@ -134,7 +134,7 @@ static void collect_ring(struct ring *ring)
 		u64 number = ring->collected + 1;
 
 		if (read_slot(&new, &ring->slots[number % KDEFER_HISTORY], number)) {
-			kdefer_entry_resolve(&new.entry);
+			kdefer_resolve(&new.resolved);
 			keep(&new);
 		} else if (READ_ONCE(ring->written) - number >= KDEFER_HISTORY) {
 			dropped++;
@@ -159,11 +159,11 @@ void kdefer_history_collect(void)
 	mutex_unlock(&history_lock);
 }
 
-void kdefer_history_read(void (*show)(void *data, const struct kdefer_entry *entry), void *data)
+void kdefer_history_read(void (*show)(void *data, const struct kdefer_resolved *resolved), void *data)
 {
 	lock_and_collect();
 	for (unsigned int i = 0; i < kept_count; i++)
-		show(data, &kept[i].entry);
+		show(data, &kept[i].resolved);
 	mutex_unlock(&history_lock);
 }
 

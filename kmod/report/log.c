@@ -33,14 +33,6 @@ noinline void kdefer_trace(const struct kdefer_event *event)
 	trace_from(event, kdefer_origin(origin, &event->panic));
 }
 
-void kdefer_warn_of_fault(const struct kpanic *panic)
-{
-	static DEFINE_RATELIMIT_STATE(limit, DEFAULT_RATELIMIT_INTERVAL, 3);
-
-	WARN(__ratelimit(&limit), "kdefer: a bug was survived: %s at %pS\n", panic->msg,
-	     (void *)panic->ip);
-}
-
 void kdefer_warn_of_skipped_free(const struct kdefer_event *event)
 {
 	char variable[KDEFER_CALL_SIZE], origin[KDEFER_ORIGIN_SIZE];

@@ -30,6 +30,7 @@ struct kdefer_event {
 
 #define KDEFER_ORIGIN_SIZE	96
 #define KDEFER_CALL_SIZE	192
+#define KDEFER_FUNCTION_SIZE	64
 #define KDEFER_ESCAPED(size)	(4 * (size))
 
 const char *kdefer_kind_name(enum kpanic_kind kind);
@@ -42,19 +43,19 @@ const char *kdefer_place(char to[KDEFER_ORIGIN_SIZE], const char *file, int line
 const char *kdefer_origin(char to[KDEFER_ORIGIN_SIZE], const struct kpanic *panic);
 const char *kdefer_call_text(char to[KDEFER_CALL_SIZE], const struct kdefer_site *site);
 
-/* An entry is an event with the text that its pointers led to, so it outlives their module. */
-struct kdefer_entry {
+/* This gives the function that an entry stands for, or else the one that has deferred the call. */
+const char *kdefer_function_text(char to[KDEFER_FUNCTION_SIZE], const struct kdefer_site *site);
+
+/* This is an event with the text that its pointers led to, so it outlives their module. */
+struct kdefer_resolved {
 	struct kdefer_event event;
 	char origin[KDEFER_ORIGIN_SIZE];
 	char call[KDEFER_CALL_SIZE];
 	char skipped_free[KDEFER_CALL_SIZE];
 };
 
-/* Fills in the text of an entry from its event. */
-void kdefer_entry_resolve(struct kdefer_entry *entry);
-
-/* A fault that nobody asked to catch is a bug, and so taints the kernel as a WARN() does. */
-void kdefer_warn_of_fault(const struct kpanic *panic);
+/* Fills in the text of @resolved from its event. */
+void kdefer_resolve(struct kdefer_resolved *resolved);
 
 void kdefer_warn_of_skipped_free(const struct kdefer_event *event);
 
@@ -72,7 +73,7 @@ void kdefer_history_add(const struct kdefer_event *event);
 
 /* These may sleep.  The first must run before a module's strings and sites are freed. */
 void kdefer_history_collect(void);
-void kdefer_history_read(void (*show)(void *data, const struct kdefer_entry *entry), void *data);
+void kdefer_history_read(void (*show)(void *data, const struct kdefer_resolved *resolved), void *data);
 u64 kdefer_history_dropped(void);
 
 int kdefer_history_init(void);

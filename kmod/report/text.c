@@ -86,14 +86,22 @@ const char *kdefer_origin(char to[KDEFER_ORIGIN_SIZE], const struct kpanic *pani
 	return one_word(to);
 }
 
-/* The text has the form "name from func() at file:line". */
-const char *kdefer_call_text(char to[KDEFER_CALL_SIZE], const struct kdefer_site *from)
+/* A site whose module has gone reads as all zeroes. */
+static struct kdefer_site copy_of_site(const struct kdefer_site *from)
 {
-	char name[48], func[48], place[KDEFER_ORIGIN_SIZE];
 	struct kdefer_site site = {};
 
 	if (!kdefer_client_read(&site, from, sizeof(site)) || site.magic != __KDEFER_SITE_MAGIC)
 		memset(&site, 0, sizeof(site));
+	return site;
+}
+
+/* The text has the form "name from func() at file:line". */
+const char *kdefer_call_text(char to[KDEFER_CALL_SIZE], const struct kdefer_site *from)
+{
+	char name[48], func[48], place[KDEFER_ORIGIN_SIZE];
+	struct kdefer_site site = copy_of_site(from);
+
 	kdefer_client_text(name, site.name, sizeof(name));
 	kdefer_client_text(func, site.func, sizeof(func));
 	/* kdefer's own calls have two underscores before the name of the macro that makes them. */
@@ -103,15 +111,23 @@ const char *kdefer_call_text(char to[KDEFER_CALL_SIZE], const struct kdefer_site
 	return to;
 }
 
-void kdefer_entry_resolve(struct kdefer_entry *entry)
+const char *kdefer_function_text(char to[KDEFER_FUNCTION_SIZE], const struct kdefer_site *from)
 {
-	const struct kdefer_event *event = &entry->event;
+	struct kdefer_site site = copy_of_site(from);
 
-	kdefer_origin(entry->origin, &event->panic);
-	entry->call[0] = '\0';
-	entry->skipped_free[0] = '\0';
+	kdefer_client_text(to, site.flags & __KDEFER_ENTRY ? site.name : site.func, KDEFER_FUNCTION_SIZE);
+	return one_word(to);
+}
+
+void kdefer_resolve(struct kdefer_resolved *resolved)
+{
+	const struct kdefer_event *event = &resolved->event;
+
+	kdefer_origin(resolved->origin, &event->panic);
+	resolved->call[0] = '\0';
+	resolved->skipped_free[0] = '\0';
 	if (event->site)
-		kdefer_call_text(entry->call, event->site);
+		kdefer_call_text(resolved->call, event->site);
 	if (event->skipped_free)
-		kdefer_call_text(entry->skipped_free, event->skipped_free);
+		kdefer_call_text(resolved->skipped_free, event->skipped_free);
 }

@@ -25,8 +25,8 @@
 	REACHES(fn, kdefer_call_with_names(fn, __VA_ARGS__), __VA_ARGS__)
 #define KERNEL_INLINE KERNEL_FUNCTION
 #define KERNEL_VARIANT(type, fn, ...) kdefer_if_exported(fn, KERNEL_FUNCTION(type, fn, __VA_ARGS__))
-#define KERNEL_PRINTER(fn, type) REACHES(fn, fn(object, "canary"), type *, object)
-#define KERNEL_VARIADIC(fn)
+#define KERNEL_FORMAT(type, fn, effect, ...) \
+	REACHES(fn, fn(__kdefer_list(__kdefer_name, , __VA_ARGS__), "canary"), __VA_ARGS__)
 
 #include <linux/kdefer/impl/stand_ins.h>
 
@@ -84,6 +84,12 @@ REACHES_ANY(timer_delete_sync(timer), struct timer_list *, timer)
 REACHES(hrtimer_start_range_ns, hrtimer_start(timer, 0, HRTIMER_MODE_REL), struct hrtimer *, timer)
 REACHES(kthread_create_on_node, kthread_create(fn, NULL, "canary"), int (*)(void *), fn)
 REACHES(request_threaded_irq, request_irq(0, fn, 0, "canary", NULL), irq_handler_t, fn)
+#ifdef CONFIG_DEBUG_FS
+REACHES(debugfs_create_file, debugfs_create_file("canary", 0, NULL, NULL, ops), const struct file_operations *, ops)
+#endif
+#ifdef CONFIG_NETFILTER
+REACHES(nf_register_net_hook, nf_register_net_hook(NULL, hook), const struct nf_hook_ops *, hook)
+#endif
 #ifdef CONFIG_HARDENED_USERCOPY
 REACHES(__check_object_size, copy_to_user(to, from, size), void __user *, to, void *, from, size_t, size)
 #endif

@@ -10,6 +10,7 @@
 #include <linux/cdev.h>
 #include <linux/console.h>
 #include <linux/cpu.h>
+#include <linux/debugfs.h>
 #include <linux/fs.h>
 #include <linux/fs_context.h>
 #include <linux/highmem.h>
@@ -22,6 +23,7 @@
 #include <linux/mpage.h>
 #include <linux/namei.h>
 #include <linux/netdevice.h>
+#include <linux/netfilter.h>
 #include <linux/pagemap.h>
 #include <linux/pci.h>
 #include <linux/percpu-rwsem.h>

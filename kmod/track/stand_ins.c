@@ -14,6 +14,7 @@
  * PREPARES(object)			sets up a timer or a work item.
  * STARTS(started)			will call the module later, if @started.
  * USES(pointer[, pointer])		only follows its arguments, which may be NULL by mistake.
+ * USES_IF_SET(pointer)			does too, but has a meaning for NULL itself.
  * WRITES(writes[, failure])		fails with -EIO after the fuse has blown, if @writes.
  * BOUNCES(buffer, size, fills)		copies between @buffer and user memory.
  * INSTEAD(condition, value)		is not called at all if @condition holds.
@@ -64,7 +65,7 @@ static noinline void stop_at_suspect_lock(struct kdefer_context *ctx, struct kde
 	struct kdefer_record *entry = kdefer_find(ctx->head, __KDEFER_ENTRY);
 	struct kdefer_search search;
 
-	if (!entry || kdefer_unpoisoned(ctx->panic) || !kdefer_entry_must_stop(entry, line.object, waited))
+	if (!entry || kdefer_unpoisoned(ctx->panic) || !kdefer_entry_must_stop(entry, &line, waited))
 		return;
 
 	/* A callback that has no entry of its own cannot fail, any more than other code without one. */
@@ -273,6 +274,7 @@ static __maybe_unused void *bounce(const void *buffer, size_t size)
 #define BEFORE_USES(pointer, ...)						\
 	use(ctx, pointer);							\
 	use(ctx, __kdefer_or(NULL, __VA_ARGS__))
+#define BEFORE_USES_IF_SET(pointer)		if (pointer) use(ctx, pointer)
 #define BEFORE_WRITES(writes, ...)						\
 	if ((writes) && kdefer_is_stopped(ip)) {				\
 		__VA_ARGS__;							\
@@ -302,6 +304,7 @@ static __maybe_unused void *bounce(const void *buffer, size_t size)
 #define AFTER_PREPARES(object)
 #define AFTER_STARTS(started)			if (started) note_on_chain(ctx, KDEFER_STARTED)
 #define AFTER_USES(...)
+#define AFTER_USES_IF_SET(pointer)
 #define AFTER_WRITES(...)
 #define AFTER_BOUNCES(buffer, size, fills)					\
 	if (copy && (fills))							\
@@ -345,38 +348,25 @@ skip: __maybe_unused;								\
 	STAND_IN(type, fn, BEFORE_##effect, AFTER_##effect, __VA_ARGS__)
 #define KERNEL_INLINE KERNEL_FUNCTION
 #define KERNEL_VARIANT(type, fn, ...) kdefer_if_exported(fn, KERNEL_FUNCTION(type, fn, __VA_ARGS__))
-#define KERNEL_VARIADIC(fn) extern typeof(fn) __kdefer_track__##fn;
 
-/* The kernel has words of its own for an object that is exactly NULL. */
-#define KERNEL_PRINTER(fn, type)						\
-	KERNEL_VARIADIC(fn)							\
+/* The format and its arguments are passed on as one "%pV". */
+#define KERNEL_FORMAT(type, fn, effect, ...)					\
+	extern typeof(fn) __kdefer_track__##fn;					\
 	EXPORT_SYMBOL_GPL(__kdefer_track__##fn);				\
-	void __kdefer_track__##fn(const type *object, const char *format, ...)	\
+	type __kdefer_track__##fn(__kdefer_list(__kdefer_declared, void, __VA_ARGS__), \
+				  const char *format, ...)			\
 	{									\
+		struct kdefer_context *ctx = __kdefer_context();		\
 		va_list args;							\
+		struct va_format rest = { format, &args };			\
+		typeof(RESULT_OF(fn(__kdefer_list(__kdefer_name, , __VA_ARGS__), "%pV", &rest))) result; \
 										\
-		if (object)							\
-			use(__kdefer_context(), object);			\
+		BEFORE_##effect;						\
 		va_start(args, format);						\
-		fn(object, "%pV", &(struct va_format){ format, &args });	\
+		result = RESULT_OF(fn(__kdefer_list(__kdefer_name, , __VA_ARGS__), "%pV", &rest)); \
 		va_end(args);							\
+		AFTER_##effect;							\
+		return AS(type, result);					\
 	}
 
 #include <linux/kdefer/impl/stand_ins.h>
-
-struct task_struct *__kdefer_track__kthread_create_on_node(int (*fn)(void *data), void *data, int node,
-							   const char format[], ...)
-{
-	struct va_format name = { .fmt = format };
-	struct task_struct *task;
-	va_list args;
-
-	va_start(args, format);
-	name.va = &args;
-	task = kthread_create_on_node(fn, data, node, "%pV", &name);
-	va_end(args);
-	if (!IS_ERR(task))
-		note_on_chain(__kdefer_context(), KDEFER_STARTED);
-	return task;
-}
-EXPORT_SYMBOL_GPL(__kdefer_track__kthread_create_on_node);

@@ -8,7 +8,7 @@
 
 #include "verdict/verdict.h"
 
-/* The ledger takes what is dropped for meant while this is the newest record. */
+/* While this is the newest record, the ledger knows that any unlock comes from a deferred call. */
 DEFINE_KDEFER(early_call) { }
 
 static noinline void call_under_recoveries(struct kdefer_context *ctx, struct kdefer_record *rec,

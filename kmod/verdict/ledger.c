@@ -135,7 +135,7 @@ void kdefer_ledger_remove(struct kdefer_context *ctx, int i)
 	struct kdefer_ledger *ledger = kdefer_ledger(ctx);
 	struct kdefer_record *rec;
 
-	/* The notes are inverted, so adding 1 takes 1 off the count.  One that is not set stays so. */
+	/* A record keeps its notes with every bit inverted, so adding 1 to the word takes 1 off the count. */
 	for_each_newer_record(rec, ctx, i)
 		if (kdefer_notes(rec) & KDEFER_LINES_BEFORE)
 			rec->site += BIT(KDEFER_NOTES_SHIFT);

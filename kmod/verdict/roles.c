@@ -186,7 +186,7 @@ bool kdefer_role_abandons(struct kdefer_record *entry)
 	if ((site->flags & (KDEFER_PINS | KDEFER_TEARDOWN)) != KDEFER_PINS)
 		return false;
 	/* Only a blown fuse turns the rest of the teardown away, and only a live module is pinned. */
-	if (!atomic_read(&client->blown) || !module_is_live(client->mod))
+	if (!kdefer_is_blown(client) || !module_is_live(client->mod))
 		return false;
 	if (role_by_signature(entry) != DESTRUCTOR)
 		return true;
@@ -220,6 +220,13 @@ bool kdefer_role_needs_pin(struct kdefer_record *entry)
 	       (kdefer_entry_site(entry)->flags & KDEFER_PINS);
 }
 
+/* A pin keeps the module's code, but nothing keeps a driver's device, or a link, from going. */
+static bool may_be_unplugged(const struct kdefer_entry_site *site)
+{
+	return kdefer_running_client(site)->mod->mkobj.drivers_dir ||
+	       site->signature == __KDEFER_IS_ndo_open_or_stop;
+}
+
 const char *kdefer_role_objection(struct kdefer_record *entry)
 {
 	const struct kdefer_entry_site *site = kdefer_entry_site(entry);
@@ -249,8 +256,12 @@ const char *kdefer_role_objection(struct kdefer_record *entry)
 			return "the caller would free what this teardown has not yet stopped";
 		break;
 	default:
+		if (started && may_be_unplugged(site))
+			return "the device could be removed, and freed, under the timer, work, interrupt or thread that this call has started";
 		break;
 	}
+	if ((site->flags & (KDEFER_PINS | KDEFER_TEARDOWN)) == KDEFER_PINS && !kdefer_role_abandons(entry))
+		return "the object must never be torn down now, and only a blown fuse could keep it from that";
 	if (kdefer_role_needs_pin(entry) && !module_is_live(kdefer_running_client(site)->mod))
 		return "the module is being unloaded, so it cannot be pinned for what this call leaves running";
 	return NULL;

@@ -62,8 +62,7 @@ static struct kdefer_skipped skipped_up_to(const struct kdefer_facts *facts, str
 	};
 }
 
-/* Were the task in fact holding a spinlock unseen, the oops would keep that held for ever. */
-static bool seems_able_to_sleep(const struct kdefer_facts *facts)
+bool kdefer_seems_able_to_sleep(const struct kdefer_facts *facts)
 {
 	return !preempt_count() && !irqs_disabled() && !rcu_preempt_depth() &&
 	       facts->level == __KDEFER_TASK && task_is_running(current) &&
@@ -72,7 +71,7 @@ static bool seems_able_to_sleep(const struct kdefer_facts *facts)
 
 static bool stays_locked(struct kdefer_facts *facts, const struct kdefer_line *line)
 {
-	if (facts->awaited_io || !seems_able_to_sleep(facts))
+	if (facts->awaited_io || !kdefer_seems_able_to_sleep(facts))
 		return true;
 	for (int waited = 0; waited < IO_WAIT_MS; waited += IO_POLL_MS) {
 		msleep(IO_POLL_MS);
@@ -190,7 +189,10 @@ static noinline bool may_call(struct kdefer_facts *facts, struct kdefer_record *
 		    !kdefer_only_unlocks(site))
 			return REFUSE(KDEFER_CALL_UNDER_LOCK, .line = *line);
 
-	/* A count does not tell when it was raised, so only a call that surely sleeps is held to it. */
+	/*
+	 * A raised preempt count may be older than this call, and then the call expects it.  So
+	 * only the calls that are known to sleep are refused for a count.
+	 */
 	if (!facts->recovery || !facts->at_start.anything_open || !is_among(may_sleep, site))
 		return true;
 	kdefer_balance_measure(&now);
@@ -252,12 +254,15 @@ static void discount(struct kdefer_balance *now, const struct kdefer_line *line)
 	now->irqs_off &= line->how != KDEFER_IRQ_OFF;
 }
 
-static bool entry_can_settle(const struct kdefer_facts *facts, const struct kdefer_line *line)
+bool kdefer_entry_can_settle(const struct kdefer_facts *facts, const struct kdefer_line *line)
 {
 	if (kdefer_kind_is(line->kind, KDEFER_REFERENCE))
 		return facts->may_pin && kdefer_filesystem_of(line);
 	if (kdefer_kind_is(line->kind, KDEFER_MAY_STAY_OFF))
 		return facts->is_bug && kdefer_role_abandons(facts->recovery);
+	/* Without lockdep, a read lock that the end of some I/O will drop looks like any other. */
+	if (line->kind == KDEFER_RWSEM_READ && (kdefer_notes(facts->recovery) & KDEFER_SENT_BIO))
+		return false;
 	return facts->may_release && kdefer_can_release(line);
 }
 
@@ -289,7 +294,7 @@ static noinline bool is_same_state(struct kdefer_facts *facts, enum kdefer_step 
 			      kdefer_kind_is(line->kind, KDEFER_GIVEN_TO_IO)))
 				dropped = *line;
 		} else if (kdefer_is_left(facts, rec, i)) {
-			if (!at_entry || !entry_can_settle(facts, line))
+			if (!at_entry || !kdefer_entry_can_settle(facts, line))
 				left = *line;
 			else if (line->may_be_freed)
 				freed = *line;
@@ -342,7 +347,7 @@ static __always_inline bool may_recover(struct kdefer_facts *facts, enum kdefer_
 
 static noinline bool may_fail_entry(struct kdefer_facts *facts, struct kdefer_record *rec)
 {
-	const char *words = facts->is_bug ? kdefer_role_objection(rec) : NULL;
+	const char *words = facts->is_bug || facts->is_accident ? kdefer_role_objection(rec) : NULL;
 
 	return words ? REFUSE(KDEFER_ROLE_FORBIDS, .words = words) :
 		       may_recover(facts, KDEFER_TO_FAIL_ENTRY, rec);

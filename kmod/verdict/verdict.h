@@ -51,6 +51,8 @@ struct kdefer_refusal {
 	const char *words;
 };
 
+#define KDEFER_RELEASES_NAMED 4
+
 /* These are the facts about one panic that the verdict goes by. */
 struct kdefer_facts {
 	struct kdefer_context *ctx;
@@ -64,13 +66,19 @@ struct kdefer_facts {
 	struct_group_attr(flags, __aligned(sizeof(long)),
 		bool is_exit;		/* It is a kdefer_kthread_exit(). */
 		bool is_bug;		/* It is a fault, a failed assertion, or leaks something. */
+		bool is_accident;	/* The code has run out of stack or memory, unawares. */
+		bool is_bystander;	/* It has only found that another call's bug spoilt its lock. */
 		bool bug_is_counted;
 		bool skips_free;	/* A __free() lies between its start and @recovery. */
 		bool may_release;	/* @recovery is an entry that may release locks, ... */
 		bool may_pin;		/* ... or keep a filesystem from being shut down. */
 		bool awaited_io;
 		bool scanned;
+		u8 released;		/* how many locks an entry has released */
 	);
+
+	unsigned long culprit;		/* the place in some client at which it began */
+	struct kdefer_line first_released[KDEFER_RELEASES_NAMED];
 
 	struct kdefer_balance at_start;	/* before any deferred call was made */
 	struct kdefer_balance before_call;
@@ -91,6 +99,15 @@ bool kdefer_is_left(struct kdefer_facts *facts, struct kdefer_record *rec, int i
 
 /* Whether a recovery by @rec would leave any line or any field of the task open. */
 bool kdefer_anything_is_left(struct kdefer_facts *facts, struct kdefer_record *rec);
+
+/* Whether the entry that is @facts->recovery may release, pin or abandon what @line stands for. */
+bool kdefer_entry_can_settle(const struct kdefer_facts *facts, const struct kdefer_line *line);
+
+/*
+ * Without CONFIG_PREEMPT_COUNT this cannot see a spinlock that the kernel has taken.  Sleeping
+ * under one is still no worse than the oops, which would leave it locked for ever.
+ */
+bool kdefer_seems_able_to_sleep(const struct kdefer_facts *facts);
 
 /* Whether the call of @rec, or an older one, is expected to drop @line. */
 bool kdefer_is_claimed(const struct kdefer_facts *facts, struct kdefer_record *rec,

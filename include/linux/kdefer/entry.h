@@ -71,7 +71,8 @@
  * The body runs after @fn's deferred calls and guards, and not at all if the recovery
  * is refused.  It also runs, in place of @fn, when a blown fuse turns the call away.
  * With %KDEFER_RELEASE_LOCKS, the bare sleeping locks of @fn are still held during it, so
- * that no waiter sees the object before it is marked.
+ * that no waiter sees the object before it is marked.  The exception is a lock that an older
+ * deferred call might free: once the fuse has blown, that is released before the call.
  *
  * Context: As for DEFINE_KDEFER_ENTRY().
  */
@@ -101,7 +102,7 @@
  *
  * Context: Directly in a DEFINE_KDEFER_ENTRY_RECOVER() body.
  */
-#define kdefer_release_locks() __kdefer_entry_release(__kdefer_entry_of_body)
+#define kdefer_release_locks() __kdefer_entry_release(__kdefer_entry_of_body, __kdefer_panic)
 
 /**
  * kdefer_was_called() - tell whether the function ran at all

@@ -9,7 +9,7 @@
  * @KDEFER_RELEASE_LOCKS: Release the bare locks that the function has left held even if
  *	the fuse does not blow, and keep its sleeping locks held while the body runs.
  * @KDEFER_RELEASE_INODES: If the function has leaked an inode and the fuse does not blow,
- *	pin the filesystem instead of refusing the recovery.
+ *	pin the filesystem and the module instead of refusing the recovery.
  * @KDEFER_TEARDOWN: Call the function even after the module's fuse has blown.
  * @KDEFER_PINS: A bug in the function leaves an object that must never be torn down, so it
  *	pins the module.  Once a stopped module is pinned, for any reason, the body runs in

@@ -129,3 +129,14 @@ void kdefer_arch_simd_exit(void)
 {
 	free_percpu(copies);
 }
+
+/* decode_stacktrace.sh knows the line by its first word, so the module's name is left out. */
+void kdefer_arch_print_code(const struct kdefer_exception *exception)
+{
+	__le32 code[5];
+
+	if (!copy_from_kernel_nofault(code, (__le32 *)exception->regs.pc - 4, sizeof(code)))
+		printk(KERN_WARNING "Code: %08x %08x %08x %08x (%08x)\n", le32_to_cpu(code[0]),
+		       le32_to_cpu(code[1]), le32_to_cpu(code[2]), le32_to_cpu(code[3]),
+		       le32_to_cpu(code[4]));
+}

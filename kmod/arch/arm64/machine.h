@@ -54,7 +54,7 @@ static_assert(sizeof(struct kdefer_record) + offsetof(struct kdefer_resume, land
 #define __kdefer_direct
 
 struct kdefer_exception {
-	struct user_pt_regs regs;
+	struct pt_regs regs;
 	bool is_abort;
 	unsigned long esr;	/* 0 if the probe that caught the fault was not told */
 	const char *text;	/* the kernel's words for the exception */

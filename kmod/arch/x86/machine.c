@@ -188,3 +188,7 @@ bool kdefer_arch_is_ram(unsigned long addr)
 	page = vmalloc_to_page((void *)addr);
 	return page && pfn_valid(page_to_pfn(page)) && !PageReserved(page);
 }
+
+void kdefer_arch_print_code(const struct kdefer_exception *exception)
+{
+}

@@ -16,7 +16,10 @@ TOOLS = ("make", "dpkg-dev", "debhelper", "dh-dkms")
 SOURCES = ("Kbuild", "kmod/**/*", "include/**/*", "scripts/*.mk")
 FOR_DKMS = ("dkms.conf", "scripts/packaging/dkms-hook.sh",
             "scripts/packaging/version.sh")
-FOR_USERS = ("scripts/drgn/kdefer_dump.py",)
+FOR_USERS = ("scripts/drgn/kdefer_dump.py", "scripts/kdefer-harden",
+             "scripts/kdefer-restart", "scripts/60-kdefer.rules",
+             *(f"scripts/harden/{path.name}"
+               for path in ROOT.glob("scripts/harden/*.*")))
 
 
 def fields() -> dict[str, str]:

@@ -9,6 +9,7 @@
 
 #include <linux/atomic.h>
 #include <linux/kdefer.h>
+#include <linux/kdefer/impl/objects.h>
 #include <linux/kdefer/impl/signatures.h>
 #include <linux/kdefer/policy.h>
 
@@ -17,7 +18,7 @@ struct kdefer_entry_record {
 	struct {} pad;
 	struct kdefer_record head;
 	struct kdefer_resume resume;
-	void *first, *second;	/* the function's arguments, if its signature is known */
+	void *first, *second;	/* the function's arguments, if its signature or object is known */
 };
 
 struct kdefer_entry_site {
@@ -25,6 +26,7 @@ struct kdefer_entry_site {
 	u8 flags;		/* of enum kdefer_entry_flags */
 	u8 signature;		/* an enum kdefer_signature */
 	bool is_void;
+	u8 about[2];		/* an enum kdefer_about for each of the first two parameters */
 
 	/* This runs the entry's body and puts its result after the record.  It may be NULL. */
 	void (*run_body)(struct kdefer_entry_record *rec, const struct kpanic *panic, bool called);
@@ -46,7 +48,7 @@ void __kdefer_entry_recover(struct kdefer_record *rec, struct kpanic *panic);
 void __kdefer_entry_failed(struct kdefer_entry_record *rec);
 
 /* A body calls these with its entry's record, or with NULL if the function was not called. */
-void __kdefer_entry_release(struct kdefer_entry_record *rec);
+void __kdefer_entry_release(struct kdefer_entry_record *rec, const struct kpanic *panic);
 bool __kdefer_entry_passed_on(struct kdefer_entry_record *rec, const void *object);
 
 /* Outside a body, the macros that need its hidden parameter fail to find this name. */
@@ -79,7 +81,7 @@ bool __kdefer_entry_passed_on(struct kdefer_entry_record *rec, const void *objec
 	enum { __kdefer_is_void = __kdefer_is_void_entry(name) };			\
 	enum { __kdefer_signature = __kdefer_find_signature() }
 #define __kdefer_as_pointer(value) \
-	((void *)__builtin_choose_expr(__kdefer_is_pointer(value), value, NULL))
+	((void *)(long)__builtin_choose_expr(__kdefer_is_pointer(value) || __same_type(value, int), value, 0))
 #endif
 
 /* This opens the entry's definition, and declares its site. */
@@ -89,18 +91,23 @@ bool __kdefer_entry_passed_on(struct kdefer_entry_record *rec, const void *objec
 		static_assert(__same_type(name, fn),					\
 			      "these are not the types of the arguments of " #fn "(); give the types alone, in order"); \
 		__kdefer_declare_signature(name, __VA_ARGS__);				\
+		enum {									\
+			__kdefer_about_first = __kdefer_about(__kdefer_argument(__kdefer_first, __VA_ARGS__)), \
+			__kdefer_about_second = __kdefer_about(__kdefer_argument(__kdefer_second, __VA_ARGS__)), \
+		};									\
 		static const struct kdefer_entry_site __kdefer_site = {			\
 			__KDEFER_SITE(__kdefer_entry_recover, #fn, __KDEFER_RECOVERS | __KDEFER_ENTRY), \
-			flags, __kdefer_signature, __kdefer_is_void_entry(name), run_body, name, fn \
+			flags, __kdefer_signature, __kdefer_is_void_entry(name),	\
+			{ __kdefer_about_first, __kdefer_about_second }, run_body, name, fn \
 		};
 
 /* Returns false if the entry is to fail without calling its function. */
 static __always_inline bool __kdefer_entry_admits(struct kdefer_entry_record *rec,
 						  const struct kdefer_entry_site *site,
-						  bool has_signature, void *first, void *second)
+						  bool keeps_arguments, void *first, void *second)
 {
 	rec->head.site = (unsigned long)site;
-	if (has_signature) {
+	if (keeps_arguments) {
 		rec->first = first;
 		rec->second = second;
 	}
@@ -112,7 +119,8 @@ static __always_inline bool __kdefer_entry_admits(struct kdefer_entry_record *re
  * The cast changes nothing, but keeps a wrong type from being reported a second time.
  */
 #define __kdefer_entry_call(rec, name, fn, ...)						\
-	if (__kdefer_entry_admits(rec, __kdefer_arch_address(__kdefer_site), __kdefer_signature != 0, \
+	if (__kdefer_entry_admits(rec, __kdefer_arch_address(__kdefer_site),		\
+			__kdefer_signature + __kdefer_about_first + __kdefer_about_second != 0, \
 			__kdefer_as_pointer(__kdefer_argument(__kdefer_first, __VA_ARGS__)), \
 			__kdefer_as_pointer(__kdefer_argument(__kdefer_second, __VA_ARGS__)))) { \
 		if (likely(!__kdefer_arm(&(rec)->head))) {				\

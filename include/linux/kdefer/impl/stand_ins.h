@@ -12,8 +12,7 @@
  *			name by which a driver reaches it or its alternatives.
  * KERNEL_INLINE	is an inline function.  The line after it is part of the row,
  *			because no macro can make a #define.
- * KERNEL_PRINTER	prints a message about an object, whose type the row gives.
- * KERNEL_VARIADIC	has a stand-in that is written by hand.
+ * KERNEL_FORMAT	is an exported function that takes a format and its arguments last.
  */
 #include <linux/version.h>
 
@@ -383,6 +382,9 @@ KERNEL_FUNCTION(ssize_t, kernel_write, WRITES(is_stored(file)), struct file *, f
 		const void *, from, size_t, size, loff_t *, pos)
 KERNEL_FUNCTION(ssize_t, vfs_iter_write, WRITES(is_stored(file)), struct file *, file,
 		struct iov_iter *, from, loff_t *, pos, rwf_t, flags)
+KERNEL_FUNCTION(ssize_t, vfs_iocb_iter_write, WRITES(is_stored(file)), struct file *, file,
+		struct kiocb *, request, struct iov_iter *, from)
+KERNEL_FUNCTION(int, vfs_fsync, WRITES(is_stored(file)), struct file *, file, int, only_data)
 KERNEL_FUNCTION(int, mnt_want_write, TRIES(!result, MOUNT_WRITE, mount), struct vfsmount *, mount)
 KERNEL_FUNCTION(void, mnt_drop_write, DROPS(MOUNT_WRITE, mount), struct vfsmount *, mount)
 KERNEL_FUNCTION(int, mnt_want_write_file, GIVES(!result, MOUNT_WRITE, file->f_path.mnt),
@@ -542,7 +544,7 @@ KERNEL_FUNCTION(void, skb_queue_head, USES(list, skb), struct sk_buff_head *, li
 KERNEL_FUNCTION(void, skb_queue_tail, USES(list, skb), struct sk_buff_head *, list,
 		struct sk_buff *, skb)
 KERNEL_FUNCTION(struct sk_buff *, skb_dequeue, USES(list), struct sk_buff_head *, list)
-KERNEL_VARIANT(void, consume_skb, USES(skb ?: (void *)ctx), struct sk_buff *, skb)
+KERNEL_VARIANT(void, consume_skb, USES_IF_SET(skb), struct sk_buff *, skb)
 KERNEL_FUNCTION(void, netif_carrier_on, USES(dev), struct net_device *, dev)
 KERNEL_FUNCTION(void, netif_carrier_off, USES(dev), struct net_device *, dev)
 #endif
@@ -664,7 +666,29 @@ KERNEL_INLINE(void, destroy_delayed_work_on_stack, ENDS(true, WORK, work),
 #endif
 
 /* After each of these, the kernel may call the module's code at any time. */
-KERNEL_VARIADIC(kthread_create_on_node)
+KERNEL_FORMAT(struct task_struct *, kthread_create_on_node, STARTS(!IS_ERR(result)),
+	      int (*)(void *), fn, void *, data, int, node)
+KERNEL_FORMAT(int, kobject_add, STARTS(!result), struct kobject *, object, struct kobject *, parent)
+KERNEL_FORMAT(int, kobject_init_and_add, STARTS(!result), struct kobject *, object,
+	      const struct kobj_type *, type, struct kobject *, parent)
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 7, 0)
+KERNEL_FUNCTION(void, shrinker_register, STARTS(true), struct shrinker *, shrinker)
+#else
+KERNEL_FORMAT(int, register_shrinker, STARTS(!result), struct shrinker *, shrinker)
+#endif
+KERNEL_VARIANT(struct dentry *, debugfs_create_file, STARTS(!IS_ERR(result)), const char *, name,
+		umode_t, mode, struct dentry *, parent, void *, data,
+		const struct file_operations *, ops)
+KERNEL_VARIANT(struct dentry *, debugfs_create_file_full, STARTS(!IS_ERR(result)),
+		const char *, name, umode_t, mode, struct dentry *, parent, void *, data,
+		const void *, more_data, const struct file_operations *, ops)
+KERNEL_VARIANT(int, nf_register_net_hook, STARTS(!result), struct net *, net,
+		const struct nf_hook_ops *, hook)
+KERNEL_VARIANT(int, nf_register_net_hooks, STARTS(!result), struct net *, net,
+		const struct nf_hook_ops *, hooks, unsigned int, count)
+KERNEL_FUNCTION(void, tasklet_setup, PREPARES(tasklet), struct tasklet_struct *, tasklet,
+		void (*)(struct tasklet_struct *), fn)
+KERNEL_FUNCTION(void, __tasklet_schedule, ARMS(WORK, tasklet), struct tasklet_struct *, tasklet)
 KERNEL_FUNCTION(struct task_struct *, kthread_create_on_cpu, STARTS(!IS_ERR(result)),
 		int (*)(void *), fn, void *, data, unsigned int, cpu, const char *, name)
 KERNEL_FUNCTION(int, request_threaded_irq, STARTS(!result), unsigned int, irq,
@@ -704,27 +728,33 @@ KERNEL_FUNCTION(struct proc_dir_entry *, proc_create, STARTS(result), const char
 KERNEL_FUNCTION(struct proc_dir_entry *, proc_create_data, STARTS(result), const char *, name,
 		umode_t, mode, struct proc_dir_entry *, parent, const struct proc_ops *, ops,
 		void *, data)
+KERNEL_FUNCTION(struct proc_dir_entry *, proc_create_single_data, STARTS(result), const char *, name,
+		umode_t, mode, struct proc_dir_entry *, parent,
+		int (*)(struct seq_file *, void *), show, void *, data)
+KERNEL_FUNCTION(struct proc_dir_entry *, proc_create_seq_private, STARTS(result), const char *, name,
+		umode_t, mode, struct proc_dir_entry *, parent, const struct seq_operations *, ops,
+		unsigned int, state_size, void *, data)
 #endif
 
 /* These hold nothing, but drivers often hand them a member of NULL. */
 #ifdef CONFIG_PRINTK
-KERNEL_PRINTER(_dev_emerg, struct device)
-KERNEL_PRINTER(_dev_alert, struct device)
-KERNEL_PRINTER(_dev_crit, struct device)
-KERNEL_PRINTER(_dev_err, struct device)
-KERNEL_PRINTER(_dev_warn, struct device)
-KERNEL_PRINTER(_dev_notice, struct device)
-KERNEL_PRINTER(_dev_info, struct device)
+KERNEL_FORMAT(void, _dev_emerg, USES_IF_SET(dev), const struct device *, dev)
+KERNEL_FORMAT(void, _dev_alert, USES_IF_SET(dev), const struct device *, dev)
+KERNEL_FORMAT(void, _dev_crit, USES_IF_SET(dev), const struct device *, dev)
+KERNEL_FORMAT(void, _dev_err, USES_IF_SET(dev), const struct device *, dev)
+KERNEL_FORMAT(void, _dev_warn, USES_IF_SET(dev), const struct device *, dev)
+KERNEL_FORMAT(void, _dev_notice, USES_IF_SET(dev), const struct device *, dev)
+KERNEL_FORMAT(void, _dev_info, USES_IF_SET(dev), const struct device *, dev)
 #endif
 #ifdef CONFIG_NET
-KERNEL_PRINTER(netdev_crit, struct net_device)
-KERNEL_PRINTER(netdev_err, struct net_device)
-KERNEL_PRINTER(netdev_warn, struct net_device)
-KERNEL_PRINTER(netdev_notice, struct net_device)
-KERNEL_PRINTER(netdev_info, struct net_device)
+KERNEL_FORMAT(void, netdev_crit, USES_IF_SET(dev), const struct net_device *, dev)
+KERNEL_FORMAT(void, netdev_err, USES_IF_SET(dev), const struct net_device *, dev)
+KERNEL_FORMAT(void, netdev_warn, USES_IF_SET(dev), const struct net_device *, dev)
+KERNEL_FORMAT(void, netdev_notice, USES_IF_SET(dev), const struct net_device *, dev)
+KERNEL_FORMAT(void, netdev_info, USES_IF_SET(dev), const struct net_device *, dev)
 #endif
-KERNEL_FUNCTION(struct device *, get_device, USES(dev ?: (void *)ctx), struct device *, dev)
-KERNEL_FUNCTION(void, put_device, USES(dev ?: (void *)ctx), struct device *, dev)
+KERNEL_FUNCTION(struct device *, get_device, USES_IF_SET(dev), struct device *, dev)
+KERNEL_FUNCTION(void, put_device, USES_IF_SET(dev), struct device *, dev)
 KERNEL_FUNCTION(int, wake_up_process, USES(task), struct task_struct *, task)
 #ifdef CONFIG_DEBUG_LIST
 KERNEL_VARIANT(bool, __list_del_entry_valid, USES(node), struct list_head *, node)

@@ -57,8 +57,7 @@
  */
 #define KERNEL_FUNCTION(type, fn, ...) __kdefer_pragma(redefine_extname fn __kdefer_track__##fn)
 #define KERNEL_VARIANT KERNEL_FUNCTION
-#define KERNEL_VARIADIC(fn) KERNEL_FUNCTION(void, fn)
-#define KERNEL_PRINTER(fn, type) KERNEL_VARIADIC(fn)
+#define KERNEL_FORMAT KERNEL_FUNCTION
 
 /*
  * An inline function has no symbol.  So we define it first, as a call of its stand-in, and
@@ -90,8 +89,7 @@
 
 #undef KERNEL_FUNCTION
 #undef KERNEL_VARIANT
-#undef KERNEL_VARIADIC
-#undef KERNEL_PRINTER
+#undef KERNEL_FORMAT
 #undef KERNEL_INLINE
 #endif
 
