@@ -232,7 +232,7 @@ do {										\
  * Runs the deferred calls of this task and context, newest first, until one
  * recovers.  If none does, the panic is logged and the task oopses.
  *
- * Context: Any context.  Never returns, sleeps or allocates.
+ * Context: Any context.  Never returns.  It sleeps only to await a folio or buffer that is left locked.
  */
 #define kpanic(err, fmt, ...)							\
 ({										\

@@ -139,8 +139,9 @@ static noinline void report(struct kdefer_unwind *newest, const struct kdefer_un
 			    struct kdefer_record *recovery, struct kdefer_client *client)
 {
 	static DEFINE_RATELIMIT_STATE(beyond_places, DEFAULT_RATELIMIT_INTERVAL, 3);
-	/* The compiler may have merged the calls that two lines make. */
-	unsigned long key = bug->facts.culprit ^ (unsigned long)bug->event.panic.line << 32;
+	bool warns = bug->fault && bug->fault->warns;
+	/* Two lines may share one call, and a fault that was asked for must not hide one that was not. */
+	unsigned long key = bug->facts.culprit ^ (2UL * bug->event.panic.line + warns) << 32;
 	struct kdefer_bug unlisted = {}, *place;
 	bool is_new;
 
@@ -151,7 +152,7 @@ static noinline void report(struct kdefer_unwind *newest, const struct kdefer_un
 		return;
 	describe(place, bug, recovery);
 
-	if (bug->fault && bug->fault->warns) {
+	if (warns) {
 		warn_of_fault(newest, bug);
 	} else {
 		print_title(&bug->event.panic);

@@ -154,8 +154,9 @@ static noinline void raise_copy(const struct kpanic *original)
 	*panic = *original;
 	panic->msg[sizeof(panic->msg) - 1] = '\0';
 	u.repanicked = true;
-	/* Only a fault in plain C has no file.  A copy of one is as much a bug as the fault was. */
-	u.facts.is_bug = original->kind == KPANIC_TRAP || !original->file;
+	/* A copy of a fault in plain C, which has no file, is as much a bug as the fault was. */
+	u.facts.is_accident = original->kind == KPANIC_STACK || original->kind == KPANIC_NOMEM;
+	u.facts.is_bug = original->kind == KPANIC_TRAP || (!original->file && !u.facts.is_accident);
 	u.facts.culprit = original->ip;
 	kdefer_unwind(&u);
 }

@@ -242,6 +242,7 @@ static struct kdefer_segment *new_segment(gfp_t gfp)
 
 /* This is a task's request for a new segment, with all that an allocation takes from the task. */
 struct request {
+	struct completion done;
 	struct work_struct work;
 	gfp_t gfp;
 	struct mem_cgroup *memcg;
@@ -277,6 +278,7 @@ static void allocate_for_task(struct work_struct *work)
 	if (!(request->gfp & __GFP_FS))
 		memalloc_noio_restore(old_flags);
 	set_active_memcg(old_memcg);
+	complete(&request->done);
 }
 
 /*
@@ -293,9 +295,11 @@ struct kdefer_segment *kdefer_segment_alloc(void)
 	if (current->flags & PF_MEMALLOC)
 		request.gfp &= ~(__GFP_FS | __GFP_IO);
 	__INIT_WORK(&request.work, allocate_for_task, object_is_on_stack(&request));
+	init_completion(&request.done);
 	swap_fail_nth(&request);
 	queue_work(allocator, &request.work);
-	flush_work(&request.work);
+	/* flush_work() has a work item on the stack, and debugobjects knows no segment for one. */
+	wait_for_completion(&request.done);
 	swap_fail_nth(&request);
 	destroy_work_on_stack(&request.work);
 	mem_cgroup_put(request.memcg);

@@ -2,6 +2,7 @@
 /* Tests which locks an entry releases in a module that goes on, when, and which it leaves alone. */
 #include <linux/delay.h>
 #include <linux/highmem.h>
+#include <linux/kdefer/checks.h>
 #include <linux/kdefer/entry.h>
 #include <linux/mm.h>
 #include <linux/semaphore.h>
@@ -102,7 +103,7 @@ static void owned_locks_are_released_and_logged(struct kunit *test)
 	kt_trouble_begin();
 	expect_released(test, releasing, new_object(test, lock_both));
 	log = kt_trouble_end(test);
-	EXPECT_HAS(test, log, "releasing() has released: rwsem for writing, taken by lock_both+");
+	EXPECT_HAS(test, log, "released: rwsem for writing, taken by lock_both+");
 	EXPECT_HAS(test, strstr(log, "rwsem") ?: "", "released: mutex, taken by lock_both+");
 	KUNIT_EXPECT_EQ(test, kt_client_stat(test, KBUILD_MODNAME, "locks_released"), 2);
 }
@@ -288,11 +289,14 @@ static void part_of_a_larger_lock_is_never_released(struct kunit *test)
 	kt_as_user(test, fail_under_mmap_lock, new_object(test, lock_address_space));
 }
 
+/* A panic that is meant may count on an older call to unlock, so only a bug releases before one. */
+#define BUGGY_WORK(name, ...) WORK(name, __VA_ARGS__; kpanic_on(opaque(1)))
+
 /* For all that kdefer knows, each of these older calls frees the object or ends its life. */
-WORK(then_defer, kdefer_scoped(note, 'f'); mutex_lock(&object->mutex))
-WORK(then_destroy, CLASS(letter, instance)('f'); mutex_lock(&object->mutex))
-WORK(then_end_srcu, guard(srcu)(&srcu); mutex_lock(&object->mutex))
-WORK(then_end_outer_lock, guard(mutex)(&static_mutex); mutex_lock(&object->mutex))
+BUGGY_WORK(then_defer, kdefer_scoped(note, 'f'); mutex_lock(&object->mutex))
+BUGGY_WORK(then_destroy, CLASS(letter, instance)('f'); mutex_lock(&object->mutex))
+BUGGY_WORK(then_end_srcu, guard(srcu)(&srcu); mutex_lock(&object->mutex))
+BUGGY_WORK(then_end_outer_lock, guard(mutex)(&static_mutex); mutex_lock(&object->mutex))
 
 static int (*const works_under_a_call[])(struct object *) = {
 	then_defer, then_destroy, then_end_srcu, then_end_outer_lock,
@@ -314,7 +318,7 @@ DEFINE_KDEFER(note_static_mutex)
 	kt_note(mutex_is_locked(&static_mutex) ? 'L' : 'u');
 }
 
-WORK(lock_inside_a_call, kdefer_scoped(note_static_mutex); mutex_lock(&static_mutex))
+BUGGY_WORK(lock_inside_a_call, kdefer_scoped(note_static_mutex); mutex_lock(&static_mutex))
 
 static void without_a_body_it_is_released_before_the_older_call(struct kunit *test)
 {

@@ -93,7 +93,7 @@ static noinline int skip_free(void *unused)
 
 static void an_assertion_or_a_leak_stops_the_module(struct kunit *test)
 {
-	kt_trouble_begin("a recovery leaked");
+	kt_trouble_begin();
 	expect_bug(test, fail_assertion, NULL);
 	expect_bug(test, leave_mutex, NULL);
 	expect_bug(test, skip_free, NULL);

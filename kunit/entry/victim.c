@@ -4,6 +4,7 @@
  * stays until the guest ends, so pin_test.c loads one copy of this for each bug.
  */
 #include <linux/file.h>
+#include <linux/fs.h>
 #include <linux/kdefer/checks.h>
 #include <linux/kdefer/entry.h>
 #include <linux/miscdevice.h>

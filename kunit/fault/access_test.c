@@ -77,7 +77,7 @@ static int misses(int (*fn)(void *), unsigned long addr, enum kpanic_kind kind)
 static int bad_address_misses(void *guard_page)
 {
 	const unsigned long bad[] = {
-		PAGE_SIZE, (unsigned long)guard_page, 0xdead000000000100, 0x8080000000000000,
+		SZ_1M, (unsigned long)guard_page, 0xdead000000000100, 0x8080000000000000,
 		(unsigned long)ERR_PTR(-EIO), 0xffffffffff600000, /* x86's vsyscall page */
 	};
 	int count = 0;
@@ -86,7 +86,7 @@ static int bad_address_misses(void *guard_page)
 		count += misses(load, bad[i], KPANIC_BAD_ADDRESS) +
 			 misses(store, bad[i], KPANIC_BAD_ADDRESS);
 	return count + misses(load, 0, KPANIC_NULL_DEREF) +
-	       misses(store, PAGE_SIZE - 8, KPANIC_NULL_DEREF);
+	       misses(store, SZ_1M - 8, KPANIC_NULL_DEREF);
 }
 
 static void bad_addresses_panic_in_every_context(struct kunit *test)

@@ -41,7 +41,7 @@ static void null_is_caught_by_default_with_a_warning(struct kunit *test)
 		KUNIT_EXPECT_EQ(test, by_default(&attempt), -EFAULT);
 	log = kt_trouble_end(test);
 	EXPECT_HAS(test, log, "a bug was survived: NULL pointer dereference at write_to+");
-	KUNIT_EXPECT_LT(test, kt_count(log, "a bug was survived"), 10);
+	KUNIT_EXPECT_EQ(test, kt_count(log, "a bug was survived"), 1);
 	KUNIT_EXPECT_EQ(test, attempt.caught.kind, KPANIC_NULL_DEREF);
 	KUNIT_EXPECT_EQ(test, attempt.caught.addr, 24);
 	KUNIT_EXPECT_LT(test, attempt.caught.ip - (unsigned long)write_to, 128);
@@ -189,16 +189,20 @@ static int opt_in_and_panic(void *unused)
 
 static int warnings_under_opt_in(struct kunit *test, int (*fn)(void *), void *arg)
 {
+	long before = kt_bugs_of(test, KBUILD_MODNAME);
+
 	kdefer_catch_faults();
 	kt_trouble_begin("a bug was survived");
 	KUNIT_EXPECT_EQ(test, fn(arg), -EFAULT);
-	return kt_count(kt_trouble_end(test), "a bug was survived");
+	kt_trouble_end(test);
+	return kt_bugs_of(test, KBUILD_MODNAME) - before;
 }
 
 static void an_older_opt_in_silences_the_warning_within_its_reach(struct kunit *test)
 {
+	long bugs;
+
 	NEED_HOOK(test);
-	schedule_timeout_uninterruptible(DEFAULT_RATELIMIT_INTERVAL + 1);
 	KUNIT_EXPECT_EQ(test, warnings_under_opt_in(test, fault_below_frames, NULL), 0);
 	KUNIT_EXPECT_EQ(test, warnings_under_opt_in(test, fault_below_frames, (void *)12), 0);
 	KUNIT_EXPECT_EQ(test, warnings_under_opt_in(test, fault_behind_barrier, NULL), 1);
@@ -206,9 +210,11 @@ static void an_older_opt_in_silences_the_warning_within_its_reach(struct kunit *
 
 	/* The opt-in ends with its block, even if a panic has left that. */
 	KUNIT_EXPECT_EQ(test, kpanic_try(opt_in_and_panic, NULL, NULL), -EIO);
+	bugs = kt_bugs_of(test, KBUILD_MODNAME);
 	kt_trouble_begin("a bug was survived");
 	KUNIT_EXPECT_EQ(test, fault_below_frames(NULL), -EFAULT);
-	EXPECT_HAS(test, kt_trouble_end(test), "a bug was survived");
+	kt_trouble_end(test);
+	KUNIT_EXPECT_EQ(test, kt_bugs_of(test, KBUILD_MODNAME), bugs + 1);
 }
 
 DEFINE_KDEFER(fault_later)

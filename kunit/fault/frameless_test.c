@@ -97,24 +97,25 @@ static void each_is_an_oops_below_the_kernel(struct kunit *test)
 		expect_stopped_at_kernel(test, functions[i]);
 }
 
+static DEFINE_IDR(one_object);
+
 /* Here the kernel has a single frame, so a walk that missed one frame would see only clients. */
 static noinline int call_from_one_kernel_frame(void *fn)
 {
-	static DEFINE_IDR(one_object);
-
-	if (idr_is_empty(&one_object))
-		idr_alloc(&one_object, &one_object, 0, 1, GFP_KERNEL);
 	return opaque(idr_for_each(&one_object, fn, NULL));
 }
 
+/* The object's number is the first argument, and some of the functions fault only if that is not 0. */
 static void one_frame_of_the_kernel_is_enough(struct kunit *test)
 {
 	need_plain_calls(test);
+	KUNIT_ASSERT_EQ(test, idr_alloc(&one_object, &one_object, 1, 2, GFP_KERNEL), 1);
 	for (int i = 0; i < ARRAY_SIZE(functions); i++) {
 		const char *log = kt_oops_of(test, opted_in, ATTEMPT(call_from_one_kernel_frame, functions[i]));
 
 		EXPECT_HAS(test, log, "code that does not use kdefer: idr_for_each+");
 	}
+	idr_destroy(&one_object);
 }
 
 static void a_push_without_a_frame_needs_orc(struct kunit *test)

@@ -132,7 +132,6 @@ static noinline int index_past_end(void *unused)
 
 static void ubsan_stops_an_index(struct kunit *test)
 {
-	NEED_CONFIG(test, CONFIG_UBSAN_TRAP);
 	expect_contained(test, index_past_end, NULL, KPANIC_TRAP);
 }
 

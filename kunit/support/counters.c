@@ -29,6 +29,15 @@ long kt_client_stat(struct kunit *test, const char *module, const char *name)
 }
 EXPORT_SYMBOL_GPL(kt_client_stat);
 
+long kt_bugs_of(struct kunit *test, const char *module)
+{
+	long value = 0;
+
+	KUNIT_ASSERT_EQ(test, kstrtol(kt_sh(test, "exec cat " SYSFS "%s/bugs", module), 10, &value), 0);
+	return value;
+}
+EXPORT_SYMBOL_GPL(kt_bugs_of);
+
 DEFINE_KDEFER(nothing)
 {
 }

@@ -77,6 +77,9 @@ long kt_stat(struct kunit *test, const char *name);
 /* One number from a module's line in the "clients" file, likewise. */
 long kt_client_stat(struct kunit *test, const char *module, const char *name);
 
+/* How many bugs a module has survived.  Only the first at each place is in the log. */
+long kt_bugs_of(struct kunit *test, const char *module);
+
 /* How many chunks the pool of records has, apart from the spares that it always keeps. */
 long kt_pool_chunks_in_use(struct kunit *test);
 

@@ -1,12 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
-"""make demo: shows the CBOR example surviving bad input, in a guest."""
+"""make demo: shows a parser survive bad input, and a driver come back."""
 
 import os
 import platform
 
 from ..base.arch import Arch, arch_named
 from ..base.packages import debian_release
-from ..machines.cbor import run_demo
+from ..machines.demos import run_demo
 from ..machines.kernels import Kernel, stock
 from ..machines.own_kernel import own_kernel
 

@@ -11,7 +11,8 @@ from ..fuzz import compare
 from ..machines.kernels import DEBUG
 from ..packaging import installs
 from ..stages import (client_style, edu, example, failing_guests, harden,
-                      hosts, kbuild, misuse, planted_logs, stress, suites)
+                      hosts, kbuild, misuse, planted_logs, restart, stress,
+                      suites)
 
 # SUITE selects these by name, as it does the KUnit suites.
 STAGES: dict[str, Callable[[Sequence[Arch]], list[Job]]] = {
@@ -27,6 +28,7 @@ STAGES: dict[str, Callable[[Sequence[Arch]], list[Job]]] = {
     "edu": edu.jobs,
     "client_style": client_style.jobs,
     "campaign": campaign.jobs,
+    "restart": restart.jobs,
     "stress": stress.jobs,
     # These jobs are short, so they keep each CPU busy until the end.
     "failing_guests": failing_guests.jobs,

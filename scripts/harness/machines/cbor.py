@@ -1,10 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """The guest with the CBOR example, which the demo and several tests share."""
 
-from ..base.host import Failure
 from . import modules
 from .guest import SCRIPTS, Guest
-from .judge import troubles
 from .kernels import Kernel
 
 EXAMPLE = "Documentation/examples/cbor"
@@ -17,12 +15,3 @@ def cbor_guest(name: str, kernel: Kernel, script: str) -> Guest:
              *(SCRIPTS / file for file in ("cbor.sh", "cbor-vectors.txt",
                                            "demo.sh", "example.sh"))]
     return Guest(name, kernel, files, script, seconds=300)
-
-
-def run_demo(kernel: Kernel) -> str:
-    """Return what the demo printed, without the kernel's own log."""
-    log = cbor_guest("demo", kernel, ". ./demo.sh; dmesg -n 8").run()
-    if found := troubles(log):
-        raise Failure("\n".join(found))
-    return "\n".join(line for line in log.splitlines()
-                     if not line.startswith("["))

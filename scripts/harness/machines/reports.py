@@ -33,6 +33,8 @@ HEADLINE = re.compile(
 # These reports are a single line, so a backtrace after one is not its own.
 ONE_LINE = re.compile(r"kdefer: (fatal|a recovery leaked)")
 BACKTRACE = re.compile(r"Call [Tt]race:")
+# A bug that is no fault gets this line and a backtrace, but is no warning.
+CONTAINED = "kdefer: a bug was contained: "
 CUT_HERE = "[ cut here ]"
 
 # The oopses that a bad access, a division or a BUG() causes. A stack overflow
@@ -155,6 +157,9 @@ def problems(lines: Sequence[str]) -> Iterator[str]:
                 yield "a test declared an empty text, which any report has"
             continue
 
+        if CONTAINED in line:
+            backtrace_is_due = True
+            continue
         if HEADLINE.search(line):
             backtrace_is_due = not ONE_LINE.search(line)
         elif not BACKTRACE.search(line):

@@ -9,14 +9,16 @@ from ..base.arch import X86_64, Arch
 from ..base.jobs import Job
 from ..base.tally import Tally
 from ..machines import modules
-from ..machines.cbor import cbor_guest, run_demo
+from ..machines.cbor import cbor_guest
+from ..machines.demos import run_demo
 from ..machines.guest import SCRIPTS
 from ..machines.judge import judge
 from ..machines.kernels import STOCK_SERIES, stock
 
 DEMO_SHOWS = ("-> accepted", "-> No data available", "buffers=0 locked=0",
               "-> Bad address", "a bug was survived", "running: free_buffer",
-              "-> Value too large", "-> 0")
+              "-> Value too large", "-> 0", "released: spinlock",
+              "factorial is restarted\n   cat /dev/factorial  ", "-> 120")
 
 
 def example(series: str, arch: Arch) -> Tally:
