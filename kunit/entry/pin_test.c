@@ -31,6 +31,7 @@ static void a_failed_probe_keeps_its_memory(struct kunit *test)
 static void a_registration_keeps_its_code(struct kunit *test)
 {
 	expect_pinned(test, "kdefer_victim_2", "node", "may have left a timer");
+	kt_sh(test, "if echo 0 >" SYSFS "kdefer_victim_2/blown; then exit 1; fi");
 }
 
 #define MOUNT "mkdir -p /tmp/victim; mount -t ramfs none /tmp/victim"
@@ -52,11 +53,21 @@ static void a_leaked_inode_keeps_its_filesystem(struct kunit *test)
 	kt_sh(test, "umount /tmp/victim");
 }
 
+static void a_waiter_that_cannot_fail_has_no_oops_of_its_own(struct kunit *test)
+{
+	kt_trouble_begin();
+	EXPECT_HAS(test, state_after(test, "kdefer_victim_4", "waiter"), "bugs=1 ");
+	kt_sh(test, "until grep -qx 1 " SYSFS "kdefer_victim_4/pinned; do sleep 0.1; done");
+	EXPECT_HAS(test, kt_trouble_end(test), "so it waits for ever: locks held (semaphore");
+	EXPECT_TRAIL(test, "");
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_failed_probe_keeps_its_memory),
 	KUNIT_CASE(a_registration_keeps_its_code),
 	KUNIT_CASE(an_inode_that_was_handed_on_pins_nothing),
 	KUNIT_CASE(a_leaked_inode_keeps_its_filesystem),
+	KUNIT_CASE(a_waiter_that_cannot_fail_has_no_oops_of_its_own),
 	{}
 };
 

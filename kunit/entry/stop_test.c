@@ -111,6 +111,32 @@ static void so_does_a_fault_or_a_bug_on(struct kunit *test)
 	kt_trouble_end(test);
 }
 
+static noinline int raise_copy_of_fault(void *unused)
+{
+	struct attempt attempt = { read_from, NULL };
+
+	opted_in(&attempt);
+	krepanic(&attempt.caught);
+}
+
+static void a_fault_that_is_raised_again_is_still_a_bug(struct kunit *test)
+{
+	NEED_HOOK(test);
+	expect_bug(test, raise_copy_of_fault, NULL);
+}
+
+static noinline int fail_in_library(void *unused)
+{
+	return opaque(kt_under_support_lock(fail_assertion, NULL));
+}
+
+static void a_library_that_is_cut_short_is_stopped_too(struct kunit *test)
+{
+	expect_bug(test, fail_in_library, NULL);
+	KUNIT_EXPECT_STREQ(test, kt_sh(test, "cd " SYSFS "kdefer_test_support; cat blown; echo 0 >blown"),
+			   "1\n");
+}
+
 /* The two balances add up to 0 whenever the mutex is free, unless a transfer has failed. */
 struct bank {
 	struct kunit *test;
@@ -442,9 +468,23 @@ static int destroy(void *unused)
 	return 0;
 }
 
+static int open_interface(struct net_device *dev)
+{
+	return fill_super(NULL, NULL);
+}
+
+DEFINE_KDEFER_ENTRY(open_entry, open_interface, -EIO, struct net_device *);
+
+static int bring_up(void *unused)
+{
+	return open_entry(NULL);
+}
+
 static void nothing_is_freed_under_what_still_runs(struct kunit *test)
 {
 	expect_refused(test, construct, NULL, "would free an object under the timer");
+	KUNIT_EXPECT_TRUE(test, timer_delete_sync(&timer));
+	expect_refused(test, bring_up, NULL, "the device could be removed, and freed, under the timer");
 	KUNIT_EXPECT_TRUE(test, timer_delete_sync(&timer));
 	expect_refused(test, destroy, NULL, "would free what this teardown has not yet stopped");
 }
@@ -453,6 +493,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_panic_that_was_meant_stops_nothing),
 	KUNIT_CASE(an_assertion_or_a_leak_stops_the_module),
 	KUNIT_CASE(so_does_a_fault_or_a_bug_on),
+	KUNIT_CASE(a_fault_that_is_raised_again_is_still_a_bug),
+	KUNIT_CASE(a_library_that_is_cut_short_is_stopped_too),
 	KUNIT_CASE(a_waiter_never_sees_half_an_update),
 	KUNIT_CASE(a_spinlock_is_released_in_a_softirq),
 	KUNIT_CASE(what_must_still_run_runs),

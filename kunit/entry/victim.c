@@ -3,12 +3,15 @@
  * A module that has the bug which is written to its parameter "bug".  A module that is pinned
  * stays until the guest ends, so pin_test.c loads one copy of this for each bug.
  */
+#include <linux/delay.h>
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/kdefer/checks.h>
 #include <linux/kdefer/entry.h>
+#include <linux/kthread.h>
 #include <linux/miscdevice.h>
 #include <linux/platform_device.h>
+#include <linux/semaphore.h>
 
 #include "support.h"
 
@@ -105,10 +108,47 @@ static int in_filesystem(int (*entry)(void))
 	return err;
 }
 
+static DEFINE_MUTEX(mutex);
+static struct semaphore semaphore = __SEMAPHORE_INITIALIZER(semaphore, 1);
+
+/* No entry can release a semaphore, so this call cannot fail when it finds the mutex spoilt. */
+static int wait_for_mutex(void *unused)
+{
+	down(&semaphore);
+	mutex_lock(&mutex);
+	kt_note('!');
+	mutex_unlock(&mutex);
+	up(&semaphore);
+	return 0;
+}
+
+DEFINE_KDEFER_ENTRY(waiter_entry, wait_for_mutex, -EIO, void *);
+
+static struct task_struct *waiter;
+
+static int spoil_mutex(void)
+{
+	guard(mutex)(&mutex);
+	wake_up_process(waiter);
+	while (READ_ONCE(waiter->__state) != TASK_UNINTERRUPTIBLE)
+		msleep(20);
+	return fail();
+}
+
+DEFINE_KDEFER_ENTRY(spoil_mutex_entry, spoil_mutex, 0);
+
+static int fail_before_waiter(void)
+{
+	waiter = kthread_create(waiter_entry, NULL, "waiter");
+	return IS_ERR(waiter) ? PTR_ERR(waiter) : spoil_mutex_entry();
+}
+
 static int have_bug(const char *name, const struct kernel_param *unused)
 {
 	if (sysfs_streq(name, "probe"))
 		return fail_in_probe();
+	if (sysfs_streq(name, "waiter"))
+		return fail_before_waiter();
 	if (sysfs_streq(name, "node"))
 		return add_node_entry();
 	if (sysfs_streq(name, "leaked_inode"))

@@ -178,6 +178,18 @@ int kt_fault_in_support(void)
 }
 EXPORT_SYMBOL_GPL(kt_fault_in_support);
 
+int kt_under_support_lock(int (*fn)(void *), void *arg)
+{
+	static DEFINE_MUTEX(lock);
+	int ret;
+
+	mutex_lock(&lock);
+	ret = fn(arg);
+	mutex_unlock(&lock);
+	return ret;
+}
+EXPORT_SYMBOL_GPL(kt_under_support_lock);
+
 /* kdefer takes a segment only when the stack is short, so recurse until it is. */
 noinline int kt_on_segment(int (*fn)(void *), void *arg)
 {

@@ -201,6 +201,9 @@ int kt_errno_of(int (*fn)(void *), void *arg);
 /* This survives a NULL dereference in another module than the suite's, and gives its errno. */
 int kt_fault_in_support(void);
 
+/* Run @fn under a bare mutex that another module than the suite's has taken. */
+int kt_under_support_lock(int (*fn)(void *), void *arg);
+
 /* Run @fn on a new stack segment. */
 int kt_on_segment(int (*fn)(void *), void *arg);
 

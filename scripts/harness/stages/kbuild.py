@@ -264,6 +264,20 @@ def helpful_errors(arch: Arch) -> Tally:
     return tally
 
 
+def renamed_lock(arch: Arch) -> Tally:
+    """To kdefer, this is as if the kernel had renamed mutex_lock_io()."""
+    kernel, tally = stock("6.12", arch), Tally()
+    files = {name: text.decode()
+             for name, text in modules.kdefer_sources().items()}
+    table = "include/linux/kdefer/impl/stand_ins.h"
+    files[table] = files[table].replace(" mutex_lock_io,", " old_lock_io,")
+    with folder_of(files) as folder:
+        built, said = make(kernel, folder, "kmod/track/stand_ins.o")
+    tally.check(not built and "calls no stand-in" in said,
+                f"a lock function without a stand-in:\n{said}")
+    return tally
+
+
 def jobs(arches: Sequence[Arch]) -> list[Job]:
     return [Job(f"kdefer.mk: {title}", partial(test, arches[0]))
             for title, test in (("extra symbols", extra_symbols),
@@ -272,4 +286,5 @@ def jobs(arches: Sequence[Arch]) -> list[Job]:
                                 ("refusals", refusals),
                                 ("checkouts", checkouts),
                                 ("the flags of entries", entry_flags),
+                                ("a renamed lock", renamed_lock),
                                 ("helpful errors", helpful_errors))]
