@@ -160,7 +160,7 @@ class Finder:
         last = index == len(children) - 1
         designators = [c for c in children if kind(c) == "MEMBER_REF"]
         if what == "UNEXPOSED_EXPR" and designators:
-            yield self._member(designators[-1].referenced)
+            yield from self._designated(designators[-1], above)
         elif what in TRANSPARENT:
             if self._passes_on(parent, index, len(children)):
                 yield from self._roles(outer)
@@ -180,6 +180,17 @@ class Finder:
             yield Role(Goes.TO_MODULE, tuple(typedefs(path[0].result_type)))
         elif what not in ("IF_STMT", "CXX_UNARY_EXPR"):
             yield UNKNOWN
+
+    def _designated(self, member: Cursor, above: Path) -> Iterator[Role]:
+        """arm64's smp_store_release() stores a union's __val through __p."""
+        blocks = [node for node in above if kind(node) == "COMPOUND_STMT"]
+        if member.spelling == "__val" and blocks:
+            first = next(blocks[-1].get_children())
+            for variable in first.get_children():
+                if kind(variable) == "VAR_DECL" and variable.spelling == "__p":
+                    yield from self._target(list(variable.get_children())[-1])
+                    return
+        yield self._member(member.referenced)
 
     def _passes_on(self, parent: Cursor, index: int, count: int) -> bool:
         if kind(parent) == "UNARY_OPERATOR":
