@@ -227,6 +227,18 @@ static bool may_be_unplugged(const struct kdefer_entry_site *site)
 	       site->signature == __KDEFER_IS_ndo_open_or_stop;
 }
 
+/*
+ * Without a body, nothing ends the I/O.  Some devices complete it in the task that has submitted
+ * it, which would then wait for ever where the oops would kill it.  In an interrupt or in a
+ * kernel thread, the oops leaves the I/O unfinished too.
+ */
+static bool may_strand_own_io(const struct kdefer_entry_site *site)
+{
+	return !site->run_body && in_task() && !(current->flags & PF_KTHREAD) &&
+	       (site->signature == __KDEFER_IS_submit_or_end_bio ||
+		site->signature == __KDEFER_IS_dm_end_io || site->signature == __KDEFER_TAKES_request);
+}
+
 const char *kdefer_role_objection(struct kdefer_record *entry)
 {
 	const struct kdefer_entry_site *site = kdefer_entry_site(entry);
@@ -262,6 +274,8 @@ const char *kdefer_role_objection(struct kdefer_record *entry)
 	}
 	if ((site->flags & (KDEFER_PINS | KDEFER_TEARDOWN)) == KDEFER_PINS && !kdefer_role_abandons(entry))
 		return "the object must never be torn down now, and only a blown fuse could keep it from that";
+	if (may_strand_own_io(site))
+		return "this task may go on to wait for the I/O that the function has not ended";
 	if (kdefer_role_needs_pin(entry) && !module_is_live(kdefer_running_client(site)->mod))
 		return "the module is being unloaded, so it cannot be pinned for what this call leaves running";
 	return NULL;
