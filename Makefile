@@ -26,7 +26,7 @@ clean: ## remove what was built in this tree; the cache stays
 	rm -rf build
 
 demo: ## watch a module survive bad input in QEMU (ARCH, KERNEL=6.1|6.12, KDIR, IMAGE)
-shell: ## get a prompt in that guest (ARCH, KERNEL, KDIR, IMAGE)
+shell: ## get a prompt in that guest, or with your module loaded (M=its folder, ARCH, KERNEL, KDIR, IMAGE)
 test: ## run the tests on both architectures (ARCH, SUITE)
 test-matrix: ## run the suites on every kernel of the matrix (ARCH, ROW, SUITE)
 test-debian-13: ## run "make demo" and "make test" in a root of Debian 13 (ARCH, SUITE)
@@ -34,7 +34,7 @@ test-drgn: ## read a guest's memory dump with the drgn script (ARCH)
 test-in-tree: ## compile the kernel's own users of cleanup.h with tracking (ARCH, COUNT)
 fuzz: ## test with random programs (ARCH, SEED, COUNT, ORACLE, LLVM=1, GCC=newest, MUTATE=1)
 stress: ## raise a million panics under KASAN and lockdep (ARCH, COUNT)
-campaign: ## plant bugs in three of the kernel's modules (ARCH, COUNT, SEED, MODULE)
+campaign: ## plant bugs in six hardened modules (ARCH, MODULE, KIND, COUNT, SEED, FUNCTION, BUG, FUSE)
 survey: ## harden each of Debian's DKMS packages in a chroot (PACKAGE)
 bench: ## count instructions beside Go and the kernel's own means (ARCH, KERNEL, CLOCK)
 check: ## run checkpatch, sparse, W=1, the check of layers and the script linters

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """Builds a module with its bugs, and the other files that its guest needs."""
 
-import lzma
 from enum import Enum
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from ..base.host import ROOT, locked, output
 from ..base.packages import need
 from ..machines import modules
 from ..machines.kernels import Kernel
+from ..machines.own_module import of_kernel
 from .planting import Place, plant
 from .subjects import Subject
 
@@ -58,15 +58,10 @@ def tools(kernel: Kernel, subject: Subject) -> list[Path]:
     need(kernel.arch.gcc_package(), kernel.arch.libc_package)
     folder = modules.WORK / kernel.name / "campaign-tools"
     program, text = folder / "calls", ROOT / FOLDER / "calls.c"
-    drivers = [folder / f"{name}.ko" for name in subject.needs]
     with locked(folder):
         folder.mkdir(exist_ok=True)
-        for driver in drivers:
-            if not driver.exists():
-                packed = kernel.packaged(f"{driver.name}.xz")[0]
-                driver.write_bytes(lzma.decompress(packed.read_bytes()))
         if (not program.exists()
                 or program.stat().st_mtime < text.stat().st_mtime):
             output([f"{kernel.arch.cross_compile}gcc", "-static", "-s", "-O1",
                     "-Wall", "-Werror", "-o", program, text])
-    return [program, *drivers]
+    return [program, *(of_kernel(kernel, name) for name in subject.needs)]

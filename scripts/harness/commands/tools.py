@@ -4,6 +4,7 @@
 need() refuses a package that is not listed here, so the lists stay whole.
 """
 
+import os
 from collections.abc import Iterable
 
 from ..base.arch import Arch
@@ -44,7 +45,8 @@ def of(target: str) -> list[str]:
     match target:
         case "demo" | "shell":
             series, arch = chosen_stock()
-            return [*stock_packages(series, arch), arch.qemu_package, "cpio"]
+            return [*stock_packages(series, arch), arch.qemu_package, "cpio",
+                    *([LIBCLANG] if os.environ.get("M") else [])]
         case "test":
             return [*for_kernels(DEBUG.values()), *LLVM_PACKAGES, *COCCINELLE,
                     *deb.TOOLS, *chroot.TOOLS, *installs.TOOLS, "sparse",

@@ -20,6 +20,7 @@ from ..machines import modules
 from ..machines.guest import SCRIPTS, Guest
 from ..machines.judge import judge
 from ..machines.kernels import Kernel, stock, stock_for
+from ..machines.own_module import own_guest
 from ..packaging.chroot import Unavailable
 from ..packaging.override import dkms_for
 
@@ -254,6 +255,15 @@ def survives(kernel: Kernel) -> Tally:
              SCRIPTS / "harden.sh"], ". ./harden.sh", append="oops=panic"))
 
 
+def in_the_shell(kernel: Kernel) -> Tally:
+    """This is the guest of "make shell M=folder", without its prompt."""
+    return judge(own_guest(
+        "own-module", kernel, CLIENTS / "device",
+        'check "both load" test "$loaded" = " kdefer.ko buggy.ko"\n'
+        "trouble kdefer -- sh -c '! printf xx >/dev/buggy'\n"
+        'check "the fuse blows" grep -qx 1 /sys/kernel/kdefer/buggy/blown'))
+
+
 def under_dkms(kernel: Kernel) -> Tally:
     if kernel.arch.cross_compile:
         return Tally(skips=[f"DKMS cannot build for {kernel.arch.name} here"])
@@ -294,7 +304,7 @@ def jobs(arches: Sequence[Arch]) -> list[Job]:
     return [
         *(job(test, f"with gcc on {native.name}", gcc)
           for test in (shapes, rows, refusals, two_addresses, from_outside,
-                       under_dkms)),
+                       in_the_shell, under_dkms)),
         *(job(test, f"with clang on {cross.name}", clang)
           for test in (shapes, rows)),
         *(job(survives, f"on {arch.name}", partial(stock, "6.12", arch))
