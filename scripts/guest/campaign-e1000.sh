@@ -22,8 +22,8 @@ raise_far_card() {
 # The cards take half a second to agree on a link, and ping tries again each second.
 talk() {
 	step ifconfig eth0 10.0.0.1 up &&
-		step ping -c 1 -w 4 10.0.0.2 &&
-		step ping -A -c 3 -s 1200 -w 2 10.0.0.2
+		step ping -c 1 -W 4 10.0.0.2 &&
+		step ping -A -c 3 -s 1200 -W 1 10.0.0.2
 }
 
 prepare() {

@@ -16,7 +16,7 @@ connect() {
 	step ip link set veth0 netns "$far_side" && confirm test ! -e /sys/class/net/veth0
 	step nsenter -t "$far_side" -n ifconfig veth0 10.0.0.2 up
 	step ifconfig near 10.0.0.1 mtu 1400 up
-	step ping -A -c 2 -w 2 10.0.0.2
+	step ping -A -c 2 -W 1 10.0.0.2
 }
 
 disconnect() {

@@ -114,10 +114,11 @@ def shortfalls(results: Mapping[Row, Outcomes]) -> list[str]:
 
 def print_causes(results: Mapping[Row, Outcomes]) -> None:
     for row, outcomes in results.items():
-        causes = Counter(outcome.cause for outcome in outcomes
-                         if outcome.verdict is Verdict.OOPS)
-        for cause, count in causes.most_common():
-            print(f"{row.title}: {count} left to oops: {cause}")
+        alike = Counter(outcome for outcome in outcomes if outcome.cause
+                        and outcome.verdict in (Verdict.OOPS, *CONTAINED))
+        for outcome, count in alike.most_common():
+            print(f"{row.title}: {count} {outcome.verdict.value}: "
+                  f"{outcome.cause}")
 
 
 def print_table(results: Mapping[Row, Outcomes]) -> None:

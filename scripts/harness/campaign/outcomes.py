@@ -26,10 +26,17 @@ PLANTED_OOPS = {
 NOT_FOLLOWED = "nothing faults on the NULL"
 REFUSAL = re.compile(r"kdefer: (?:fatal|the fault is left to oops): (.*)")
 STILL_HELD = re.compile(r"kdefer: +still held: ([^,\n]*)")
-PINNED = re.compile(r"kdefer: \S+ is pinned\W*(.*)")
+PINNED = re.compile(r"kdefer: \S+ is pinned[^:\n]*: (.*)")
 # These show harm too, although they are not among the kernel's reports.
 COMPLAINT = re.compile(
     r"Busy inodes|guest: a false success|\bBUG \S+ \(.*\): ")
+# Memory that a failed call has allocated leaks. If it is from a slab cache of
+# the module's, the kernel says so at rmmod, and then leaks the cache too. Any
+# other finding of __slab_err() has a line of its own, which is a COMPLAINT.
+CACHE_LEAK = re.compile(
+    r": Objects remaining .*on __kmem_cache_shutdown|WARNING: .* __slab_err\+"
+    r"|kmem_cache_destroy \S+ Slab cache still has objects")
+LEAKS_CACHE = "rmmod warns that a slab cache leaks"
 
 
 class Verdict(Enum):
@@ -71,14 +78,18 @@ def cause_of_oops(log: str) -> str:
 
 
 def troubles(log: str) -> Iterator[str]:
-    """The reports in a log, apart from kdefer's own about a survival."""
+    """The reports in a log, apart from those of a survival and its leaks."""
     lines = log.splitlines()
     for n, line in enumerate(lines):
-        if COMPLAINT.search(line) or (
-                HEADLINE.search(line) and "a recovery leaked" not in line
-                and not ("WARNING:" in line
-                         and SURVIVED in report_at(lines, n).first_lines)):
-            yield line
+        if COMPLAINT.search(line) or HEADLINE.search(line):
+            said = (report_at(lines, n).first_lines if "WARNING:" in line
+                    else line)
+            # The kernel names a BUG() before kdefer can take it. One that is
+            # not survived goes on to an oops, which has a headline too.
+            excused = CACHE_LEAK.search(said) or "kernel BUG at" in line
+            if not (SURVIVED in said or "a recovery leaked" in line
+                    or excused and SURVIVED in log):
+                yield line
 
 
 def ending_of(log: str, kind: Kind = Kind.STORE) -> Outcome:
@@ -100,7 +111,8 @@ def ending_of(log: str, kind: Kind = Kind.STORE) -> Outcome:
     if OVER not in log:
         return Outcome(Verdict.WORSE, "the machine stops without a report")
     if "guest: reloaded" in log:
-        return Outcome(Verdict.RELOADED)
+        return Outcome(Verdict.RELOADED,
+                       LEAKS_CACHE if CACHE_LEAK.search(log) else "")
     if "guest: pinned" in log:
         return Outcome(Verdict.PINNED, "".join(PINNED.findall(log)[:1]))
     return Outcome(Verdict.WORSE, "it is not pinned, yet does not reload")

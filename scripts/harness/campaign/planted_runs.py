@@ -22,6 +22,8 @@ OOPS = f"{WORK}{REACHED}\n{NULL.format('7e8')}"
 REFUSED = OOPS.replace("BUG:", "kdefer: fatal: a lock is held\nBUG:")
 END = f"guest: reloaded\n{OVER}\n"
 FAILED_CALL = "guest: call stat /a\nguest: gave -5\n"
+BUG = "kernel BUG at a.c:1!\n"
+LEAK = "BUG a (Tainted: W): Objects remaining on __kmem_cache_shutdown()\n"
 LOST, OTHER = Damage(on_disk={"a": ""}), Damage(on_disk={"b": ""})
 LIE, NONE = Damage(["a"]), Damage()
 
@@ -45,6 +47,11 @@ CASES: list[Case] = [
      Verdict.WORSE, {}),
     (f"{SURVIVAL}BUG skbuff (Not tainted): Object already free\n{END}", NONE,
      Verdict.WORSE, {}),
+    (SURVIVAL + LEAK + END, NONE, Verdict.RELOADED, {}),
+    (BUG + SURVIVAL + END, NONE, Verdict.RELOADED, {}),
+    (f"{SURVIVAL}{BUG}Oops: invalid opcode: 0000 [#1]\n{END}", NONE,
+     Verdict.WORSE, {}),
+    (LEAK + END, NONE, Verdict.WORSE, {}),
     (SURVIVAL + END, LIE, Verdict.WORSE, {}),
     (SURVIVAL + END, LOST, Verdict.RELOADED, {True: Evidence(OOPS, LOST)}),
     (SURVIVAL + END, LOST, Verdict.WORSE, {True: Evidence(OOPS, OTHER)}),

@@ -33,8 +33,8 @@ def spoiled_volumes(run: Run) -> Tally:
     dirty[FLAGS_OFFSET] |= VOLUME_DIRTY
     zeroed = replace(end, disk=end.disk.replace(data, bytes(len(data))))
     for moments, expected in (
-            ([zeroed], "bystander is empty"),
-            ([zeroed, end], "bystander is empty"),
+            ([zeroed], "bystander has wrong contents"),
+            ([zeroed, end], "bystander has wrong contents"),
             ([replace(end, disk=freed)], "marked clean: ERROR"),
             ([replace(end, disk=leaked)], "marked clean: it has clusters"),
             ([replace(end, disk=bytes(dirty))], "")):
