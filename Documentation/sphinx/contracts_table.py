@@ -13,7 +13,8 @@ from harden import contracts
 VALUES = {"errno": "``-EIO``, or ``ERR_PTR(-EIO)`` for a pointer",
           "nothing": "It returns."}
 WITHOUT_ENTRY = {"leave": "No entry", "ignore": "Not an entry point",
-                 "compared": "Only compared"}
+                 "compared": "Only compared",
+                 "followed": "Tested for NULL before the call"}
 
 
 def roles(row: contracts.Row) -> Iterator[str]:

@@ -16,5 +16,6 @@ rmmod buggy
 
 insmod buggy.ko
 check "the module works once it is loaded again" sh -c 'printf x >/dev/buggy'
+check "NULL that is handed to xa_load() is an error too" trouble kdefer -- fails xxx
 rmmod buggy
 unload_kdefer

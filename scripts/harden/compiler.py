@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from . import PACKAGE, Problem, notes, rewrite
+from .arguments import followed
 from .contracts import Table
 from .notes import Note, Outcome
 from .plan import Entry, Planner
@@ -62,18 +63,22 @@ class Compilation:
             f"--target={TARGETS[os.environ['SRCARCH']]}",
             *filter(LANGUAGE.fullmatch, self.cc)])
         plan = Planner(unit, self.table)
+        tested = list(followed(unit, self.table))
+        changes = plan.entries or tested
         lto = any(option.startswith("-flto") for option in self.cc)
         # The user sees the messages of this ordinary compilation. If its
         # object serves only for its relocations, it needs to be ELF, and is
         # quicker to make without debugging information.
-        scratch = ["-g0", "-fno-lto"] if plan.entries or lto else []
+        scratch = ["-g0", "-fno-lto"] if changes or lto else []
         subprocess.run([*self.cc, self.depfile, *scratch, "-c", "-o",
                         self.target, self.source], check=True)
         taken = addresses_taken(self.target)
         if scratch:
             self.target.unlink()
-        if plan.entries:
-            self.compile_with(unit, plan.entries)
+        if changes:
+            self.compile_with(unit, rewrite.joined(
+                rewrite.edited(unit, plan.entries, tested),
+                self.second_pass(unit, plan.entries) if plan.entries else ""))
         elif lto:
             subprocess.run([*self.cc, "-w", "-c", "-o", self.target,
                             self.source], check=True)
@@ -87,17 +92,18 @@ class Compilation:
             input=text.encode("latin-1", "replace"),
             stdout=subprocess.PIPE).stdout.decode("latin-1")
 
-    def compile_with(self, unit: Unit, entries: list[Entry]) -> None:
+    def second_pass(self, unit: Unit, entries: list[Entry]) -> str:
         # The entries need the macros and include guards that the file ends
         # with, so the preprocessor reads the file again before them.
-        second_pass = self.preprocessed("-", f'#include "{self.source}"\n'
-                                        + rewrite.appendix(unit, entries))
+        text = self.preprocessed("-", f'#include "{self.source}"\n'
+                                 + rewrite.appendix(unit, entries))
         self.inputs += [marker[2] for marker in MARKER.finditer(
-            second_pass, second_pass.index(rewrite.HEADERS))
-            if marker[2].endswith(".h")]
+            text, text.index(rewrite.HEADERS)) if marker[2].endswith(".h")]
+        return text
+
+    def compile_with(self, unit: Unit, text: str) -> None:
         hardened = Path(f"{self.target}.i")
-        hardened.write_text(rewrite.joined(rewrite.renamed(unit, entries),
-                                           second_pass), "latin-1")
+        hardened.write_text(text, "latin-1")
         # clang would read each file of an -include a second time.
         cc = [option for before, option in zip(["", *self.cc], self.cc)
               if "-include" not in (before, option)]

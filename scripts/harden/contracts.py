@@ -9,11 +9,12 @@ from pathlib import Path
 from . import PACKAGE, Problem
 
 TABLE = PACKAGE / "contracts.txt"
-ACTIONS = ("value", "body", "leave", "ignore", "compared")
+ACTIONS = ("value", "body", "leave", "ignore", "compared", "followed")
 KEYS = (*ACTIONS, "flags", "include", "unless", "why")
 FLAGS = ("KDEFER_TEARDOWN", "KDEFER_RELEASE_LOCKS", "KDEFER_RELEASE_INODES",
          "KDEFER_PINS")
 ROLE = re.compile(r"\w+(\.(\w+|\*)|\(\d*\))?")
+ARGUMENT = re.compile(r"(\w+)\((\d+)\)")
 GROUP = re.compile(r"(\w+)\.\{([^{}]*)\}")
 
 
@@ -53,6 +54,9 @@ class Row:
             return f"a row needs exactly one of {', '.join(ACTIONS)}"
         if not self.text:
             return f'nothing follows "{self.action}:"'
+        if self.action == "followed" and not all(map(ARGUMENT.fullmatch,
+                                                     self.roles)):
+            return 'each role of "followed:" is an argument, as in callee(2)'
         for flag in self.words("flags"):
             if flag not in FLAGS:
                 return f'"{flag}" is not one of {", ".join(FLAGS)}'
@@ -107,12 +111,19 @@ class Table:
 
     def __init__(self, own_files: Iterable[Path]) -> None:
         self.files = [*own_files, TABLE]
+        # For each of the kernel's functions, the arguments that it follows.
+        self.followed: dict[str, set[int]] = {}
         self._indexes: list[dict[str, list[Row]]] = []
         for file in self.files:
             index: dict[str, list[Row]] = {}
             for row in read(file):
                 for role in row.roles:
-                    index.setdefault(role, []).append(row)
+                    if row.action == "followed":
+                        callee, number = ARGUMENT.findall(role)[0]
+                        self.followed.setdefault(callee, set()).add(
+                            int(number))
+                    else:
+                        index.setdefault(role, []).append(row)
             self._indexes.append(index)
 
     def rows(self, function: str, names: Iterable[str]) -> Iterator[Row]:

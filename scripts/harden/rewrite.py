@@ -4,6 +4,7 @@
 import re
 from collections.abc import Sequence
 
+from .arguments import Argument
 from .plan import Entry
 from .unit import Unit
 
@@ -12,6 +13,12 @@ SUFFIX = "__entry"
 # itself, the headers that only the entries need, and the entries.
 HEADERS, ENTRIES = "__kdefer_headers_follow", "__kdefer_entries_follow"
 MARKER = re.compile(r'^(# \d+ "(?:[^"\\\n]|\\.)*")( [12])?.*$', re.M)
+# This faults, in the module's own code, on a pointer that is an ERR_PTR() or
+# is within a megabyte of NULL. It is one line, and it needs no header.
+TEST = ("static __inline__ __attribute__((__always_inline__, "
+        "__no_instrument_function__)) void *__kdefer_followed(const void *p) "
+        "{ if (__builtin_expect((unsigned long)p + 4095 < 0x100000, 0)) "
+        "(void)*(const volatile char *)p; return (void *)p; }")
 
 
 def prototype(entry: Entry) -> str:
@@ -20,9 +27,16 @@ def prototype(entry: Entry) -> str:
             f"{entry.function}{SUFFIX}({parameters}); ")
 
 
-def renamed(unit: Unit, entries: Sequence[Entry]) -> str:
-    """The text, with each use of these functions changed to its entry."""
+def edited(unit: Unit, entries: Sequence[Entry],
+           tested: Sequence[Argument]) -> str:
+    """The text with these entries in use, and these arguments tested."""
     insertions = []
+    if tested:
+        first = min(argument.declaration for argument in tested)
+        insertions.append((unit.start_of_statement(first), f" {TEST} "))
+    for argument in tested:
+        insertions += [(argument.text.start, "__kdefer_followed("),
+                       (argument.text.stop, ")")]
     for entry in entries:
         first = min(use.declaration for use in entry.uses)
         insertions.append((unit.start_of_statement(first), prototype(entry)))
@@ -65,13 +79,13 @@ def appendix(unit: Unit, entries: Sequence[Entry]) -> str:
 
 
 def joined(text: str, second_pass: str) -> str:
-    """The renamed text, and then the preprocessed appendix.
+    """The edited text, and then the preprocessed appendix, if there is one.
 
     The ordinary compilation has shown the file's warnings. A compiler has
     more of them for code whose macros are expanded, so all but the entries is
     marked as a system header, by the flag 3.
     """
-    headers, entries = second_pass.partition(HEADERS)[2].split(ENTRIES)
+    headers, _, entries = second_pass.partition(HEADERS)[2].partition(ENTRIES)
     first, _, text = text.partition("\n")
     # gcc gives its working folder in a marker that must have no flag.
     quiet = MARKER.sub(lambda marker: marker[0] if marker[1].endswith('//"')

@@ -1,16 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A device whose write() has a NULL dereference under a mutex. */
+/* A device whose write() has a NULL dereference under a mutex, or hands NULL to the kernel. */
 #include <linux/fs.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/mutex.h>
+#include <linux/xarray.h>
 
 static DEFINE_MUTEX(lock);
 static size_t *written;
+static struct xarray *seen;
 
 static ssize_t buggy_write(struct file *file, const char __user *text, size_t size, loff_t *at)
 {
 	mutex_lock(&lock);
+	if (size > 2 && xa_load(READ_ONCE(seen), size))
+		size = 0;
 	if (size > 1)
 		*READ_ONCE(written) += size;
 	mutex_unlock(&lock);

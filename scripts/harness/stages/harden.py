@@ -62,6 +62,7 @@ BAD_TABLES = (
     ("a.b\n\tvalue:", '1: nothing follows "value:"'),
     ("a->b\n\tvalue: 0", '1: "a->b" is not a role'),
     ("a.{b\n\tvalue: 0", '1: "a.{b" is not a role'),
+    ("a.b\n\tfollowed: a", '1: each role of "followed:" is an argument'),
     ("a.b\n\tvalue: 0\n\tflags: TEARDOWN", '1: "TEARDOWN" is not one of'),
 )
 

@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Finds the pointers that the module passes, and the kernel is sure to follow.
+
+A fault inside the kernel's function cannot be survived, since nobody knows
+what that function holds by then. So the module is made to fault first.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .contracts import Table
+from .unit import Function, Unit, kind, span
+from .uses import MEMBER
+
+CALL = re.compile(r"\b(\w+)\s*\(")
+PUNCTUATION = re.compile(r"[][(){},]")
+# A function's body may declare a function, which looks much like a call.
+PARAMETER = re.compile(r"\s*(const|struct)\b")
+
+
+@dataclass(frozen=True)
+class Argument:
+    text: range
+    declaration: int  # where the enclosing function begins
+
+
+def split(code: str, start: int) -> Iterator[range]:
+    """The arguments of a call, whose opening bracket comes before start."""
+    depth = 0
+    for mark in PUNCTUATION.finditer(code, start):
+        if not depth and mark[0] in ",)":
+            yield range(start, mark.start())
+            start = mark.end()
+        depth += (mark[0] in "([{") - (mark[0] in ")]}")
+        if depth < 0:
+            return
+
+
+def takes_struct(callee: Function, number: int) -> bool:
+    """Another version of the kernel may have other parameters."""
+    types = [each.type.get_canonical()
+             for each in callee.cursor.get_arguments()]
+    return (number <= len(types)
+            and kind(types[number - 1].get_pointee()) == "RECORD")
+
+
+def followed(unit: Unit, table: Table) -> Iterator[Argument]:
+    for caller in unit.functions.values():
+        body = range(0) if caller.definition is None else span(caller.cursor)
+        for call in CALL.finditer(unit.code, body.start, body.stop):
+            numbers = table.followed.get(call[1])
+            callee = unit.functions.get(call[1])
+            if not numbers or not callee or callee.own or MEMBER.search(
+                    unit.code, max(call.start() - 80, 0), call.start()):
+                continue
+            for number, text in enumerate(split(unit.code, call.end()), 1):
+                if (number in numbers and takes_struct(callee, number)
+                        and not PARAMETER.match(unit.code, text.start)):
+                    yield Argument(text, body.start)
