@@ -34,8 +34,10 @@ work() {
 	EOF
 }
 
-# The contents end with the module, so they can be read only by letting it go on.
+# The contents end with the module, so they can be read only by letting it go on.  A module
+# that is pinned cannot go on, so nobody ever sees them.
 inspect() {
+	! is_pinned brd || return 0
 	[ ! -e /sys/kernel/kdefer/brd/blown ] || echo 0 >/sys/kernel/kdefer/brd/blown
 	./calls <<-EOF
 		open 0 /dev/ram0 direct

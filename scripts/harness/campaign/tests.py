@@ -13,13 +13,13 @@ from .building import Form
 from .calls import pattern
 from .damage import of_exfat
 from .exfat_volume import FLAGS_OFFSET, VOLUME_DIRTY, Volume
-from .outcomes import CONTAINED, Verdict
+from .outcomes import CONTAINED, NOT_FOLLOWED, Verdict
 from .planted_runs import judgement
 from .runs import Trials
 from .snapshots import Run
 from .subjects import EXFAT, SUBJECTS
 
-COUNT = 6
+COUNTS = {Kind.STORE: 4, Kind.NULL: 2, Kind.BUG_ON: 1}
 
 
 def spoiled_volumes(run: Run) -> Tally:
@@ -50,7 +50,8 @@ def handful(arch: Arch, name: str) -> Tally:
     with Trials(arch, subject, Form.HARDENED) as trials:
         run = trials.guest.run_without_bug()
         hits = trials.guest.hits_in(run)
-        bugs = sample(hits, Kind.STORE, COUNT, seed=1)
+        bugs = [bug for kind, count in COUNTS.items()
+                for bug in sample(hits, kind, count, seed=1)]
         if subject is EXFAT:
             tally += spoiled_volumes(run)
             bugs += [bug for bug in all_in(
@@ -64,14 +65,16 @@ def handful(arch: Arch, name: str) -> Tally:
     for bug, outcome in outcomes.items():
         tally.check(outcome.verdict is not Verdict.WORSE, told[bug])
     loose = [told[bug] for bug, outcome in outcomes.items()
-             if outcome.verdict not in CONTAINED]
+             if outcome.verdict not in CONTAINED
+             and outcome.cause != NOT_FOLLOWED]
     tally.check(len(loose) <= 1, "\n".join(["not contained:", *loose]))
     return tally
 
 
 def jobs(arches: Sequence[Arch]) -> list[Job]:
     """Each module gets one architecture, to keep the stage short."""
-    chosen = {"exfat": arches[-1], "brd": arches[0], "veth": arches[0]}
+    chosen = {"exfat": arches[-1], "e1000": arches[0], "brd": arches[0],
+              "veth": arches[0], "dm-flakey": arches[-1], "vpoll": arches[0]}
     return [Job("the campaign's judgement of planted runs", judgement),
             *(Job(f"bugs planted in {name} on {arch.name}",
                   partial(handful, arch, name))
