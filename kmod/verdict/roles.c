@@ -145,8 +145,8 @@ static enum kdefer_role role_by_signature(struct kdefer_record *entry)
 	second = kdefer_entry_of(entry)->second;
 
 	switch (site->signature) {
-#define ROLE_OF_SIGNATURE(name, role, ...) case __KDEFER_IS_##name: return role;
-#define ROLE_OF_VOID(tag, role) case __KDEFER_TAKES_##tag: return role;
+#define ROLE_OF_SIGNATURE(name, role, ...) case __KDEFER_IS_##name: { return role; }
+#define ROLE_OF_VOID(tag, role) case __KDEFER_TAKES_##tag: { return role; }
 	__KDEFER_SIGNATURES(ROLE_OF_SIGNATURE)
 	__KDEFER_VOID_FUNCTIONS(ROLE_OF_VOID)
 	}

@@ -48,7 +48,7 @@ static enum planter_kind reaches(unsigned int place)
 	return bug.kind;
 }
 
-enum planter_kind (*const planter_reaches)(unsigned int place) = reaches;
+const planter_test_t planter_reaches = reaches;
 EXPORT_SYMBOL_GPL(planter_reaches);
 
 static int set_bug(const char *text, const struct kernel_param *unused)

@@ -6,11 +6,13 @@
 /* Kind in scripts/harness/campaign/bugs.py has the same order. */
 enum planter_kind { PLANTER_NO_BUG, PLANTER_STORE, PLANTER_NULL, PLANTER_BUG_ON };
 
+typedef enum planter_kind (*planter_test_t)(unsigned int place);
+
 /*
  * This comes before the module's own headers, so it can use none of the kernel's.  The first
  * is a pointer, since the hardening would take a function for the module's own, in another file.
  */
-extern enum planter_kind (*const planter_reaches)(unsigned int place);
+extern const planter_test_t planter_reaches;
 extern int *planter_nowhere;
 extern void *planter_null;
 

@@ -64,6 +64,7 @@ WAIVED = {
 MAY_CALL_BUG = (
     "kmod/panic/fatal.c",  # A panic that nothing recovers is an oops.
     "kmod/defer/damage.c",  # No call of a damaged chain is safe to run.
+    "kunit/campaign/planter.h",  # A failed BUG_ON() is a kind of planted bug.
     "kunit/compile/correct.c",  # A function must be able to end in BUG().
     "kunit/crash/crash.c",  # The judge must notice an oops.
     "kunit/support/faults.h",  # The fault hook must catch a BUG().

@@ -128,7 +128,7 @@ enum kdefer_signature {
 	 !__kdefer_is_void ? __KDEFER_IS_UNKNOWN :					\
 	 __KDEFER_VOID_FUNCTIONS(__KDEFER_IF_FIRST) __KDEFER_IS_UNKNOWN)
 #define __KDEFER_IF_SIGNATURE(name, role, result, ...) \
-	__same_type(__kdefer_function_t, result (__VA_ARGS__)) ? __KDEFER_IS_##name :
+	__same_type(__kdefer_function_t, result(__VA_ARGS__)) ? __KDEFER_IS_##name :
 #define __KDEFER_IF_FIRST(tag, ...) __same_type(__kdefer_first_t, struct tag *) ? __KDEFER_TAKES_##tag :
 
 /* These callers take an errno for something else.  @value is a constant integer. */
