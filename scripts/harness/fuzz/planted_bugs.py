@@ -22,18 +22,18 @@ UNWIND = "kmod/panic/unwind.c"
 BUGS = (
     Bug("a call that panics is run again", UNWIND,
         {"__kdefer_set_idle(rec, true);": ""}),
-    Bug("so is one that needs no closer look", "kmod/defer/chain.h",
-        {"(unsigned long)site + __KDEFER_IDLE": "(unsigned long)site"}),
+    Bug("so is one that panics as its function returns", "kmod/defer/chain.h",
+        {"__kdefer_set_idle(rec, true);": ""}),
     Bug("a recovery cancels an exit", UNWIND,
         {"u->exit = u->exit ?: outer->exit;": ""}),
     Bug("krecover() sees an exit", UNWIND,
         {"kdefer_is_exit(u) ? NULL : &u->event.panic": "&u->event.panic"}),
     Bug("an aborted panic outlives the recovery", UNWIND,
-        {"kdefer_panics_end(ctx, u->outer);":
-         "kdefer_panics_end(ctx, u->parent);"}),
+        {"kdefer_panics_end(u->facts.ctx, u->outer);":
+         "kdefer_panics_end(u->facts.ctx, u->parent);"}),
     Bug("an inner recovery ends the outer panic", UNWIND,
-        {"kdefer_panics_end(ctx, u->outer);":
-         "kdefer_panics_end(ctx, NULL);"}),
+        {"kdefer_panics_end(u->facts.ctx, u->outer);":
+         "kdefer_panics_end(u->facts.ctx, NULL);"}),
     Bug("a panic aborts only one earlier panic", UNWIND,
         {"u->outer = outer->outer;": "u->outer = NULL;"}),
     Bug("a panic after a recovery counts as recovered", UNWIND,
@@ -53,12 +53,14 @@ TRACKING_BUGS = (
     Bug("a skipped __free() is not reported", UNWIND,
         {"u->event.skipped_free = u->event.skipped_free ?: site;": "{}"}),
     Bug("a lock that is older than the recovery refuses it",
-        "kmod/track/ledger.c",
-        {"int first = then->anything_open ? then->ledger_lines : 0;":
-         "int first = 0;"}),
-    Bug("a read lock is not seen", "kmod/track/locks.c",
-        {"takes(down_read, READING)": "drops(down_read, READING)"}),
+        "kmod/verdict/verdict.c",
+        {"int first = kdefer_lines_before(rec);": "int first = 0;",
+         "kdefer_is_unmatched(ledger, kdefer_lines_before(rec), i)":
+         "kdefer_is_unmatched(ledger, 0, i)"}),
+    Bug("a read lock is not seen", "include/linux/kdefer/impl/stand_ins.h",
+        {" down_read, TAKES(RWSEM_READ, sem)":
+         " down_read, DROPS(RWSEM_READ, sem)"}),
     Bug("a nested call runs after an older guard",
         "include/linux/kdefer/impl/block.h",
-        {"(__KDEFER_IF_TRACKED && frame->returning)": "false"}),
+        {"(outermost || frame->returning)": "(outermost)"}),
 )
