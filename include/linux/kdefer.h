@@ -163,7 +163,8 @@
 #define kdefer_on_error(name, ...)						\
 	__kdefer_assert_usable(name);						\
 	static_assert(__kdefer_result_kind != __KDEFER_OPAQUE,			\
-		      "kdefer_on_error() needs a void, signed integer or pointer result; use kdefer_named() and kdefer_cancel()"); \
+		      "kdefer_on_error() needs a void, signed integer or pointer result; " \
+		      "use kdefer_named() and kdefer_cancel()"); \
 	__kdefer_in_frame(__kdefer_id(), name, __KDEFER_ON_ERROR, __VA_ARGS__)
 
 /**
@@ -232,7 +233,8 @@ do {										\
  * Runs the deferred calls of this task and context, newest first, until one
  * recovers.  If none does, the panic is logged and the task oopses.
  *
- * Context: Any context.  Never returns.  It sleeps only to await a folio or buffer that is left locked.
+ * Context: Any context.  Never returns.  It sleeps only to await a folio or buffer
+ * that is left locked.
  */
 #define kpanic(err, fmt, ...)							\
 ({										\
@@ -289,7 +291,8 @@ do {										\
 #define kpanic_current()							\
 ({										\
 	static_assert(!__same_type(__kdefer_panic, void *),			\
-		      "kpanic_current() works only directly in a deferred body; pass its value on"); \
+		      "kpanic_current() works only directly in a deferred body; " \
+		      "pass its value on"); \
 	(const struct kpanic *)__kdefer_panic;					\
 })
 
@@ -360,7 +363,8 @@ int kpanic_try(int (*fn)(void *), void *arg, struct kpanic *caught);
  * Context: Any context.  Needs no frame.
  */
 #define kpanic_barrier() \
-	__kdefer_in_block(__kdefer_id(), __kpanic_barrier, __KDEFER_BARRIER, __kdefer_swap_opt_in(NULL))
+	__kdefer_in_block(__kdefer_id(), __kpanic_barrier, __KDEFER_BARRIER, \
+			  __kdefer_swap_opt_in(NULL))
 
 /**
  * kdefer_kthread_exit() - run all deferred calls and end this kernel thread

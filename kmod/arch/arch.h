@@ -19,7 +19,8 @@
  * kdefer_arch_frame_end()		where the locals end of the client that saved some registers
  * kdefer_arch_irqs_off()		not 0 if some saved flags have interrupts off
  * kdefer_arch_user_access_open()	not 0 if user_access_begin() is in force, given those flags
- * kdefer_arch_simd_shows()		not 0 if the FPU or NEON is in use; see balance.h for "quick"
+ * kdefer_arch_simd_shows()		not 0 if the FPU or NEON is in use; balance.h explains
+ *					"quick"
  * kdefer_arch_user_access_end()	ends that, where objtool would object to user_access_end()
  * kdefer_arch_unmask_after_oops()	lets interrupts in again, for a task that is exiting
  * __kdefer_direct			is for a function that no indirect call reaches

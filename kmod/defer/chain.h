@@ -45,7 +45,7 @@ enum kdefer_note {
 	KDEFER_LINES_BEFORE	= 0x00ff, /* 1 more than the ledger's older lines; see ledger.h */
 	KDEFER_CALLING		= 0x0100, /* Its call is running, so what that drops is meant. */
 	KDEFER_OUTLIVED_LOCK	= 0x0200, /* A lock that its call may drop is gone already. */
-	KDEFER_RELEASED_LOCK	= 0x0400, /* The same, but it was an entry that released that lock. */
+	KDEFER_RELEASED_LOCK	= 0x0400, /* The same, but an entry has released that lock. */
 	KDEFER_OUTLIVED_FREE	= 0x0800, /* It was armed under a __free() that has since run. */
 	KDEFER_LINES_LOST	= 0x1000, /* The ledger has had no room since it was linked. */
 	KDEFER_PREPARED		= 0x2000, /* A timer or work item has been set up since then. */

@@ -23,7 +23,7 @@ struct kdefer_line {
 	unsigned long how : 6;		/* an enum kdefer_how */
 	unsigned long may_be_freed : 1;	/* A deferred call may have freed @object since. */
 	unsigned long due : 1;		/* The entry whose body is running will release it. */
-	long ip : 48;			/* Code lies high enough for the sign to restore the rest. */
+	long ip : 48;			/* Code lies so high that the sign restores the rest. */
 };
 
 #define KDEFER_OWN_LINES 7

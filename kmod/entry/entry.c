@@ -96,14 +96,18 @@ static struct kdefer_client *taker_of(const struct kdefer_line *line)
 }
 
 /* A library module whose code the bug has cut short is as damaged as the module that called it. */
-static struct kdefer_client *count_against(struct kdefer_client *other, struct kdefer_client *client)
+static struct kdefer_client *count_against(struct kdefer_client *other,
+					   struct kdefer_client *client)
 {
 	if (other && other != client)
 		kdefer_fuse_count_bug(other);
 	return other && kdefer_is_blown(other) ? other : NULL;
 }
 
-/* The entry's caller may be the module too, so the locks that are older than the entry count as well. */
+/*
+ * The entry's caller may be the module too, so the locks that are older than
+ * the entry count as well.
+ */
 static void mark_half_updates(struct kdefer_facts *facts, struct kdefer_client *client)
 {
 	const struct kdefer_line *line;
@@ -117,7 +121,8 @@ static void mark_half_updates(struct kdefer_facts *facts, struct kdefer_client *
 			continue;
 		if (kdefer_is_blown(client))
 			kdefer_fuse_suspect(client, line->object);
-		if (i >= kdefer_lines_before(facts->recovery) && count_against(taker_of(line), client))
+		if (i >= kdefer_lines_before(facts->recovery) &&
+		    count_against(taker_of(line), client))
 			kdefer_fuse_suspect(taker_of(line), line->object);
 	}
 }
@@ -151,9 +156,11 @@ static void count_towards_fuse(struct kdefer_facts *facts, struct kdefer_record 
 /* A line that is stale must not take a count below where the entry's caller has it. */
 static bool counts_allow_release(const struct kdefer_facts *facts, const struct kdefer_line *line)
 {
-	const struct kdefer_balance *then = kdefer_balance_in_full(&kdefer_resume_of(facts->recovery)->balance);
+	const struct kdefer_balance *then =
+		kdefer_balance_in_full(&kdefer_resume_of(facts->recovery)->balance);
 
-	return !IS_ENABLED(CONFIG_PREEMPT_COUNT) || !kdefer_kind_is(line->kind, KDEFER_NO_PREEMPTION) ||
+	return !IS_ENABLED(CONFIG_PREEMPT_COUNT) ||
+	       !kdefer_kind_is(line->kind, KDEFER_NO_PREEMPTION) ||
 	       (preempt_count() & PREEMPT_MASK) > then->preempt;
 }
 
@@ -171,7 +178,8 @@ static void release_before(struct kdefer_facts *facts, struct kdefer_record *rec
 
 	if (site->flags & __KDEFER_CATCH_FAULTS)
 		return;
-	kdefer_for_each_line(line, i, kdefer_ledger(facts->ctx), kdefer_lines_before(facts->recovery)) {
+	kdefer_for_each_line(line, i, kdefer_ledger(facts->ctx),
+			     kdefer_lines_before(facts->recovery)) {
 		bool is_newer = i >= kdefer_lines_before(rec);
 		bool spins = kdefer_kind_is(line->kind, KDEFER_FORBIDS_SLEEP);
 		bool lasts = !line->object || kdefer_running_client(line->object);
@@ -179,7 +187,8 @@ static void release_before(struct kdefer_facts *facts, struct kdefer_record *rec
 		if (!is_held_lock(facts, i))
 			continue;
 		/* Locks end newest first, so one that must stay keeps the older ones too. */
-		in_turn = in_turn && is_newer && facts->is_bug && kdefer_entry_can_settle(facts, line) &&
+		in_turn = in_turn && is_newer && facts->is_bug &&
+			  kdefer_entry_can_settle(facts, line) &&
 			  !line->may_be_freed && counts_allow_release(facts, line) &&
 			  !kdefer_is_claimed(facts, rec, line) &&
 			  (spins || !body_runs_under_locks(entry_site) || (blown && !lasts));
@@ -203,7 +212,8 @@ static void pin_filesystem(struct kdefer_client *client, const struct kdefer_lin
 	struct super_block *sb = kdefer_filesystem_of(line);
 
 	if (sb && atomic_inc_not_zero(&sb->s_active))
-		kdefer_pin(client, "the failed call has leaked an inode or a dentry, so its filesystem cannot be shut down");
+		kdefer_pin(client,
+			   "the failed call has leaked an inode or a dentry, so its filesystem cannot be shut down");
 }
 
 /* The driver core frees what devres has once the driver is gone, so devres must forget it all. */
@@ -240,7 +250,8 @@ static void contain(struct kdefer_record *entry)
 	if (!kdefer_role_needs_pin(entry))
 		return;
 
-	kdefer_pin(client, "the failed call may have left a timer, work, an interrupt, a thread or a registration that needs its code");
+	kdefer_pin(client,
+		   "the failed call may have left a timer, work, an interrupt, a thread or a registration that needs its code");
 	/* Unmounting would free the filesystem's own data under what is left running. */
 	sb = kdefer_notes(entry) & KDEFER_STARTED ? kdefer_mount_of(entry) : NULL;
 	if (sb)
@@ -250,14 +261,16 @@ static void contain(struct kdefer_record *entry)
 void kdefer_entry_fail(struct kdefer_facts *facts, struct kdefer_record *entry,
 		       const struct kpanic *panic)
 {
-	const struct kdefer_balance *then = kdefer_balance_in_full(&kdefer_resume_of(entry)->balance);
+	const struct kdefer_balance *then =
+		kdefer_balance_in_full(&kdefer_resume_of(entry)->balance);
 	const struct kdefer_entry_site *site = kdefer_entry_site(entry);
 	struct kdefer_ledger *ledger = kdefer_ledger(facts->ctx);
 	int first = kdefer_lines_before(entry), first_before_body = U8_MAX;
 	struct kdefer_line *line;
 
 	kdefer_for_each_line(line, i, ledger, first) {
-		if (kdefer_kind_is(line->kind, KDEFER_REFERENCE) && kdefer_is_left(facts, entry, i)) {
+		if (kdefer_kind_is(line->kind, KDEFER_REFERENCE) &&
+		    kdefer_is_left(facts, entry, i)) {
 			pin_filesystem(client_of(entry), line);
 			kdefer_ledger_remove(facts->ctx, i);
 		} else if (kdefer_kind_is(line->kind, KDEFER_MAY_STAY_OFF)) {
@@ -266,7 +279,8 @@ void kdefer_entry_fail(struct kdefer_facts *facts, struct kdefer_record *entry,
 	}
 	kdefer_for_each_line(line, i, ledger, first) {
 		line->due = is_held_lock(facts, i);
-		if (!body_runs_under_locks(site) || kdefer_kind_is(line->kind, KDEFER_FORBIDS_SLEEP))
+		if (!body_runs_under_locks(site) ||
+		    kdefer_kind_is(line->kind, KDEFER_FORBIDS_SLEEP))
 			first_before_body = i;
 	}
 	if (facts->is_bug || facts->is_accident)
@@ -297,7 +311,8 @@ bool __kdefer_entry_passed_on(struct kdefer_entry_record *rec, const void *objec
 		return false;
 	first = kdefer_lines_before(&rec->head);
 	kdefer_for_each_line(line, i, ledger, first) {
-		if (line->object == object && line->dropped && kdefer_is_unmatched(ledger, first, i) &&
+		if (line->object == object && line->dropped &&
+		    kdefer_is_unmatched(ledger, first, i) &&
 		    kdefer_kind_is(line->kind, KDEFER_GIVEN_TO_IO)) {
 			kdefer_ledger_remove(rec->resume.ctx, i);
 			return true;
@@ -325,7 +340,8 @@ static bool is_suspect_in(const struct kdefer_client *client, const struct kdefe
  * A completion that has begun since the fuse blew must run, half an update or not.  One that
  * was waiting for the lock would have waited for ever after an oops, so it may fail.
  */
-bool kdefer_entry_must_stop(struct kdefer_record *entry, const struct kdefer_line *lock, bool waited)
+bool kdefer_entry_must_stop(struct kdefer_record *entry, const struct kdefer_line *lock,
+			    bool waited)
 {
 	enum kdefer_role role;
 

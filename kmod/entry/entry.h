@@ -19,9 +19,13 @@ void kdefer_entry_fail(struct kdefer_facts *facts, struct kdefer_record *entry,
 void kdefer_entry_release(struct kdefer_facts *facts, struct kdefer_record *entry);
 
 /* Whether the call under @entry must fail now that it has @lock, for which it @waited or not. */
-bool kdefer_entry_must_stop(struct kdefer_record *entry, const struct kdefer_line *lock, bool waited);
+bool kdefer_entry_must_stop(struct kdefer_record *entry, const struct kdefer_line *lock,
+			    bool waited);
 
-/* object.c finds what the call under @entry is about.  The first gives NULL unless that is a mount. */
+/*
+ * object.c finds what the call under @entry is about.  The first gives
+ * NULL unless that is a mount.
+ */
 struct super_block *kdefer_mount_of(struct kdefer_record *entry);
 void kdefer_name_object(struct kdefer_object *object, struct kdefer_record *entry);
 

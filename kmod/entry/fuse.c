@@ -41,7 +41,8 @@ static bool set_blown(struct kdefer_client *client, bool blown)
 			return false;
 	} while (!atomic_try_cmpxchg(&client->fuse_changes, &changes, changes + 1));
 	atomic_add(blown ? 1 : -1, &__kdefer_blown_fuses);
-	smp_mb__after_atomic(); /* Whoever sees a lock that is dropped after this, sees the fuse too. */
+	/* Whoever sees a lock that is dropped after this, sees the fuse too. */
+	smp_mb__after_atomic();
 	return true;
 }
 
@@ -67,7 +68,8 @@ void kdefer_fuse_count_panic(struct kdefer_client *client)
 	unsigned int fuse = READ_ONCE(client->policy.fuse);
 
 	atomic_long_inc(&client->entry_panics);
-	if (fuse && fuse != KDEFER_FUSE_NEVER && atomic_long_inc_return(&client->towards_fuse) >= fuse)
+	if (fuse && fuse != KDEFER_FUSE_NEVER &&
+	    atomic_long_inc_return(&client->towards_fuse) >= fuse)
 		kdefer_fuse_blow(client, false);
 }
 
@@ -96,7 +98,10 @@ bool kdefer_fuse_is_suspect(const struct kdefer_client *client, const void *lock
 	return false;
 }
 
-/* The caller holds @lock, so the next task to have it sees this.  With no room, every lock is suspect. */
+/*
+ * The caller holds @lock, so the next task to have it sees this.  With no
+ * room, every lock is suspect.
+ */
 void kdefer_fuse_suspect(struct kdefer_client *client, const void *lock)
 {
 	unsigned int i;

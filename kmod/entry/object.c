@@ -69,7 +69,8 @@ static struct finding about_file(const struct file *file)
 
 	if (finding.sort)
 		return finding;
-	return named(S_ISCHR(mode) || S_ISBLK(mode) ? "device" : "file", (char *)follow(dentry, d_name.name));
+	return named(S_ISCHR(mode) || S_ISBLK(mode) ? "device" : "file",
+		     (char *)follow(dentry, d_name.name));
 }
 
 /* A handler's name is whatever its driver gave request_irq(), which is mostly the device's. */
@@ -78,7 +79,8 @@ static struct finding about_interrupt(unsigned int irq, const void *data)
 	struct irq_data *line = irq_get_irq_data(irq);
 	const struct irqaction *action = line ? follow(irq_data_to_desc(line), action) : NULL;
 
-	for (int shared = 0; action && shared < BITS_PER_LONG; shared++, action = follow(action, next))
+	for (int shared = 0; action && shared < BITS_PER_LONG;
+	     shared++, action = follow(action, next))
 		if (follow(action, dev_id) == data)
 			return named("interrupt of", follow(action, name));
 	return (struct finding){};
@@ -87,7 +89,8 @@ static struct finding about_interrupt(unsigned int irq, const void *data)
 static struct finding about_argument(enum kdefer_about about, void *argument)
 {
 	switch (about) {
-#define ABOUT(tag, sort, way) case __KDEFER_ABOUT_##tag: { struct tag *it = argument; return about_##sort(way); }
+#define ABOUT(tag, sort, way) \
+	case __KDEFER_ABOUT_##tag: { struct tag *it = argument; return about_##sort(way); }
 	__KDEFER_OBJECTS(ABOUT)
 	default:
 		return (struct finding){};
@@ -108,7 +111,9 @@ static struct finding find_object(struct kdefer_record *entry)
 		return about_interrupt((long)rec->first, rec->second);
 	if (site->about[1])
 		finding = about_argument(site->about[1], rec->second);
-	return finding.sort || !site->about[0] ? finding : about_argument(site->about[0], rec->first);
+	if (!finding.sort && site->about[0])
+		finding = about_argument(site->about[0], rec->first);
+	return finding;
 }
 
 struct super_block *kdefer_mount_of(struct kdefer_record *entry)

@@ -16,9 +16,9 @@
  * Finding the caller of a function that faulted, in a kernel with frame pointers and no ORC.
  *
  * %rbp is still the caller's in a leaf, in a prologue, after an epilogue, and on an early way
- * out.  Following it there would miss the caller, which may be foreign code that holds a lock.  A compiler
- * pushes nothing before %rbp, so the return address is then on top of the stack.  Where we
- * cannot tell, we take that word for a caller: at worst the fault stays an oops.
+ * out.  Following it there would miss the caller, which may be foreign code that holds a
+ * lock.  A compiler pushes nothing before %rbp, so the return address is then on top of the
+ * stack.  Where we cannot tell, we take that word for a caller: at worst the fault stays an oops.
  */
 
 enum frame { NO_FRAME, MAYBE_FRAME, FRAME };
@@ -117,7 +117,8 @@ unsigned long kdefer_x86_return_slot(const struct kdefer_walk *walk)
 	enum frame frame = frame_at(walk);
 	unsigned long top = walk->sp;
 
-	if (kdefer_peek(64, top) == walk->fp) /* The prologue has pushed %rbp, but not yet set it. */
+	/* The prologue may have pushed %rbp, but not yet set it. */
+	if (kdefer_peek(64, top) == walk->fp)
 		top += sizeof(long);
 	if (frame != FRAME && holds_return_address(top))
 		return top;

@@ -20,7 +20,10 @@ void kdefer_hook_explain_oops(struct pt_regs *regs);
 const char *kdefer_arch_hook(void);
 void kdefer_arch_unhook(void);
 
-/* This has the kernel print the WARN() for a survived fault with that fault's place and registers. */
+/*
+ * This has the kernel print the WARN() for a survived fault with that
+ * fault's place and registers.
+ */
 int kdefer_arch_on_warning(struct kprobe *probe, struct pt_regs *call);
 
 enum kdefer_probe_state {

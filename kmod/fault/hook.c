@@ -16,7 +16,8 @@ static const char *const reasons[KDEFER_OBJECTIONS] = {
 	[KDEFER_OVER_LIMIT]	  = "fault_limit is reached for this module",
 	[KDEFER_INSIDE_KDEFER]	  = "it is inside kdefer",
 	[KDEFER_PAST_STACK_TOP]	  = "it ran past the top of the stack, which must be corrupt",
-	[KDEFER_TOO_LITTLE_STACK] = "too little stack is left for a panic; see kdefer_stack_check()",
+	[KDEFER_TOO_LITTLE_STACK] =
+		"too little stack is left for a panic; see kdefer_stack_check()",
 	[KDEFER_BEHIND_BARRIER]	  = "a kpanic_barrier() lies before the recovery",
 	[KDEFER_FOREIGN_FRAME]	  = "a panic would skip code that does not use kdefer",
 	[KDEFER_UNKNOWN_CALLER]	  = "the caller of a frame cannot be found",
@@ -26,8 +27,10 @@ static const char *const reasons[KDEFER_OBJECTIONS] = {
 		"this kind of fault needs kdefer_catch_faults(), and that ends at a kpanic_barrier() or at code that does not use kdefer",
 	[KDEFER_MAY_BE_CFI]	  = "it may be a failed control-flow check",
 	[KDEFER_IN_IDLE_TASK]	  = "the idle task cannot leave this exception",
-	[KDEFER_UNDER_PROBE]	  = "a kprobe on the faulting instruction has left interrupts masked",
-	[KDEFER_MAY_BE_ARENA]	  = "it is in vmalloc space below a BPF program, which has first claim to it",
+	[KDEFER_UNDER_PROBE] =
+		"a kprobe on the faulting instruction has left interrupts masked",
+	[KDEFER_MAY_BE_ARENA] =
+		"it is in vmalloc space below a BPF program, which has first claim to it",
 };
 
 /* The task's state may be overwritten, so the note holds no pointer to follow. */
@@ -60,6 +63,8 @@ bool __kdefer_can_catch_faults(const void *client)
 }
 EXPORT_SYMBOL_GPL(__kdefer_can_catch_faults);
 
+#define IN_PROBE_HANDLER "it is in the handler of a probe, where kdefer's own probe cannot fire; use kpanic_load() and kpanic_store() there"
+
 static const char *why_unseen(void)
 {
 	if (missing)
@@ -67,7 +72,7 @@ static const char *why_unseen(void)
 
 	switch (kdefer_probe_check()) {
 	case KDEFER_PROBES_NESTED:
-		return "it is in the handler of a probe, where kdefer's own probe cannot fire; use kpanic_load() and kpanic_store() there";
+		return IN_PROBE_HANDLER;
 	case KDEFER_PROBES_DISARMED:
 		return "kprobes are disarmed";
 	default:
@@ -85,7 +90,8 @@ void kdefer_hook_explain_oops(struct pt_regs *regs)
 	if (!recovery_is_pending())
 		return;
 	/* A fatal panic has said why already. */
-	if (kdefer_is_sealed_memory(&u->seal, KDEFER_SEALED_PANIC) && u->event.state == KDEFER_FATAL)
+	if (kdefer_is_sealed_memory(&u->seal, KDEFER_SEALED_PANIC) &&
+	    u->event.state == KDEFER_FATAL)
 		return;
 	if (fault->ip == ip && fault->objection < KDEFER_OBJECTIONS)
 		reason = reasons[fault->objection];
@@ -99,7 +105,9 @@ void kdefer_hook_explain_oops(struct pt_regs *regs)
 		pr_err(LEFT_TO_OOPS "%s\n", reason);
 }
 
-static struct kprobe warning_probe = { .symbol_name = "__warn", .pre_handler = kdefer_arch_on_warning };
+static struct kprobe warning_probe = {
+	.symbol_name = "__warn", .pre_handler = kdefer_arch_on_warning
+};
 
 void __init kdefer_hook_init(void)
 {

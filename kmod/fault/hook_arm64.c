@@ -98,7 +98,8 @@ static bool redirect(struct pt_regs *next, const struct pt_regs *regs, enum kpan
 	if (!caught)
 		return false;
 
-	caught->exception = (struct kdefer_exception){ *regs, kind != KPANIC_TRAP, esr, (char *)text };
+	caught->exception =
+		(struct kdefer_exception){ *regs, kind != KPANIC_TRAP, esr, (char *)text };
 	next->regs[0] = (unsigned long)caught;
 	next->regs[29] = regs->regs[29];
 	next->regs[30] = fault.bad_call ? ip : ip + AARCH64_INSN_SIZE;
@@ -123,7 +124,10 @@ static int skip_function(struct pt_regs *call, unsigned long result)
 static bool redirect_call(struct pt_regs *call, const struct pt_regs *regs, enum kpanic_kind kind,
 			  unsigned long addr)
 {
-	/* Both of the probed functions have a text as their first argument, and the ESR as their third. */
+	/*
+	 * Both of the probed functions have a text as their first argument, and
+	 * the ESR as their third.
+	 */
 	if (!is_idle_task(current))
 		return redirect(call, regs, kind, addr, call->regs[2], call->regs[0]);
 	if (kind == KPANIC_TRAP || !IS_ENABLED(CONFIG_EFI))
@@ -131,7 +135,10 @@ static bool redirect_call(struct pt_regs *call, const struct pt_regs *regs, enum
 	return false;
 }
 
-/* If kdefer is repeating a fault for its oops, this puts that in the place of @regs and returns it. */
+/*
+ * If kdefer is repeating a fault for its oops, this puts that in the place
+ * of @regs and returns it.
+ */
 static const struct kdefer_caught_fault *restore_original(struct pt_regs *regs)
 {
 	const struct kdefer_caught_fault *original =
@@ -192,12 +199,16 @@ static int on_last_fixup(struct kprobe *probe, struct pt_regs *call)
 		return __kdefer_kernel_address(regs->pc) ? skip_function(call, false) : 0;
 	if (str_has_prefix((char *)call->regs[1], addr < PAGE_SIZE ? "paging" : "NULL"))
 		return 0;
-	if (!redirect(regs, regs, kind, addr, DIE_IS_INLINED ? (u32)regs->syscallno : 0, call->regs[1]))
+	if (!redirect(regs, regs, kind, addr, DIE_IS_INLINED ? (u32)regs->syscallno : 0,
+		      call->regs[1]))
 		return 0;
 	return skip_function(call, true);
 }
 
-/* Under CONFIG_UBSAN_TRAP, clang puts the kind of check in the low byte.  gcc has one BRK for all. */
+/*
+ * Under CONFIG_UBSAN_TRAP, clang puts the kind of check in the low byte.
+ * gcc has one BRK for all.
+ */
 static bool is_compilers_trap(unsigned long comment)
 {
 	return comment >> BITS_PER_BYTE == 0x55 || comment == 1000;
@@ -231,8 +242,9 @@ static int on_die(struct kprobe *probe, struct pt_regs *call)
 
 	if (!redirect(regs, regs, KPANIC_TRAP, 0, esr, call->regs[0]))
 		return 0;
+	/* The handler of a BUG() goes on to step over its BRK. */
 	if (comment == BUG_BRK_IMM)
-		regs->pc -= AARCH64_INSN_SIZE; /* The handler of a BUG() goes on to step over its BRK. */
+		regs->pc -= AARCH64_INSN_SIZE;
 	return skip_function(call, 0);
 }
 
@@ -266,7 +278,10 @@ static struct kprobe *probes[] = {
 
 #define PROBES (ARRAY_SIZE(probes) - !DIE_IS_INLINED - !IS_ENABLED(CONFIG_EFI))
 
-/* LTO may inline a function across files, and yet keep a copy that a probe would wait on in vain. */
+/*
+ * LTO may inline a function across files, and yet keep a copy that a
+ * probe would wait on in vain.
+ */
 static bool last_fixup_is_called(void)
 {
 	unsigned long start = (unsigned long)kernel_fault_probe.addr;

@@ -52,7 +52,8 @@ static bool may_be_arena_fault(struct pt_regs *regs, unsigned long error, unsign
 asmlinkage void kdefer_x86_fault_entry(void);
 
 /* If the fault in @regs is to become a panic, this makes the exception return into that. */
-static bool redirect(struct pt_regs *regs, struct kdefer_fault *fault, int trap, unsigned long error_code)
+static bool redirect(struct pt_regs *regs, struct kdefer_fault *fault, int trap,
+		     unsigned long error_code)
 {
 	struct kdefer_caught_fault *caught;
 	struct kdefer_walk *walk = &fault->walk;
@@ -78,7 +79,8 @@ static bool redirect(struct pt_regs *regs, struct kdefer_fault *fault, int trap,
 
 	caught->exception = (struct kdefer_exception){ *regs, trap, error_code };
 	regs->di = (unsigned long)caught;
-	regs->r8 = walk->ip + walk->interrupted; /* Unwinders look one byte before a return address. */
+	/* Unwinders look one byte before a return address. */
+	regs->r8 = walk->ip + walk->interrupted;
 	regs->sp = walk->sp;
 	regs->ip = (unsigned long)kdefer_x86_fault_entry;
 	regs->flags &= ~(X86_EFLAGS_AC | X86_EFLAGS_DF);

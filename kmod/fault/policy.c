@@ -90,7 +90,8 @@ static enum kdefer_objection find_client(const struct kdefer_fault *fault, struc
 	for (int n = 0; n < THREAD_SIZE / sizeof(long); n++) {
 		enum kdefer_code code = kdefer_frame_code(walk);
 
-		if (code != KDEFER_CODE_ROUTINE && !(code == KDEFER_CODE_OWN && is_bad_argument(fault)))
+		if (code != KDEFER_CODE_ROUTINE &&
+		    !(code == KDEFER_CODE_OWN && is_bad_argument(fault)))
 			return kdefer_may_skip(code) ? KDEFER_NO_OBJECTION : KDEFER_FOREIGN_FRAME;
 		if (!kdefer_frame_next(walk, code, fault->level == __KDEFER_TASK))
 			break;
@@ -146,7 +147,10 @@ static bool is_expected(struct kdefer_context *ctx, struct kdefer_search *search
 	return !obstacle || obstacle == KDEFER_OUT_OF_FRAMES;
 }
 
-/* A BUG() asks for the module to be stopped, so it is contained by default wherever that follows. */
+/*
+ * A BUG() asks for the module to be stopped, so it is contained by
+ * default wherever that follows.
+ */
 static unsigned int survivable_faults(const struct kdefer_caught_fault *caught)
 {
 	unsigned int faults = READ_ONCE(caught->owner->policy.faults);
@@ -214,7 +218,8 @@ static bool is_within_limit(const struct kdefer_client *client)
 
 bool kdefer_fault_is_allowed(const void *addr)
 {
-	return READ_ONCE(catch_faults) && is_within_limit(kdefer_running_client(addr) ?: &no_client);
+	return READ_ONCE(catch_faults) &&
+	       is_within_limit(kdefer_running_client(addr) ?: &no_client);
 }
 
 struct kdefer_caught_fault *kdefer_fault_claim(struct kdefer_fault *fault)
@@ -264,7 +269,8 @@ asmlinkage void kdefer_fault_raise(const struct kdefer_caught_fault *caught)
 {
 	const struct kdefer_caught_fault fault = *caught;
 	KDEFER_DECLARE_UNWIND(u);
-	struct kpanic *panic = kdefer_prepare(&u, NULL, 0, fault.ip, fault.kind, fault_kinds[fault.kind].err);
+	struct kpanic *panic =
+		kdefer_prepare(&u, NULL, 0, fault.ip, fault.kind, fault_kinds[fault.kind].err);
 
 	/* The hook may have unmasked interrupts that a kprobe had masked, unseen by lockdep. */
 	if (IS_ENABLED(CONFIG_PROVE_LOCKING) && IS_ENABLED(CONFIG_ARM64) && !irqs_disabled()) {
@@ -282,6 +288,7 @@ asmlinkage void kdefer_fault_raise(const struct kdefer_caught_fault *caught)
 	kdefer_reach_skip_to(&u.facts.reach, fault.recovery);
 
 	if (kdefer_untag(fault.recovery->site)->flags & __KDEFER_TEST)
-		kdefer_tell_test(__kdefer_context(), &(struct kdefer_finding){ KDEFER_FOUND_FAULT, fault.ip });
+		kdefer_tell_test(__kdefer_context(),
+				 &(struct kdefer_finding){ KDEFER_FOUND_FAULT, fault.ip });
 	kdefer_unwind(&u);
 }

@@ -97,8 +97,10 @@ static void show_client(void *m, struct kdefer_client *client)
 	seq_printf(m, " tracked=1 faults=%ld fault_limit=%u",
 		   atomic_long_read(&client->faults), kdefer_fault_limit_of(client));
 	seq_printf(m, " entry_panics=%ld locks_released=%ld fuse=%u blown=%d pinned=%d\n",
-		   atomic_long_read(&client->entry_panics), atomic_long_read(&client->locks_released),
-		   READ_ONCE(client->policy.fuse), kdefer_is_blown(client), atomic_read(&client->pinned));
+		   atomic_long_read(&client->entry_panics),
+		   atomic_long_read(&client->locks_released),
+		   READ_ONCE(client->policy.fuse), kdefer_is_blown(client),
+		   atomic_read(&client->pinned));
 }
 
 static int clients_show(struct seq_file *m, void *unused)
@@ -117,7 +119,8 @@ static void show_bugs_of(void *m, struct kdefer_client *client)
 		const struct kpanic panic = { .file = bug->file, .line = bug->line, .ip = bug->ip };
 
 		show_module(m, client);
-		seq_printf(m, " count=%ld kind=%s origin=%s function=%s", atomic_long_read(&bug->count),
+		seq_printf(m, " count=%ld kind=%s origin=%s function=%s",
+			   atomic_long_read(&bug->count),
 			   kdefer_kind_name(bug->kind), kdefer_origin(origin, &panic),
 			   kdefer_function_text(function, bug->recovery));
 		show_quoted(m, "object", bug->object.name, sizeof(bug->object.name));

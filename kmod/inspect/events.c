@@ -11,7 +11,8 @@
 /* rmmod lists the links in a module's "holders" folder as the reasons why it is in use. */
 #define PIN_HOLDER "kdefer_pinned_it_after_a_bug"
 
-static void send(const struct kdefer_client *client, const char *event, bool blown, const struct kdefer_bug *bug)
+static void send(const struct kdefer_client *client, const char *event, bool blown,
+		 const struct kdefer_bug *bug)
 {
 	char function[KDEFER_FUNCTION_SIZE], name[KDEFER_ESCAPED(sizeof(bug->object.name))];
 	struct kobj_uevent_env *env = kzalloc(sizeof(*env), GFP_KERNEL);
@@ -42,7 +43,8 @@ static void tell_of_client(void *unused, struct kdefer_client *client)
 	if (!smp_load_acquire(&client->folder)) /* This pairs with kdefer_sysfs_add(). */
 		return;
 	if (atomic_read(&client->pinned) && !client->shown_as_pinned)
-		client->shown_as_pinned = !sysfs_create_link(client->mod->holders_dir, client->folder, PIN_HOLDER);
+		client->shown_as_pinned =
+			!sysfs_create_link(client->mod->holders_dir, client->folder, PIN_HOLDER);
 
 	for (; (bug = kdefer_bug_at(client, client->told_places)); client->told_places++) {
 		send(client, "bug", changes & 1, bug);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The folder /sys/kernel/kdefer/MODULE/ of each client; see Documentation/ABI/sysfs-kernel-kdefer. */
+/*
+ * The folder /sys/kernel/kdefer/MODULE/ of each client; see
+ * Documentation/ABI/sysfs-kernel-kdefer.
+ */
 #include <linux/kobject.h>
 #include <linux/string_helpers.h>
 #include <linux/sysfs.h>
@@ -49,7 +52,8 @@ static ssize_t blown_store(struct kobject *kobj, struct kobj_attribute *attribut
 	}
 	/* Only the blown fuse keeps the module's teardown from freeing what the pin is for. */
 	if (!blown && kdefer_is_blown(client) && atomic_read(&client->pinned)) {
-		pr_err("%s is pinned, so it cannot go on before the next boot\n", client->mod->name);
+		pr_err("%s is pinned, so it cannot go on before the next boot\n",
+		       client->mod->name);
 		return -EBUSY;
 	}
 	if (blown)
@@ -126,7 +130,8 @@ static ssize_t faults_show(struct kobject *kobj, struct kobj_attribute *attribut
 
 	for (int i = 0; is_power_of_2(fault_names[i].faults); i++)
 		if (faults & fault_names[i].faults)
-			length += sysfs_emit_at(text, length, "%s%s", length ? " " : "", fault_names[i].name);
+			length += sysfs_emit_at(text, length, "%s%s", length ? " " : "",
+						fault_names[i].name);
 	return length + sysfs_emit_at(text, length, "%s\n", length ? "" : "none");
 }
 
@@ -139,7 +144,9 @@ static int faults_named(const char *name)
 		if (!strcmp(name, fault_names[i].name))
 			return fault_names[i].faults;
 	/* In a policy 0 means the default, but as typed here it may as well mean none. */
-	return kstrtouint(name, 0, &number) || !number || number > KDEFER_SURVIVE_ALL ? -EINVAL : number;
+	if (kstrtouint(name, 0, &number) || !number || number > KDEFER_SURVIVE_ALL)
+		return -EINVAL;
+	return number;
 }
 
 /* A list that begins with a sign changes @faults, and any other replaces it. */

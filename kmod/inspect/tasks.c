@@ -20,7 +20,8 @@ static bool is_asleep(struct task_struct *task)
 
 	if (state == TASK_RUNNING || state == TASK_WAKING || state == TASK_DEAD)
 		return false;
-	smp_rmb(); /* A task sets its state, leaves its runqueue and leaves its CPU, in that order. */
+	/* A task sets its state, leaves its runqueue and leaves its CPU, in that order. */
+	smp_rmb();
 	if (kdefer_task_is_runnable(task))
 		return false;
 	smp_rmb(); /* See above. */

@@ -68,7 +68,9 @@ static __always_inline struct kdefer_client *client_of(const struct span *span, 
 {
 	struct kdefer_client *client = span ? READ_ONCE(span->client) : NULL;
 
-	return client && unlikely(span->init) && !within_module_init(addr, client->mod) ? NULL : client;
+	if (client && unlikely(span->init) && !within_module_init(addr, client->mod))
+		return NULL;
+	return client;
 }
 
 struct kdefer_client *kdefer_client_at(unsigned long addr)
@@ -98,8 +100,9 @@ static int compare_starts(const void *a, const void *b)
 static void add_spans(struct map *map, struct kdefer_client *client)
 {
 	for (int part = 0; part < KDEFER_MODULE_PARTS; part++) {
+		void *base = READ_ONCE(kdefer_module_part(client->mod, part)->base);
 		struct span span = {
-			.start = (unsigned long)READ_ONCE(kdefer_module_part(client->mod, part)->base),
+			.start = (unsigned long)base,
 			.size = READ_ONCE(kdefer_module_part(client->mod, part)->size),
 			.client = client, .init = kdefer_module_part_is_init(part),
 		};

@@ -71,10 +71,13 @@ static inline bool kdefer_is_blown(const struct kdefer_client *client)
 }
 
 /* Returns the place with the number @i, or NULL if the client has not had that many yet. */
-static inline const struct kdefer_bug *kdefer_bug_at(const struct kdefer_client *client, unsigned int i)
+static inline const struct kdefer_bug *kdefer_bug_at(const struct kdefer_client *client,
+						     unsigned int i)
 {
 	/* This pairs with the release in panic/bugs.c. */
-	return i < KDEFER_BUG_PLACES && smp_load_acquire(&client->places[i].written) ? &client->places[i] : NULL;
+	if (i < KDEFER_BUG_PLACES && smp_load_acquire(&client->places[i].written))
+		return &client->places[i];
+	return NULL;
 }
 
 /* These sleep.  The first gives NULL for a module that is no client, or an ERR_PTR(). */
@@ -107,7 +110,10 @@ static __always_inline bool kdefer_is_in_client(unsigned long addr, struct kdefe
 	return addr - recent->start < recent->size || __kdefer_find_span(addr, recent);
 }
 
-/* Copies from kdefer or a client, which may have been unloaded, and fails if @from is in neither. */
+/*
+ * Copies from kdefer or a client, which may have been unloaded, and fails
+ * if @from is in neither.
+ */
 bool kdefer_client_read(void *to, const void *from, size_t size);
 
 /* Copies a string likewise.  One that is too long keeps its end, and a failure gives "?". */

@@ -29,12 +29,13 @@ noinline void kdefer_print_segment_trace(const char *level)
 
 void kdefer_print_released(const struct kdefer_facts *facts, const char *level)
 {
-	for (int i = 0; i < min(facts->released, (u8)KDEFER_RELEASES_NAMED); i++)
+	for (int i = 0; i < min_t(int, facts->released, KDEFER_RELEASES_NAMED); i++)
 		printk("%s" pr_fmt("  released: %s, taken by %pB\n"), level,
 		       kdefer_kind_words(facts->first_released[i].kind),
 		       (void *)(long)facts->first_released[i].ip);
 	if (facts->released > KDEFER_RELEASES_NAMED)
-		printk("%s" pr_fmt("  released: %d more\n"), level, facts->released - KDEFER_RELEASES_NAMED);
+		printk("%s" pr_fmt("  released: %d more\n"), level,
+		       facts->released - KDEFER_RELEASES_NAMED);
 }
 
 /* The exception of a WARN() may count as another level, so this looks at all, innermost first. */
@@ -61,7 +62,8 @@ static noinline void warn_of_fault(struct kdefer_unwind *newest, const struct kd
 	if (fault->client_ip != fault->ip)
 		snprintf(caller, sizeof(caller), ", called by %pB", (void *)fault->client_ip);
 	WRITE_ONCE(newest->shown, fault);
-	WARN(true, pr_fmt(SURVIVED "%s at %pS%s\n"), bug->event.panic.msg, (void *)fault->ip, caller);
+	WARN(true, pr_fmt(SURVIVED "%s at %pS%s\n"), bug->event.panic.msg, (void *)fault->ip,
+	     caller);
 	WRITE_ONCE(newest->shown, NULL);
 	kdefer_arch_print_code(&fault->exception);
 }
@@ -70,7 +72,8 @@ static noinline void print_title(const struct kpanic *panic)
 {
 	char message[KDEFER_ESCAPED(KPANIC_MSG_SIZE)], origin[KDEFER_ORIGIN_SIZE];
 
-	pr_warn("a bug was contained: %s at %s\n", kdefer_escape(message, panic->msg, sizeof(panic->msg)),
+	pr_warn("a bug was contained: %s at %s\n",
+		kdefer_escape(message, panic->msg, sizeof(panic->msg)),
 		kdefer_origin(origin, panic));
 }
 
@@ -102,17 +105,21 @@ static void print_outlook(const struct kdefer_client *client)
 	const char *name = module_name(client->mod);
 
 	if (!kdefer_is_blown(client))
-		pr_warn("  next: %s goes on, and further bugs at this place are only counted\n", name);
+		pr_warn("  next: %s goes on, and further bugs at this place are only counted\n",
+			name);
 	else if (atomic_read(&client->pinned))
-		pr_warn("  next: %s is stopped and pinned, so only a reboot brings it back\n", name);
+		pr_warn("  next: %s is stopped and pinned, so only a reboot brings it back\n",
+			name);
 	else
-		pr_warn("  next: %s is stopped, until \"kdefer-restart %s\" reloads it\n", name, name);
+		pr_warn("  next: %s is stopped, until \"kdefer-restart %s\" reloads it\n",
+			name, name);
 }
 
 /* Returns the client's record of a place, or NULL if all are taken.  This needs no lock. */
 static struct kdefer_bug *find_place(struct kdefer_client *client, unsigned long key, bool *is_new)
 {
-	for (struct kdefer_bug *place = client->places; place < client->places + KDEFER_BUG_PLACES; place++) {
+	for (int i = 0; i < KDEFER_BUG_PLACES; i++) {
+		struct kdefer_bug *place = &client->places[i];
 		unsigned long old = READ_ONCE(place->key) ?: cmpxchg(&place->key, 0, key);
 
 		*is_new = !old;
@@ -122,7 +129,8 @@ static struct kdefer_bug *find_place(struct kdefer_client *client, unsigned long
 	return NULL;
 }
 
-static void describe(struct kdefer_bug *place, const struct kdefer_unwind *bug, struct kdefer_record *recovery)
+static void describe(struct kdefer_bug *place, const struct kdefer_unwind *bug,
+		     struct kdefer_record *recovery)
 {
 	place->kind = bug->event.panic.kind;
 	place->file = bug->event.panic.file;
@@ -140,7 +148,10 @@ static noinline void report(struct kdefer_unwind *newest, const struct kdefer_un
 {
 	static DEFINE_RATELIMIT_STATE(beyond_places, DEFAULT_RATELIMIT_INTERVAL, 3);
 	bool warns = bug->fault && bug->fault->warns;
-	/* Two lines may share one call, and a fault that was asked for must not hide one that was not. */
+	/*
+	 * Two lines may share one call, and a fault that was asked for must not
+	 * hide one that was not.
+	 */
 	unsigned long key = bug->facts.culprit ^ (2UL * bug->event.panic.line + warns) << 32;
 	struct kdefer_bug unlisted = {}, *place;
 	bool is_new;

@@ -60,8 +60,8 @@ static noinline void print_refusal(const struct kdefer_unwind *u)
 		pr_emerg("fatal: the %s has reached code that does not use kdefer: %pB\n", what,
 			 (void *)refusal->ip);
 	else if (refusal->cause == KDEFER_NO_CALLER)
-		pr_emerg("fatal: the %s has reached a frame whose caller cannot be found: %pB\n", what,
-			 (void *)refusal->ip);
+		pr_emerg("fatal: the %s has reached a frame whose caller cannot be found: %pB\n",
+			 what, (void *)refusal->ip);
 	else
 		pr_emerg("fatal: the recovery is refused: %s%s\n",
 			 refusal->cause == KDEFER_LEFT_OPEN ? "no deferred call undid " : "",
@@ -75,7 +75,8 @@ static void print_held(struct kdefer_facts *facts)
 	if (!facts->recovery)
 		return;
 	facts->awaited_io = true;
-	kdefer_for_each_line(line, i, kdefer_ledger(facts->ctx), kdefer_lines_before(facts->recovery))
+	kdefer_for_each_line(line, i, kdefer_ledger(facts->ctx),
+			     kdefer_lines_before(facts->recovery))
 		if (kdefer_is_left(facts, facts->recovery, i))
 			pr_emerg("  still held: %s, taken by %pB\n", kdefer_kind_words(line->kind),
 				 (void *)(long)line->ip);

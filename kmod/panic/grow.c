@@ -52,8 +52,9 @@ static noinline struct kdefer_segment *alloc_or_raise(unsigned long ip)
 
 	if (!segment)
 		kdefer_raise_text(NULL, 0, KPANIC_NOMEM, -ENOMEM,
-				  must_not_sleep() ? "no stack segment is at hand in atomic context" :
-						     "no memory for a stack segment", ip);
+				  must_not_sleep() ?
+				  "no stack segment is at hand in atomic context" :
+				  "no memory for a stack segment", ip);
 	return segment;
 }
 

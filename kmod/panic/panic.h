@@ -25,7 +25,7 @@ struct kdefer_caught_fault {
 	enum kpanic_kind kind;
 	bool warns;			/* Nobody has asked to catch it. */
 	unsigned long addr, ip;
-	unsigned long client_ip;	/* This differs from @ip if memcpy() or the like has faulted. */
+	unsigned long client_ip;	/* It is not @ip if memcpy() or the like has faulted. */
 	struct kdefer_record *recovery;	/* The frames up to this one have been checked. */
 	struct kdefer_client *owner;	/* the module whose policy and limit apply */
 };
@@ -78,7 +78,10 @@ static __always_inline struct kdefer_unwind *kdefer_newest_panic(struct kdefer_c
 	return u;
 }
 
-/* raise.c raises a panic for kdefer's own code.  @ip is in the client, and the call never returns. */
+/*
+ * raise.c raises a panic for kdefer's own code.  @ip is in the client, and
+ * the call never returns.
+ */
 void kdefer_raise_text(const char *file, int line, enum kpanic_kind kind, long err,
 		       const char *text, unsigned long ip);
 
@@ -181,7 +184,10 @@ void kdefer_print_segment_trace(const char *level);
 void __kdefer_die_of(struct kdefer_unwind *u, const char *why);
 #define kdefer_die_of(u, why) __kpanic_never_returns(__kdefer_die_of(u, why))
 
-/* The verdict has refused a step.  This returns only if that fails a test instead of being fatal. */
+/*
+ * The verdict has refused a step.  This returns only if that fails a test
+ * instead of being fatal.
+ */
 void kdefer_refused(struct kdefer_unwind *u, enum kdefer_step step, struct kdefer_record *rec);
 
 static __always_inline bool kdefer_ask(struct kdefer_unwind *u, enum kdefer_step step,
@@ -204,7 +210,7 @@ struct kdefer_finding {
 	enum {
 		KDEFER_FOUND_FAULT,		/* The code at @ip has faulted. */
 		KDEFER_FOUND_SKIPPED_FREE,	/* A panic has skipped the __free() at @site. */
-		KDEFER_FOUND_REFUSAL,		/* If there is a @recovery, repair the task for it. */
+		KDEFER_FOUND_REFUSAL,		/* Repair the task for @recovery, if any. */
 	} what;
 	unsigned long ip;
 	const struct kdefer_site *site;

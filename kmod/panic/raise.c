@@ -75,7 +75,8 @@ void __kpanic_no_record(const struct kdefer_site *site)
 
 	kdefer_search_begin(&search, __kdefer_context());
 	kdefer_arch_walk_from_caller(&search.reach.walk);
-	if (__kdefer_holds_errno(site->result_kind) && kdefer_search_for(&search, __KDEFER_RECOVERS))
+	if (__kdefer_holds_errno(site->result_kind) &&
+	    kdefer_search_for(&search, __KDEFER_RECOVERS))
 		return;
 
 	kdefer_raise_text(site->file, site->line, KPANIC_NOMEM, -ENOMEM,
@@ -84,7 +85,8 @@ void __kpanic_no_record(const struct kdefer_site *site)
 EXPORT_SYMBOL_GPL(__kpanic_no_record);
 
 /* The address stays out of the message, where kptr_restrict could not hide it. */
-static void raise_access(const char *file, int line, unsigned long ip, unsigned long addr, bool write)
+static void raise_access(const char *file, int line, unsigned long ip, unsigned long addr,
+			 bool write)
 {
 	static const char texts[2][2][32] = {
 		{ "read from a bad address", "read from a NULL pointer" },

@@ -62,7 +62,8 @@ EXPORT_SYMBOL_GPL(__kpanic_recover_errno);
 
 void __kdefer_entry_recover(struct kdefer_record *rec, struct kpanic *panic)
 {
-	if (panic && __kpanic_recover(panic) && kdefer_ask(kdefer_unwind_of(panic), KDEFER_TO_FAIL_ENTRY, rec))
+	if (panic && __kpanic_recover(panic) &&
+	    kdefer_ask(kdefer_unwind_of(panic), KDEFER_TO_FAIL_ENTRY, rec))
 		kdefer_entry_fail(&kdefer_unwind_of(panic)->facts, rec, panic);
 }
 EXPORT_SYMBOL_GPL(__kdefer_entry_recover);

@@ -21,7 +21,8 @@ enum kdefer_obstacle kdefer_search_for(struct kdefer_search *search, unsigned in
 		enum kdefer_obstacle obstacle;
 
 		if (outer && rec == outer->running) {
-			obstacle = kdefer_reach_past(&search->reach, &outer->facts.reach, search->level);
+			obstacle = kdefer_reach_past(&search->reach, &outer->facts.reach,
+						     search->level);
 			search->outer = outer->outer;
 		} else {
 			obstacle = kdefer_reach_record(&search->reach, rec, search->level);

@@ -50,7 +50,10 @@ noinline void kdefer_unwind_again(struct kdefer_unwind *u)
 	jump(&u->again);
 }
 
-/* This is a quick test: false means that the calls have stack enough, and true that move_if_short() must look. */
+/*
+ * This is a quick test: false means that the calls have stack enough, and true
+ * that move_if_short() must look.
+ */
 static __always_inline bool is_deep(void)
 {
 	return current_stack_pointer % THREAD_SIZE < KDEFER_SIXTEENTHS(AMPLE_STACK) ||
@@ -196,7 +199,10 @@ static __always_inline void make_call(struct kdefer_unwind *u, struct kdefer_rec
 	facts->before_call.summary = 0;
 	is_held = kdefer_anything_is_held(facts);
 	if (is_held) {
-		/* Under a test, a refused call is left out, unless it is needed to end the panic. */
+		/*
+		 * Under a test, a refused call is left out, unless it is
+		 * needed to end the panic.
+		 */
 		if (!kdefer_ask(u, KDEFER_TO_CALL, rec) && !(site->flags & __KDEFER_RECOVERS))
 			return;
 		if (facts->at_start.anything_open)
@@ -213,7 +219,9 @@ static __always_inline void make_call(struct kdefer_unwind *u, struct kdefer_rec
 /* @u has skipped a __free().  An oops would leak that and more, so this only tells of it. */
 static noinline void report_skipped_free(const struct kdefer_unwind *u, bool is_in_bug_report)
 {
-	struct kdefer_finding finding = { KDEFER_FOUND_SKIPPED_FREE, .site = u->event.skipped_free };
+	struct kdefer_finding finding = {
+		KDEFER_FOUND_SKIPPED_FREE, .site = u->event.skipped_free
+	};
 
 	kdefer_count(KDEFER_STAT_LEAKY, 1);
 	if (!is_in_bug_report)
@@ -242,7 +250,8 @@ static __always_inline void recover(struct kdefer_unwind *u, struct kdefer_recor
 	kdefer_panics_end(u->facts.ctx, u->outer);
 
 	/* A record that is still linked tells its function that there is more to do. */
-	if (likely(!(rec->site & __KDEFER_POOLED) && !kdefer_state()->segment && !kdefer_is_entry(rec)))
+	if (likely(!(rec->site & __KDEFER_POOLED) && !kdefer_state()->segment &&
+		   !kdefer_is_entry(rec)))
 		kdefer_pop(u->facts.ctx, rec);
 	jump(&resume->landing);
 }

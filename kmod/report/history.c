@@ -159,7 +159,8 @@ void kdefer_history_collect(void)
 	mutex_unlock(&history_lock);
 }
 
-void kdefer_history_read(void (*show)(void *data, const struct kdefer_resolved *resolved), void *data)
+void kdefer_history_read(void (*show)(void *data, const struct kdefer_resolved *resolved),
+			 void *data)
 {
 	lock_and_collect();
 	for (unsigned int i = 0; i < kept_count; i++)

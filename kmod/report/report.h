@@ -73,7 +73,8 @@ void kdefer_history_add(const struct kdefer_event *event);
 
 /* These may sleep.  The first must run before a module's strings and sites are freed. */
 void kdefer_history_collect(void);
-void kdefer_history_read(void (*show)(void *data, const struct kdefer_resolved *resolved), void *data);
+void kdefer_history_read(void (*show)(void *data, const struct kdefer_resolved *resolved),
+			 void *data);
 u64 kdefer_history_dropped(void);
 
 int kdefer_history_init(void);

@@ -115,7 +115,8 @@ const char *kdefer_function_text(char to[KDEFER_FUNCTION_SIZE], const struct kde
 {
 	struct kdefer_site site = copy_of_site(from);
 
-	kdefer_client_text(to, site.flags & __KDEFER_ENTRY ? site.name : site.func, KDEFER_FUNCTION_SIZE);
+	kdefer_client_text(to, site.flags & __KDEFER_ENTRY ? site.name : site.func,
+			   KDEFER_FUNCTION_SIZE);
 	return one_word(to);
 }
 

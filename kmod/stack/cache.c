@@ -354,7 +354,10 @@ struct kdefer_segment *kdefer_segment_for_panic(void)
 
 void kdefer_segment_put(struct kdefer_segment *segment)
 {
-	/* Some slot is always free for these, though a scan can miss it while others come and go. */
+	/*
+	 * Some slot is always free for these, though a scan can miss it
+	 * while others come and go.
+	 */
 	if (unlikely(segment->for_panics)) {
 		while (!put_in(panic_slots, MAX_PANIC_SLOTS, segment))
 			cpu_relax();

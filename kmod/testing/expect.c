@@ -42,7 +42,8 @@ static noinline void append_outcome(char *report, const struct kdefer_test_run *
 	}
 	if (run->refusal.cause)
 		append(report, ", and %s: %s",
-		       run->refusal.cause == KDEFER_LEFT_OPEN ? "left unbalanced" : "would be refused",
+		       run->refusal.cause == KDEFER_LEFT_OPEN ?
+		       "left unbalanced" : "would be refused",
 		       kdefer_refusal_text(text, &run->refusal));
 	if (run->foreign_ip)
 		append(report, ", and skipped code that does not use kdefer: %pB",

@@ -67,7 +67,8 @@ static void forget_locks(struct kdefer_record *recovery, const struct kdefer_bal
 /* The order matters: some of these raise the preempt count too, and lower it as they end. */
 static void repair(struct kdefer_record *recovery)
 {
-	const struct kdefer_balance *then = kdefer_balance_in_full(&kdefer_resume_of(recovery)->balance);
+	const struct kdefer_balance *then =
+		kdefer_balance_in_full(&kdefer_resume_of(recovery)->balance);
 
 	if (leaked(user_access))
 		kdefer_arch_user_access_end();
@@ -78,7 +79,8 @@ static void repair(struct kdefer_record *recovery)
 	if (leaked(simd) && !then->simd_copy)
 		kdefer_arch_simd_end();
 	if (leaked(interrupts))
-		__preempt_count_sub((preempt_count() & ~(PREEMPT_MASK | SOFTIRQ_MASK)) - then->interrupts);
+		__preempt_count_sub((preempt_count() & ~(PREEMPT_MASK | SOFTIRQ_MASK)) -
+				    then->interrupts);
 	if (leaked(irqs_off))
 		local_irq_enable();
 	while (leaked(pagefaults))

@@ -30,7 +30,10 @@
 
 #include <linux/kdefer/impl/stand_ins.h>
 
-/* Drivers reach the rest of the rows, and each KERNEL_VARIANT, by these names.  Any stand-in will do. */
+/*
+ * Drivers reach the rest of the rows, and each KERNEL_VARIANT, by these
+ * names.  Any stand-in will do.
+ */
 #define REACHES_ANY(...) REACHES(, __VA_ARGS__)
 
 REACHES_ANY(mutex_lock(lock), struct mutex *, lock)
@@ -76,7 +79,8 @@ REACHES(percpu_down_read, sb_start_write(sb), struct super_block *, sb)
 REACHES(percpu_up_read, sb_end_write(sb), struct super_block *, sb)
 REACHES(tasklet_disable_nosync, tasklet_disable(tasklet), struct tasklet_struct *, tasklet)
 REACHES(init_completion, DECLARE_COMPLETION_ONSTACK(done))
-REACHES(prepare_to_wait_event, wait_event(*queue, *done), struct wait_queue_head *, queue, bool *, done)
+REACHES(prepare_to_wait_event, wait_event(*queue, *done), struct wait_queue_head *, queue,
+	bool *, done)
 REACHES(__init_work, INIT_WORK(work, NULL), struct work_struct *, work)
 REACHES(queue_work_on, schedule_work(work), struct work_struct *, work)
 REACHES_ANY(timer_setup(timer, NULL, 0), struct timer_list *, timer)
@@ -85,13 +89,15 @@ REACHES(hrtimer_start_range_ns, hrtimer_start(timer, 0, HRTIMER_MODE_REL), struc
 REACHES(kthread_create_on_node, kthread_create(fn, NULL, "canary"), int (*)(void *), fn)
 REACHES(request_threaded_irq, request_irq(0, fn, 0, "canary", NULL), irq_handler_t, fn)
 #ifdef CONFIG_DEBUG_FS
-REACHES(debugfs_create_file, debugfs_create_file("canary", 0, NULL, NULL, ops), const struct file_operations *, ops)
+REACHES(debugfs_create_file, debugfs_create_file("canary", 0, NULL, NULL, ops),
+	const struct file_operations *, ops)
 #endif
 #ifdef CONFIG_NETFILTER
 REACHES(nf_register_net_hook, nf_register_net_hook(NULL, hook), const struct nf_hook_ops *, hook)
 #endif
 #ifdef CONFIG_HARDENED_USERCOPY
-REACHES(__check_object_size, copy_to_user(to, from, size), void __user *, to, void *, from, size_t, size)
+REACHES(__check_object_size, copy_to_user(to, from, size), void __user *, to, void *, from,
+	size_t, size)
 #endif
 #ifdef CONFIG_BLOCK
 REACHES(blk_mq_freeze_queue, blk_mq_freeze_queue(queue), struct request_queue *, queue)

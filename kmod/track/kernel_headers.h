@@ -52,7 +52,8 @@
 #define __kdefer_displace_completion(fn) fn
 
 /* Going through a macro expands the arguments before @fn sees them, in case it is one too. */
-#define kdefer_call_with_names(fn, ...) __kdefer_call(fn, __kdefer_list(__kdefer_name, , __VA_ARGS__))
+#define kdefer_call_with_names(fn, ...) \
+	__kdefer_call(fn, __kdefer_list(__kdefer_name, , __VA_ARGS__))
 #define __kdefer_call(fn, ...) fn(__VA_ARGS__)
 
 #endif /* _KDEFER_KERNEL_HEADERS_H */

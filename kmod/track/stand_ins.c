@@ -33,7 +33,8 @@
 static __always_inline void use(struct kdefer_context *ctx, const void *pointer)
 {
 	if (!__builtin_constant_p(pointer == NULL) || pointer)
-		if (unlikely(kdefer_is_near_null((unsigned long)pointer)) && kdefer_unpoisoned(ctx->head))
+		if (unlikely(kdefer_is_near_null((unsigned long)pointer)) &&
+		    kdefer_unpoisoned(ctx->head))
 			kdefer_arch_touch(pointer);
 }
 
@@ -60,15 +61,20 @@ static noinline bool may_wait_in_panic(struct kdefer_context *ctx, struct kdefer
  * Some fuse has blown, and the task has just got a lock.  If a failed call has left what that
  * protects half updated, this lets go of it again and fails the task's own call.
  */
-static noinline void stop_at_suspect_lock(struct kdefer_context *ctx, struct kdefer_line line, bool waited)
+static noinline void stop_at_suspect_lock(struct kdefer_context *ctx, struct kdefer_line line,
+					  bool waited)
 {
 	struct kdefer_record *entry = kdefer_find(ctx->head, __KDEFER_ENTRY);
 	struct kdefer_search search;
 
-	if (!entry || kdefer_unpoisoned(ctx->panic) || !kdefer_entry_must_stop(entry, &line, waited))
+	if (!entry || kdefer_unpoisoned(ctx->panic) ||
+	    !kdefer_entry_must_stop(entry, &line, waited))
 		return;
 
-	/* A callback that has no entry of its own cannot fail, any more than other code without one. */
+	/*
+	 * A callback that has no entry of its own cannot fail, any more than
+	 * other code without one.
+	 */
 	kdefer_search_begin(&search, ctx);
 	kdefer_arch_walk_from_caller(&search.reach.walk);
 	if (kdefer_search_for(&search, __KDEFER_RECOVERS))
@@ -86,7 +92,8 @@ static __always_inline void take(struct kdefer_context *ctx, struct kdefer_line 
 
 	if (!ctx->head)
 		return;
-	if (!kdefer_kind_is(line.kind, KDEFER_COMMON) || unlikely(!kdefer_ledger_take_quickly(ctx, line)))
+	if (!kdefer_kind_is(line.kind, KDEFER_COMMON) ||
+	    unlikely(!kdefer_ledger_take_quickly(ctx, line)))
 		kdefer_ledger_take(ctx, line);
 
 	fuses_now = atomic_read(&__kdefer_blown_fuses);
@@ -98,14 +105,17 @@ static __always_inline void take(struct kdefer_context *ctx, struct kdefer_line 
 static __always_inline bool drop(struct kdefer_context *ctx, struct kdefer_line line)
 {
 	return !ctx->head ||
-	       (kdefer_kind_is(line.kind, KDEFER_COMMON) && likely(kdefer_ledger_drop_quickly(ctx, line))) ||
+	       (kdefer_kind_is(line.kind, KDEFER_COMMON) &&
+		likely(kdefer_ledger_drop_quickly(ctx, line))) ||
 	       kdefer_ledger_drop(ctx, line) || ask_for_call(ctx, KDEFER_TO_DROP_AGAIN, line);
 }
 
 /* The stacks of interrupts are not aligned to their size, so this may take a neighbour for one. */
 static bool is_on_stack(const void *object)
 {
-	struct kdefer_skipped all = { current_stack_pointer, (unsigned long)task_stack_page(current) + THREAD_SIZE, true };
+	struct kdefer_skipped all = {
+		current_stack_pointer, (unsigned long)task_stack_page(current) + THREAD_SIZE, true
+	};
 
 	return (unsigned long)object - current_stack_pointer < THREAD_SIZE ||
 	       (kdefer_has_segment() && in_task() && kdefer_is_skipped(&all, object));
@@ -159,7 +169,8 @@ static void note_arming(struct kdefer_context *ctx, struct kdefer_line line)
 #define bit_of(nr)		(KDEFER_NUMBER + (nr) % BITS_PER_BYTE)
 #define numbered(irq)		((void *)(unsigned long)(irq))
 #define is_locked(page, flags)	(((flags) & FGP_LOCK) && !IS_ERR_OR_NULL(page))
-#define is_stored(file)		(S_ISREG(file_inode(file)->i_mode) || S_ISBLK(file_inode(file)->i_mode))
+#define is_stored(file) \
+	(S_ISREG(file_inode(file)->i_mode) || S_ISBLK(file_inode(file)->i_mode))
 
 static void downgrade(struct rw_semaphore *sem, enum kdefer_how how, unsigned long ip)
 {
@@ -198,7 +209,8 @@ static __maybe_unused void take_socket_fast(struct sock *sk, bool contended, uns
 {
 	kdefer_ledger_take(__kdefer_context(),
 			   contended ? LINE(KDEFER_SOCKET, sk, 0, ip) :
-				       LINE(KDEFER_SPINLOCK, &sk->sk_lock.slock, KDEFER_NEVER_RELEASE, ip));
+				       LINE(KDEFER_SPINLOCK, &sk->sk_lock.slock,
+					    KDEFER_NEVER_RELEASE, ip));
 }
 
 /* The end of the I/O unlocks the buffer.  This returns whether the I/O is a write. */
@@ -236,7 +248,10 @@ static __always_inline void lose_buffer(struct buffer_head *bh)
 	mark_buffer_write_io_error(bh);
 }
 
-/* Returns a copy of a buffer that hardened usercopy would refuse, NULL for any other, or an ERR_PTR(). */
+/*
+ * Returns a copy of a buffer that hardened usercopy would refuse, NULL for
+ * any other, or an ERR_PTR().
+ */
 static __maybe_unused void *bounce(const void *buffer, size_t size)
 {
 	if (!kdefer_is_in_waiting_frames(buffer, size))
@@ -359,7 +374,8 @@ skip: __maybe_unused;								\
 		struct kdefer_context *ctx = __kdefer_context();		\
 		va_list args;							\
 		struct va_format rest = { format, &args };			\
-		typeof(RESULT_OF(fn(__kdefer_list(__kdefer_name, , __VA_ARGS__), "%pV", &rest))) result; \
+		typeof(RESULT_OF(fn(__kdefer_list(__kdefer_name, , __VA_ARGS__), "%pV", \
+				    &rest))) result; \
 										\
 		BEFORE_##effect;						\
 		va_start(args, format);						\

@@ -37,7 +37,8 @@ const struct kdefer_balance *kdefer_balance_in_full(const struct kdefer_balance 
 	return balance->anything_open ? balance : &nothing;
 }
 
-unsigned long kdefer_balance_more(const struct kdefer_balance *now, const struct kdefer_balance *then)
+unsigned long kdefer_balance_more(const struct kdefer_balance *now,
+				  const struct kdefer_balance *then)
 {
 	unsigned long fields = 0;
 
@@ -54,7 +55,8 @@ unsigned long kdefer_balance_more(const struct kdefer_balance *now, const struct
 	return fields & ~NEVER_MORE;
 }
 
-unsigned long kdefer_balance_less(const struct kdefer_balance *now, const struct kdefer_balance *then)
+unsigned long kdefer_balance_less(const struct kdefer_balance *now,
+				  const struct kdefer_balance *then)
 {
 	unsigned long fields = 0;
 

@@ -66,8 +66,10 @@ void kdefer_balance_measure(struct kdefer_balance *now);
 const struct kdefer_balance *kdefer_balance_in_full(const struct kdefer_balance *balance);
 
 /* These give a KDEFER_FIELD() for each field of which @now has more, or less, than @then. */
-unsigned long kdefer_balance_more(const struct kdefer_balance *now, const struct kdefer_balance *then);
-unsigned long kdefer_balance_less(const struct kdefer_balance *now, const struct kdefer_balance *then);
+unsigned long kdefer_balance_more(const struct kdefer_balance *now,
+				  const struct kdefer_balance *then);
+unsigned long kdefer_balance_less(const struct kdefer_balance *now,
+				  const struct kdefer_balance *then);
 
 /* Changes @balance as much as the task has changed from @before to @after. */
 void kdefer_balance_shift(struct kdefer_balance *balance, const struct kdefer_balance *before,

@@ -7,7 +7,8 @@ static bool is_newer_than(const struct kdefer_walk *walk, unsigned long position
 {
 	unsigned long at = kdefer_arch_walk_position(walk);
 
-	return at < position || (task_level && kdefer_stack_base(at) != kdefer_stack_base(position));
+	return at < position ||
+	       (task_level && kdefer_stack_base(at) != kdefer_stack_base(position));
 }
 
 static __always_inline enum kdefer_obstacle
@@ -22,7 +23,10 @@ reach_towards(struct kdefer_reach *reach, unsigned long position, int level, uns
 
 		if (!kdefer_may_skip(code))
 			return KDEFER_AT_FOREIGN_FRAME;
-		/* A kernel without an unwinder would otherwise refuse every frame of kdefer's own. */
+		/*
+		 * A kernel without an unwinder would otherwise refuse every
+		 * frame of kdefer's own.
+		 */
 		if (!kdefer_frame_next(walk, code, task_level))
 			return KDEFER_ARCH_WALKS_ANY_FRAME ? KDEFER_AT_UNKNOWN_CALLER :
 							     KDEFER_NO_OBSTACLE;
@@ -37,7 +41,8 @@ enum kdefer_obstacle kdefer_reach_towards(struct kdefer_reach *reach, unsigned l
 }
 
 /* This is the same for any number of frames.  Damaged ones can form a circle. */
-static enum kdefer_obstacle reach_position(struct kdefer_reach *reach, unsigned long position, int level)
+static enum kdefer_obstacle reach_position(struct kdefer_reach *reach, unsigned long position,
+					   int level)
 {
 	enum kdefer_obstacle obstacle = reach_towards(reach, position, level, KDEFER_WALK_LIMIT);
 
@@ -152,7 +157,8 @@ static const char *find_linked_in(const struct part *part, const struct kdefer_s
 {
 	struct kdefer_span client = {};
 
-	for (unsigned long at = ALIGN(part->from, sizeof(long)); at < part->to; at += sizeof(long)) {
+	for (unsigned long at = ALIGN(part->from, sizeof(long)); at < part->to;
+	     at += sizeof(long)) {
 		unsigned long other = READ_ONCE_NOCHECK(*(unsigned long *)at) & ~1UL;
 		const char *what;
 

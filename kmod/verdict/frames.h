@@ -18,7 +18,10 @@ enum kdefer_obstacle {
 	KDEFER_OUT_OF_FRAMES,		/* Only kdefer_reach_towards() gives this. */
 };
 
-/* This is how far a panic has come.  Frames are checked as it meets them, so older ones cost nothing. */
+/*
+ * This is how far a panic has come.  Frames are checked as it meets them, so
+ * older ones cost nothing.
+ */
 struct kdefer_reach {
 	struct kdefer_walk walk;		/* the newest frame that is not checked yet */
 	struct kdefer_record *checked_to;	/* Up to this record, all was checked beforehand. */

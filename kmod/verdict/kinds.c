@@ -31,18 +31,23 @@ static bool is_spinning_on(const void *lock)
 	return !IS_ENABLED(CONFIG_SMP) || kdefer_peek(32, lock);
 }
 
+/* Returns the number that the bit of a bit spinlock has in its word. */
+static unsigned long bit_in_word(const u8 *byte, unsigned int how)
+{
+	return (unsigned long)byte % sizeof(long) * BITS_PER_BYTE + how - KDEFER_NUMBER;
+}
+
 static bool is_spinning_on_bit(const u8 *byte, unsigned int how)
 {
 	unsigned long word = kdefer_peek(64, PTR_ALIGN_DOWN(byte, sizeof(long)));
 
-	return !IS_ENABLED(CONFIG_SMP) ||
-	       (word & BIT((unsigned long)byte % sizeof(long) * BITS_PER_BYTE + how - KDEFER_NUMBER));
+	return !IS_ENABLED(CONFIG_SMP) || (word & BIT(bit_in_word(byte, how)));
 }
 
 static void unlock_bit(u8 *byte, unsigned int how)
 {
 	__acquire(bitlock);
-	bit_spin_unlock((unsigned long)byte % sizeof(long) * BITS_PER_BYTE + how - KDEFER_NUMBER,
+	bit_spin_unlock(bit_in_word(byte, how),
 			(unsigned long *)PTR_ALIGN_DOWN(byte, sizeof(long)));
 }
 

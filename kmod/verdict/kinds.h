@@ -11,40 +11,42 @@
  * may read it.  The release is for a kind with RELEASED, and "how" is that of its line.
  */
 KIND(MUTEX, "mutex", EXCLUSIVE | OWNED | RELEASED | COMMON,
-     is_owner(kdefer_mutex_owner((struct mutex *)object)), mutex_unlock(object))
-KIND(WW_MUTEX, "ww_mutex", OWNED, is_owner(kdefer_mutex_owner(&((struct ww_mutex *)object)->base)), 0)
+	is_owner(kdefer_mutex_owner((struct mutex *)object)), mutex_unlock(object))
+KIND(WW_MUTEX, "ww_mutex", OWNED,
+	is_owner(kdefer_mutex_owner(&((struct ww_mutex *)object)->base)), 0)
 #ifdef CONFIG_RT_MUTEXES
 KIND(RT_MUTEX, "rt_mutex", EXCLUSIVE | OWNED | RELEASED,
-     is_owner(&((struct rt_mutex *)object)->rtmutex.owner), rt_mutex_unlock(object))
+	is_owner(&((struct rt_mutex *)object)->rtmutex.owner), rt_mutex_unlock(object))
 #endif
 KIND(RWSEM_READ, "rwsem for reading", RELEASED | COMMON,
-     kdefer_rwsem_has_readers((struct rw_semaphore *)object), up_read(object))
+	kdefer_rwsem_has_readers((struct rw_semaphore *)object), up_read(object))
 KIND(RWSEM_WRITE, "rwsem for writing", EXCLUSIVE | OWNED | RELEASED | COMMON,
-     kdefer_rwsem_has_writer((struct rw_semaphore *)object) &&
-     is_owner(kdefer_rwsem_owner((struct rw_semaphore *)object)), up_write(object))
+	kdefer_rwsem_has_writer((struct rw_semaphore *)object) &&
+	is_owner(kdefer_rwsem_owner((struct rw_semaphore *)object)), up_write(object))
 KIND(SRCU, "SRCU read lock", RELEASED, true, srcu_read_unlock(object, how - KDEFER_NUMBER))
 
 #ifdef CONFIG_PREEMPT_RT
 KIND(RAW_SPINLOCK, "raw spinlock", EXCLUSIVE | RELEASED | NO_PREEMPTION | COMMON,
-     is_spinning_on(object), raw_spin_unlock(object))
+	is_spinning_on(object), raw_spin_unlock(object))
 KIND(SPINLOCK, "spinlock", EXCLUSIVE | OWNED | RELEASED | NO_MIGRATION | COMMON,
-     is_owner(&((spinlock_t *)object)->lock.owner), spin_unlock(object))
+	is_owner(&((spinlock_t *)object)->lock.owner), spin_unlock(object))
 KIND(RWLOCK_READ, "rwlock for reading", RELEASED | NO_MIGRATION, true, read_unlock(object))
-KIND(RWLOCK_WRITE, "rwlock for writing", EXCLUSIVE | RELEASED | NO_MIGRATION, true, write_unlock(object))
+KIND(RWLOCK_WRITE, "rwlock for writing", EXCLUSIVE | RELEASED | NO_MIGRATION, true,
+	write_unlock(object))
 KIND(KMAP_ATOMIC, "kmap_atomic()", RELEASED | NO_MIGRATION | NO_PAGEFAULTS | ONE_WAY, true,
-     kunmap_atomic(object))
+	kunmap_atomic(object))
 #else
 KIND(SPINLOCK, "spinlock", EXCLUSIVE | RELEASED | NO_PREEMPTION | COMMON,
-     is_spinning_on(object), spin_unlock(object))
+	is_spinning_on(object), spin_unlock(object))
 KIND(RWLOCK_READ, "rwlock for reading", RELEASED | NO_PREEMPTION,
-     is_spinning_on(object), read_unlock(object))
+	is_spinning_on(object), read_unlock(object))
 KIND(RWLOCK_WRITE, "rwlock for writing", EXCLUSIVE | RELEASED | NO_PREEMPTION,
-     is_spinning_on(object), write_unlock(object))
+	is_spinning_on(object), write_unlock(object))
 KIND(KMAP_ATOMIC, "kmap_atomic()", RELEASED | NO_PREEMPTION | NO_PAGEFAULTS | ONE_WAY, true,
-     kunmap_atomic(object))
+	kunmap_atomic(object))
 #endif
 KIND(BIT_SPINLOCK, "bit spinlock", RELEASED | NO_PREEMPTION, is_spinning_on_bit(object, how),
-     unlock_bit(object, how))
+	unlock_bit(object, how))
 
 /* Ending the write would hand half an update to readers, whom no stand-in could stop. */
 KIND(SEQCOUNT, "seqcount for writing", 0, kdefer_peek(32, object) & 1, 0)
@@ -75,9 +77,9 @@ KIND(FROZEN_QUEUE, "frozen queue", 0, true, 0)
 KIND(QUIESCED_QUEUE, "quiesced queue", 0, true, 0)
 
 KIND(INODE, "inode reference", REFERENCE | ONE_WAY,
-     kdefer_peek(32, &((struct inode *)object)->i_count), 0)
+	kdefer_peek(32, &((struct inode *)object)->i_count), 0)
 KIND(DENTRY, "dentry reference", REFERENCE | ONE_WAY,
-     (int)kdefer_peek(32, &((struct dentry *)object)->d_lockref.count) > 0, 0)
+	(int)kdefer_peek(32, &((struct dentry *)object)->d_lockref.count) > 0, 0)
 
 KIND(WAITER, "wait queue entry on the stack", ON_STACK | ONE_WAY, is_linked(object), 0)
 KIND(COMPLETION, "completion on the stack", ON_STACK | ONE_WAY, is_awaited(object), 0)

@@ -17,7 +17,8 @@ struct kdefer_spill {
 static LIST_HEAD(spills);
 static DEFINE_RAW_SPINLOCK(spills_lock);
 
-#define SPILLED_LINES ((KDEFER_CHUNK_SIZE - sizeof(struct kdefer_spill)) / sizeof(struct kdefer_line))
+#define SPILLED_LINES \
+	((KDEFER_CHUNK_SIZE - sizeof(struct kdefer_spill)) / sizeof(struct kdefer_line))
 #define MAX_LINES (KDEFER_OWN_LINES + SPILLED_LINES)
 
 static_assert(MAX_LINES < KDEFER_LINES_BEFORE, "a record's note must be able to count all lines");
@@ -111,7 +112,8 @@ bool kdefer_ledger_open(struct kdefer_context *ctx)
 
 /* Visits the records that are newer than line @i.  The ledger is open, so they are sound. */
 #define for_each_newer_record(rec, ctx, i) \
-	for ((rec) = (ctx)->head; kdefer_site_of(rec) && kdefer_lines_before(rec) > (i); (rec) = (rec)->next)
+	for ((rec) = (ctx)->head; kdefer_site_of(rec) && kdefer_lines_before(rec) > (i); \
+	     (rec) = (rec)->next)
 
 static bool is_armed(const struct kdefer_record *rec)
 {
@@ -135,7 +137,10 @@ void kdefer_ledger_remove(struct kdefer_context *ctx, int i)
 	struct kdefer_ledger *ledger = kdefer_ledger(ctx);
 	struct kdefer_record *rec;
 
-	/* A record keeps its notes with every bit inverted, so adding 1 to the word takes 1 off the count. */
+	/*
+	 * A record keeps its notes with every bit inverted, so adding 1 to the
+	 * word takes 1 off the count.
+	 */
 	for_each_newer_record(rec, ctx, i)
 		if (kdefer_notes(rec) & KDEFER_LINES_BEFORE)
 			rec->site += BIT(KDEFER_NOTES_SHIFT);
@@ -216,7 +221,8 @@ static void add_line(struct kdefer_context *ctx, struct kdefer_line line)
 
 	if (ledger->count == KDEFER_OWN_LINES || ledger->count == MAX_LINES)
 		tidy(ctx);
-	if (ledger->count == MAX_LINES || (ledger->count == KDEFER_OWN_LINES && !add_spill(ledger))) {
+	if (ledger->count == MAX_LINES ||
+	    (ledger->count == KDEFER_OWN_LINES && !add_spill(ledger))) {
 		kdefer_note_on_all(ctx, KDEFER_LINES_LOST);
 		return;
 	}
@@ -289,7 +295,8 @@ static bool drop_in_call(struct kdefer_context *ctx, struct kdefer_record *call,
 	/* The lock has no line, so it is a caller's, or else the one that is gone. */
 	if (kdefer_kind_is(line->kind, KDEFER_OWNED))
 		return true;
-	if (kdefer_kind_is(line->kind, KDEFER_RELEASED) && (kdefer_notes(call) & KDEFER_RELEASED_LOCK))
+	if (kdefer_kind_is(line->kind, KDEFER_RELEASED) &&
+	    (kdefer_notes(call) & KDEFER_RELEASED_LOCK))
 		return false;
 	return !(kdefer_notes(call) & KDEFER_OUTLIVED_LOCK);
 }

@@ -36,7 +36,7 @@ static_assert(KDEFER_KINDS <= 64, "a line has six bits for its kind");
 #endif
 
 enum kdefer_trait {
-	KDEFER_EXCLUSIVE	= 0x001, /* A task that holds it, and takes it again, waits for ever. */
+	KDEFER_EXCLUSIVE	= 0x001, /* A holder that takes it again waits for ever. */
 	KDEFER_OWNED		= 0x002, /* It names its holder, so its test is exact. */
 	KDEFER_RELEASED		= 0x004, /* An entry may release it. */
 	KDEFER_NO_PREEMPTION	= 0x008, /* Holding it raises the preempt count, if there is one. */
@@ -74,7 +74,7 @@ enum kdefer_how {
 	KDEFER_IRQ_OFF,		/* Taking it switched interrupts off, which were on. */
 	KDEFER_NEVER_RELEASE,	/* It is part of a larger lock, or it may have changed hands. */
 	KDEFER_MAY_BE_KEPT,	/* Modules often keep such a reference on purpose. */
-	KDEFER_NUMBER = 8,	/* An SRCU index, or the number of a bit in a byte, is added to this. */
+	KDEFER_NUMBER = 8,	/* An SRCU index, or a bit's number in a byte, is added to this. */
 };
 
 const char *kdefer_kind_words(enum kdefer_kind kind);
@@ -108,7 +108,8 @@ struct kdefer_line *kdefer_line(struct kdefer_ledger *ledger, int i);
 #define kdefer_for_each_line(line, i, ledger, first) \
 	for (int i = (ledger)->count - 1; i >= (first) && ((line) = kdefer_line(ledger, i)); i--)
 
-static __always_inline bool kdefer_same_lock(const struct kdefer_line *a, const struct kdefer_line *b)
+static __always_inline bool kdefer_same_lock(const struct kdefer_line *a,
+					     const struct kdefer_line *b)
 {
 	return a->object == b->object && a->kind == b->kind &&
 	       (b->kind != KDEFER_BIT_SPINLOCK || a->how == b->how);
@@ -121,7 +122,8 @@ bool kdefer_is_unmatched(struct kdefer_ledger *ledger, int first, int i);
 bool kdefer_ledger_open(struct kdefer_context *ctx);
 
 /* These two are the usual cases of the next two, and return false for any other. */
-static __always_inline bool kdefer_ledger_take_quickly(struct kdefer_context *ctx, struct kdefer_line line)
+static __always_inline bool kdefer_ledger_take_quickly(struct kdefer_context *ctx,
+						       struct kdefer_line line)
 {
 	struct kdefer_ledger *ledger = kdefer_ledger(ctx);
 	unsigned int count = ledger->count;
@@ -134,7 +136,8 @@ static __always_inline bool kdefer_ledger_take_quickly(struct kdefer_context *ct
 	return true;
 }
 
-static __always_inline bool kdefer_ledger_drop_quickly(struct kdefer_context *ctx, struct kdefer_line line)
+static __always_inline bool kdefer_ledger_drop_quickly(struct kdefer_context *ctx,
+						       struct kdefer_line line)
 {
 	unsigned int notes = kdefer_notes_in(kdefer_peek(64, &ctx->head->site));
 	struct kdefer_ledger *ledger = kdefer_ledger(ctx);

@@ -93,7 +93,9 @@ static enum kdefer_role bio_role(struct kdefer_record *entry, struct bio *bio)
 
 static enum kdefer_role netdev_role(const struct kdefer_entry_site *site, struct net_device *dev)
 {
-	return peek_pointer(&peek_pointer(&dev->netdev_ops)->ndo_stop) == site->entry ? DESTRUCTOR : REQUEST;
+	const struct net_device_ops *ops = peek_pointer(&dev->netdev_ops);
+
+	return peek_pointer(&ops->ndo_stop) == site->entry ? DESTRUCTOR : REQUEST;
 }
 
 static enum kdefer_role xmit_role(const struct kdefer_entry_site *site, struct net_device *dev)
@@ -105,8 +107,8 @@ static enum kdefer_role xmit_role(const struct kdefer_entry_site *site, struct n
 /* The caller frees the device, which is a BUG() unless a body has unregistered it. */
 static enum kdefer_role newlink_role(const struct kdefer_entry_site *site, struct net_device *dev)
 {
-	return !site->run_body && kdefer_peek(64, &dev->netdev_ops) && dev->reg_state == NETREG_REGISTERED ?
-	       KDEFER_ROLE_HANDED_OVER : CONSTRUCTOR;
+	return !site->run_body && kdefer_peek(64, &dev->netdev_ops) &&
+	       dev->reg_state == NETREG_REGISTERED ? KDEFER_ROLE_HANDED_OVER : CONSTRUCTOR;
 }
 
 struct device *kdefer_device_of(struct kdefer_record *entry)
@@ -114,7 +116,8 @@ struct device *kdefer_device_of(struct kdefer_record *entry)
 	void *argument = kdefer_entry_of(entry)->first;
 
 	switch (kdefer_entry_site(entry)->signature) {
-#define DEVICE_IN(tag, device) case __KDEFER_TAKES_##tag: { struct tag *first = argument; return device; }
+#define DEVICE_IN(tag, device) \
+	case __KDEFER_TAKES_##tag: { struct tag *first = argument; return device; }
 	__KDEFER_DEVICES(DEVICE_IN)
 	}
 	return NULL;
@@ -185,7 +188,10 @@ bool kdefer_role_abandons(struct kdefer_record *entry)
 
 	if ((site->flags & (KDEFER_PINS | KDEFER_TEARDOWN)) != KDEFER_PINS)
 		return false;
-	/* Only a blown fuse turns the rest of the teardown away, and only a live module is pinned. */
+	/*
+	 * Only a blown fuse turns the rest of the teardown away, and only a
+	 * live module is pinned.
+	 */
 	if (!kdefer_is_blown(client) || !module_is_live(client->mod))
 		return false;
 	if (role_by_signature(entry) != DESTRUCTOR)
@@ -207,7 +213,10 @@ enum kdefer_role kdefer_role_of(struct kdefer_record *entry)
 		return role;
 	if (site->flags & KDEFER_TEARDOWN)
 		return TEARDOWN;
-	/* With neither a result nor a body, the entry could not tell its caller that it did nothing. */
+	/*
+	 * With neither a result nor a body, the entry could not tell its
+	 * caller that it did nothing.
+	 */
 	return site->is_void && !site->run_body ? COMPLETION : REQUEST;
 }
 
@@ -216,7 +225,8 @@ bool kdefer_role_needs_pin(struct kdefer_record *entry)
 {
 	enum kdefer_role role = kdefer_role_of(entry);
 
-	return role == KDEFER_ROLE_PROBE || role == TEARDOWN || (kdefer_notes(entry) & KDEFER_STARTED) ||
+	return role == KDEFER_ROLE_PROBE || role == TEARDOWN ||
+	       (kdefer_notes(entry) & KDEFER_STARTED) ||
 	       (kdefer_entry_site(entry)->flags & KDEFER_PINS);
 }
 
@@ -236,8 +246,21 @@ static bool may_strand_own_io(const struct kdefer_entry_site *site)
 {
 	return !site->run_body && in_task() && !(current->flags & PF_KTHREAD) &&
 	       (site->signature == __KDEFER_IS_submit_or_end_bio ||
-		site->signature == __KDEFER_IS_dm_end_io || site->signature == __KDEFER_TAKES_request);
+		site->signature == __KDEFER_IS_dm_end_io ||
+		site->signature == __KDEFER_TAKES_request);
 }
+
+/* These are the reasons why an entry may not fail, in the words of the log. */
+#define FREES_STARTED "the caller would free an object under the timer, work, interrupt or thread that this call has started"
+#define CLEARS_DRVDATA "the driver core would clear the driver's data under what probe() has started"
+#define USES_AGAIN "the function may have handed its caller's object on, and its caller would use that again"
+#define NEEDS_FINISHING "the caller needs this operation finished, and its entry has no body for that"
+#define BREAKS_PAIR "this operation is one of a pair, and the kernel would call the other as if it had succeeded"
+#define FREES_RUNNING "the caller would free what this teardown has not yet stopped"
+#define MAY_BE_REMOVED "the device could be removed, and freed, under the timer, work, interrupt or thread that this call has started"
+#define NEEDS_FUSE "the object must never be torn down now, and only a blown fuse could keep it from that"
+#define STRANDS_IO "this task may go on to wait for the I/O that the function has not ended"
+#define CANNOT_PIN "the module is being unloaded, so it cannot be pinned for what this call leaves running"
 
 const char *kdefer_role_objection(struct kdefer_record *entry)
 {
@@ -247,36 +270,37 @@ const char *kdefer_role_objection(struct kdefer_record *entry)
 	switch (kdefer_role_of(entry)) {
 	case CONSTRUCTOR:
 		if (started)
-			return "the caller would free an object under the timer, work, interrupt or thread that this call has started";
+			return FREES_STARTED;
 		break;
 	case KDEFER_ROLE_PROBE:
 		if (started && dev_get_drvdata(kdefer_device_of(entry)))
-			return "the driver core would clear the driver's data under what probe() has started";
+			return CLEARS_DRVDATA;
 		break;
 	case KDEFER_ROLE_HANDED_OVER:
-		return "the function may have handed its caller's object on, and its caller would use that again";
+		return USES_AGAIN;
 	case READ_FOLIO:
 	case WRITEPAGE:
 	case FINISHES:
 		if (!site->run_body)
-			return "the caller needs this operation finished, and its entry has no body for that";
+			return NEEDS_FINISHING;
 		break;
 	case PAIRED:
-		return "this operation is one of a pair, and the kernel would call the other as if it had succeeded";
+		return BREAKS_PAIR;
 	case DESTRUCTOR:
 		if (!kdefer_role_abandons(entry))
-			return "the caller would free what this teardown has not yet stopped";
+			return FREES_RUNNING;
 		break;
 	default:
 		if (started && may_be_unplugged(site))
-			return "the device could be removed, and freed, under the timer, work, interrupt or thread that this call has started";
+			return MAY_BE_REMOVED;
 		break;
 	}
-	if ((site->flags & (KDEFER_PINS | KDEFER_TEARDOWN)) == KDEFER_PINS && !kdefer_role_abandons(entry))
-		return "the object must never be torn down now, and only a blown fuse could keep it from that";
+	if ((site->flags & (KDEFER_PINS | KDEFER_TEARDOWN)) == KDEFER_PINS &&
+	    !kdefer_role_abandons(entry))
+		return NEEDS_FUSE;
 	if (may_strand_own_io(site))
-		return "this task may go on to wait for the I/O that the function has not ended";
+		return STRANDS_IO;
 	if (kdefer_role_needs_pin(entry) && !module_is_live(kdefer_running_client(site)->mod))
-		return "the module is being unloaded, so it cannot be pinned for what this call leaves running";
+		return CANNOT_PIN;
 	return NULL;
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Accepting or refusing each step of a panic.  A guess here may cost a recovery, but never safety. */
+/*
+ * Accepting or refusing each step of a panic.  A guess here may cost a
+ * recovery, but never safety.
+ */
 #include <linux/delay.h>
 #include <linux/kdefer/impl/scopes.h>
 
@@ -51,7 +54,8 @@ static const struct kdefer_balance *balance_of(struct kdefer_record *recovery)
 }
 
 /* A client's function returns as it resumes, so its own frame is given up too. */
-static struct kdefer_skipped skipped_up_to(const struct kdefer_facts *facts, struct kdefer_record *rec)
+static struct kdefer_skipped skipped_up_to(const struct kdefer_facts *facts,
+					   struct kdefer_record *rec)
 {
 	const struct kdefer_regs *regs = &kdefer_resume_of(rec)->landing.regs;
 	bool has_locals = !kdefer_is_entry(rec) && !kdefer_is_own_code(regs->ip);
@@ -114,10 +118,14 @@ bool kdefer_anything_is_left(struct kdefer_facts *facts, struct kdefer_record *r
 	return kdefer_balance_more(&now, balance_of(rec));
 }
 
-/* Returns the first word of the call's arguments or of the guard's object, where a lock would be. */
+/*
+ * Returns the first word of the call's arguments or of the guard's
+ * object, where a lock would be.
+ */
 static const void *first_argument(struct kdefer_record *rec, const struct kdefer_site *site)
 {
-	const void *args = site->flags & __KDEFER_RECOVERS ? (void *)(kdefer_resume_of(rec) + 1) : rec + 1;
+	const void *args = site->flags & __KDEFER_RECOVERS ?
+			   (void *)(kdefer_resume_of(rec) + 1) : rec + 1;
 
 	if (site->flags & __KDEFER_GUARD)
 		args = container_of(rec, struct kdefer_instance_record, head)->object;
@@ -140,9 +148,10 @@ bool kdefer_is_claimed(const struct kdefer_facts *facts, struct kdefer_record *r
 		if (line->claimed || (site->flags & __KDEFER_ENTRY))
 			break;
 		if (!(rec->site & __KDEFER_IDLE) && !is_among(may_sleep, site))
-			line->claimed = (line->object && first_argument(rec, site) == line->object) ||
-					(site->flags & __KDEFER_NAMED) ||
-					(kdefer_notes(rec) & KDEFER_OUTLIVED_LOCK);
+			line->claimed =
+				(line->object && first_argument(rec, site) == line->object) ||
+				(site->flags & __KDEFER_NAMED) ||
+				(kdefer_notes(rec) & KDEFER_OUTLIVED_LOCK);
 		if (rec == facts->recovery)
 			break;
 	}
@@ -168,7 +177,10 @@ static __always_inline bool may_reach(struct kdefer_facts *facts, struct kdefer_
 	return may_pass(facts, kdefer_reach_record(&facts->reach, rec, facts->level));
 }
 
-/* A call may sleep, unless it was deferred under a spinlock.  So it must not run under a newer one. */
+/*
+ * A call may sleep, unless it was deferred under a spinlock.  So it must
+ * not run under a newer one.
+ */
 static noinline bool may_call(struct kdefer_facts *facts, struct kdefer_record *rec)
 {
 	const struct kdefer_site *site = kdefer_untag(rec->site);
@@ -208,7 +220,8 @@ static noinline bool may_take(struct kdefer_facts *facts)
 	if (!kdefer_ledger_open(facts->ctx))
 		return true;
 	kdefer_for_each_line(line, i, ledger, 0) {
-		if (line->object != wanted.object || line->dropped || (!line->object && line->kind != wanted.kind))
+		if (line->object != wanted.object || line->dropped ||
+		    (!line->object && line->kind != wanted.kind))
 			continue;
 		if ((kdefer_kind_is(line->kind, KDEFER_EXCLUSIVE) ||
 		     kdefer_kind_is(wanted.kind, KDEFER_EXCLUSIVE)) &&
@@ -231,7 +244,10 @@ static noinline bool has_called_well(struct kdefer_facts *facts, struct kdefer_r
 
 	kdefer_balance_measure(&now);
 	if (__kdefer_level(preempt_count()) != facts->level) {
-		/* The count has wrapped, and an oops in what seems an interrupt stops the machine. */
+		/*
+		 * The count has wrapped, and an oops in what seems an interrupt
+		 * stops the machine.
+		 */
 		preempt_count_set(before->preempt | before->softirqs | before->interrupts);
 		fields = KDEFER_FIELD(preempt);
 	} else if ((s16)now.rcu < 0) {
@@ -288,7 +304,10 @@ static noinline bool is_same_state(struct kdefer_facts *facts, enum kdefer_step 
 
 	kdefer_for_each_line(line, i, ledger, first) {
 		if (line->dropped) {
-			/* A body may yet ask kdefer_passed_on(), and the last verdict follows it. */
+			/*
+			 * A body may yet ask kdefer_passed_on(), and the last verdict
+			 * follows it.
+			 */
 			if (kdefer_is_unmatched(ledger, first, i) &&
 			    !(at_entry && kdefer_entry_site(rec)->run_body &&
 			      kdefer_kind_is(line->kind, KDEFER_GIVEN_TO_IO)))
@@ -319,7 +338,10 @@ static noinline bool is_same_state(struct kdefer_facts *facts, enum kdefer_step 
 	return true;
 }
 
-/* The scan is too slow for every panic, and code that panics on purpose can unlink its own nodes. */
+/*
+ * The scan is too slow for every panic, and code that panics on purpose
+ * can unlink its own nodes.
+ */
 static noinline bool nothing_is_linked(struct kdefer_facts *facts, struct kdefer_record *rec)
 {
 	struct kdefer_skipped skipped = skipped_up_to(facts, rec);
@@ -339,7 +361,8 @@ static __always_inline bool may_recover(struct kdefer_facts *facts, enum kdefer_
 		return REFUSE(KDEFER_FREE_TWICE);
 	if (unlikely(notes & KDEFER_LINES_LOST))
 		return REFUSE(KDEFER_LEDGER_FULL);
-	if (((notes & KDEFER_LINES_BEFORE) || balance_of(rec)->summary || !kdefer_nothing_is_open()) &&
+	if (((notes & KDEFER_LINES_BEFORE) || balance_of(rec)->summary ||
+	     !kdefer_nothing_is_open()) &&
 	    !is_same_state(facts, step, rec))
 		return false;
 	return !facts->is_bug || facts->scanned || nothing_is_linked(facts, rec);
@@ -361,7 +384,8 @@ bool kdefer_verdict(struct kdefer_facts *facts, enum kdefer_step step, struct kd
 	switch (step) {
 	case KDEFER_TO_OVERTAKE:
 		return facts->is_exit ||
-		       may_pass(facts, kdefer_reach_past(&facts->reach, facts->earlier, facts->level));
+		       may_pass(facts,
+				kdefer_reach_past(&facts->reach, facts->earlier, facts->level));
 	case KDEFER_TO_CALL:
 		return may_call(facts, rec);
 	case KDEFER_TO_TAKE:
@@ -379,18 +403,24 @@ bool kdefer_verdict(struct kdefer_facts *facts, enum kdefer_step step, struct kd
 	}
 }
 
-const char *kdefer_refusal_text(char text[KDEFER_REFUSAL_SIZE], const struct kdefer_refusal *refusal)
+const char *kdefer_refusal_text(char text[KDEFER_REFUSAL_SIZE],
+				const struct kdefer_refusal *refusal)
 {
 	static const char *const openings[] = {
 		[KDEFER_LEFT_OPEN]	 = "",
-		[KDEFER_DROPPED]	 = "a skipped frame has not taken back what its caller holds: ",
+		[KDEFER_DROPPED] =
+			"a skipped frame has not taken back what its caller holds: ",
 		[KDEFER_CALL_UNDER_LOCK] = "a deferred call would run under what no call undoes: ",
 		[KDEFER_TAKEN_TWICE]	 = "a deferred call would wait for what this task has: ",
-		[KDEFER_DROPPED_TWICE]	 = "a deferred call would drop what its function has dropped already: ",
-		[KDEFER_MAY_BE_FREED]	 = "nothing is released, because a deferred call may have freed it: ",
+		[KDEFER_DROPPED_TWICE] =
+			"a deferred call would drop what its function has dropped already: ",
+		[KDEFER_MAY_BE_FREED] =
+			"nothing is released, because a deferred call may have freed it: ",
 		[KDEFER_STILL_LINKED]	 = "other memory still links to an object on the stack: ",
-		[KDEFER_FREE_TWICE]	 = "it would run a __free() twice; defer the recovery before that variable, or use kdefer_free()",
-		[KDEFER_LEDGER_FULL]	 = "there was no room to note every lock that was taken or dropped",
+		[KDEFER_FREE_TWICE] =
+			"it would run a __free() twice; defer the recovery before that variable, or use kdefer_free()",
+		[KDEFER_LEDGER_FULL] =
+			"there was no room to note every lock that was taken or dropped",
 		[KDEFER_ROLE_FORBIDS]	 = "",
 	};
 	const struct kdefer_line *line = &refusal->line;
@@ -407,8 +437,9 @@ const char *kdefer_refusal_text(char text[KDEFER_REFUSAL_SIZE], const struct kde
 	} else if (line->ip) {
 		bool dropped = line->dropped || refusal->cause == KDEFER_DROPPED_TWICE;
 
-		APPEND("%s (%s, %s by %pB)", dropped ? "a lock" : "locks held", kdefer_kind_words(line->kind),
-		       dropped ? "dropped" : "taken", (void *)(long)line->ip);
+		APPEND("%s (%s, %s by %pB)", dropped ? "a lock" : "locks held",
+		       kdefer_kind_words(line->kind), dropped ? "dropped" : "taken",
+		       (void *)(long)line->ip);
 		fields &= ~KDEFER_FIELD(lockdep_depth);
 		comma = ", ";
 	}

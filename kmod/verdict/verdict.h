@@ -16,14 +16,14 @@
 /* Each step is about one record. */
 enum kdefer_step {
 	KDEFER_TO_REACH,	/* The panic is to skip the frames up to the record. */
-	KDEFER_TO_OVERTAKE,	/* It is to leave the call that @earlier is making for the record. */
+	KDEFER_TO_OVERTAKE,	/* It is to leave the call that @earlier makes for the record. */
 	KDEFER_TO_CALL,		/* The record's call is to be made. */
 	KDEFER_TO_TAKE,		/* That call is about to wait for the lock in @refusal.line. */
-	KDEFER_TO_DROP_AGAIN,	/* That call is about to drop the lock there, which is gone already. */
+	KDEFER_TO_DROP_AGAIN,	/* That call is about to drop the lock there, which is gone. */
 	KDEFER_HAS_CALLED,	/* That call has returned; @before_call is from before it. */
 	KDEFER_TO_FAIL_ENTRY,	/* The record's entry is to release locks, and to run its body. */
 	KDEFER_TO_RECOVER,	/* The record's function is to resume. */
-	KDEFER_HAS_RETURNED,	/* There was no panic, and a test asks what its function has left. */
+	KDEFER_HAS_RETURNED,	/* With no panic, a test asks what its function has left. */
 };
 
 enum kdefer_cause {
@@ -67,7 +67,7 @@ struct kdefer_facts {
 		bool is_exit;		/* It is a kdefer_kthread_exit(). */
 		bool is_bug;		/* It is a fault, a failed assertion, or leaks something. */
 		bool is_accident;	/* The code has run out of stack or memory, unawares. */
-		bool is_bystander;	/* It has only found that another call's bug spoilt its lock. */
+		bool is_bystander;	/* It has only found its lock spoilt by another's bug. */
 		bool bug_is_counted;
 		bool skips_free;	/* A __free() lies between its start and @recovery. */
 		bool may_release;	/* @recovery is an entry that may release locks, ... */
@@ -118,14 +118,16 @@ bool kdefer_only_unlocks(const struct kdefer_site *site);
 
 /* Puts a refusal into words.  For KDEFER_LEFT_OPEN, that is only the list of what is open. */
 #define KDEFER_REFUSAL_SIZE 320
-const char *kdefer_refusal_text(char text[KDEFER_REFUSAL_SIZE], const struct kdefer_refusal *refusal);
+const char *kdefer_refusal_text(char text[KDEFER_REFUSAL_SIZE],
+				const struct kdefer_refusal *refusal);
 
 static __always_inline struct kdefer_entry_record *kdefer_entry_of(struct kdefer_record *rec)
 {
 	return container_of(rec, struct kdefer_entry_record, head);
 }
 
-static __always_inline const struct kdefer_entry_site *kdefer_entry_site(const struct kdefer_record *rec)
+static __always_inline const struct kdefer_entry_site *
+kdefer_entry_site(const struct kdefer_record *rec)
 {
 	return container_of(kdefer_untag(rec->site), const struct kdefer_entry_site, site);
 }
@@ -164,7 +166,10 @@ struct device *kdefer_device_of(struct kdefer_record *entry);
 /* Whether the entry has KDEFER_PINS, and its object can indeed be left as it is for ever. */
 bool kdefer_role_abandons(struct kdefer_record *entry);
 
-/* Whether something that the entry's failed call has started, or has not stopped, needs the module. */
+/*
+ * Whether something that the entry's failed call has started, or has not
+ * stopped, needs the module.
+ */
 bool kdefer_role_needs_pin(struct kdefer_record *entry);
 
 /* Returns why a bug cannot be contained at @entry, or NULL. */

@@ -160,7 +160,8 @@ static int below_opt_in(const struct bench *bench)
 }
 
 #define NULL_BELOW(n, what) \
-	{ "null_below_" #what "_" #n, null_plain, .size = n, .result = -EFAULT, .wrapper = below_##what }
+	{ "null_below_" #what "_" #n, null_plain, .size = n, .result = -EFAULT, \
+	  .wrapper = below_##what }
 
 static DECLARE_COMPLETION(parked);
 

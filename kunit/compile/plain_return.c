@@ -3,9 +3,6 @@
 #include <linux/kdefer.h>
 #include <linux/module.h>
 
-/* kdefer.mk would point out the keyword itself, but cannot see into a macro. */
-#define RETURN_PLAINLY return 0
-
 static bool plain;
 module_param(plain, bool, 0);
 
@@ -19,7 +16,7 @@ static int __init plain_return_init(void)
 	KDEFER_FRAME(int);
 	kdefer(report);
 	if (plain)
-		RETURN_PLAINLY;
+		return 0;
 	kreturn(0);
 }
 module_init(plain_return_init);

@@ -135,7 +135,10 @@ static void a_failed_user_access_leaves_its_block_in_order(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, kt_as_user(test, access_words, test), 7);
 }
 
-/* clang refuses to compile this jump.  gcc takes it, and only a new one runs the cleanup function. */
+/*
+ * clang refuses to compile this jump.  gcc takes it, and only a new one
+ * runs the cleanup function.
+ */
 #ifndef __clang__
 static noinline void leave_by_asm_goto(void)
 {

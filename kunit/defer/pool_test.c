@@ -218,7 +218,8 @@ static noinline int steps_in_loop(void *arg)
 static void fail_chunks(struct kunit *test, bool fail)
 {
 	NEED_CONFIG(test, CONFIG_FAILSLAB);
-	kt_sh(test, "cd /sys/kernel/debug/failslab; %s; echo %d >cache-filter; echo %d >probability",
+	kt_sh(test,
+	      "cd /sys/kernel/debug/failslab; %s; echo %d >cache-filter; echo %d >probability",
 	      "echo 0 >verbose; echo -1 >times; echo 1 >/sys/kernel/slab/kmalloc-2k/failslab",
 	      fail, fail * 100);
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tests that nothing outlives its memory or its code, and that no more is pinned than that needs. */
+/*
+ * Tests that nothing outlives its memory or its code, and that no more is
+ * pinned than that needs.
+ */
 #include "support.h"
 
 /* Loads a copy of victim.c, has it run into @bug, and returns its state.  It must be stopped. */
@@ -11,12 +14,14 @@ static const char *state_after(struct kunit *test, const char *module, const cha
 }
 
 /* rmmod must fail at once, and finds its reason among the module's holders. */
-static void expect_pinned(struct kunit *test, const char *module, const char *bug, const char *reason)
+static void expect_pinned(struct kunit *test, const char *module, const char *bug,
+			  const char *reason)
 {
 	kt_trouble_begin();
 	KUNIT_EXPECT_STREQ(test, state_after(test, module, bug), "bugs=1 pinned=1\n");
 	EXPECT_HAS(test, kt_trouble_end(test),
-		   kt_format(test, "%s is pinned until the next boot: the failed call %s", module, reason));
+		   kt_format(test, "%s is pinned until the next boot: the failed call %s",
+			     module, reason));
 	kt_sh(test, "m=%s; if rmmod $m; then exit 1; fi; "
 	      "until [ -e /sys/module/$m/holders/kdefer_pinned_it_after_a_bug ]; do sleep 0.1; done",
 	      module);
@@ -39,7 +44,8 @@ static void a_registration_keeps_its_code(struct kunit *test)
 static void an_inode_that_was_handed_on_pins_nothing(struct kunit *test)
 {
 	kt_sh(test, MOUNT);
-	KUNIT_EXPECT_STREQ(test, state_after(test, "kdefer_victim_3", "consumed_inode"), "bugs=1 pinned=0\n");
+	KUNIT_EXPECT_STREQ(test, state_after(test, "kdefer_victim_3", "consumed_inode"),
+			   "bugs=1 pinned=0\n");
 	EXPECT_TRAIL(test, "1");
 	kt_sh(test, "umount /tmp/victim; rmmod kdefer_victim_3");
 }

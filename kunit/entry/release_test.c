@@ -130,7 +130,8 @@ static int fail_and_compare(void *object)
 	unsigned int count = preempt_count(), rcu = rcu_preempt_depth();
 	bool irqs_off = irqs_disabled(), no_faults = pagefault_disabled();
 
-	return releasing(object) != -EUCLEAN || preempt_count() != count || irqs_disabled() != irqs_off ||
+	return releasing(object) != -EUCLEAN || preempt_count() != count ||
+	       irqs_disabled() != irqs_off ||
 	       rcu_preempt_depth() != rcu || pagefault_disabled() != no_faults;
 }
 
@@ -309,7 +310,8 @@ static void a_lock_that_may_be_freed_is_not_touched(struct kunit *test)
 		struct object *object = new_object(test, works_under_a_call[i]);
 
 		expect_refused(test, marking, object, "a deferred call may have freed it");
-		KUNIT_EXPECT_TRUE_MSG(test, mutex_is_locked(&object->mutex), "in %ps", object->work);
+		KUNIT_EXPECT_TRUE_MSG(test, mutex_is_locked(&object->mutex), "in %ps",
+				      object->work);
 	}
 }
 

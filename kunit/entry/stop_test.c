@@ -39,7 +39,8 @@ static void stop(struct kunit *test)
 static void expect_stopped_and_mend(struct kunit *test, const void *culprit)
 {
 	KUNIT_EXPECT_TRUE_MSG(test, is_stopped(), "after %ps", culprit);
-	KUNIT_EXPECT_STREQ(test, kt_sh(test, "cd " FOLDER "; cat blown pinned; echo 0 >blown"), "1\n0\n");
+	KUNIT_EXPECT_STREQ(test, kt_sh(test, "cd " FOLDER "; cat blown pinned; echo 0 >blown"),
+			   "1\n0\n");
 	KUNIT_EXPECT_FALSE(test, is_stopped());
 }
 
@@ -133,7 +134,8 @@ static noinline int fail_in_library(void *unused)
 static void a_library_that_is_cut_short_is_stopped_too(struct kunit *test)
 {
 	expect_bug(test, fail_in_library, NULL);
-	KUNIT_EXPECT_STREQ(test, kt_sh(test, "cd " SYSFS "kdefer_test_support; cat blown; echo 0 >blown"),
+	KUNIT_EXPECT_STREQ(test,
+			   kt_sh(test, "cd " SYSFS "kdefer_test_support; cat blown; echo 0 >blown"),
 			   "1\n");
 }
 
@@ -207,7 +209,8 @@ static noinline int fail_under_spinlock(void *unused)
 
 static void a_spinlock_is_released_in_a_softirq(struct kunit *test)
 {
-	KUNIT_EXPECT_EQ(test, kt_at_level(__KDEFER_SOFTIRQ, entry, ATTEMPT(fail_under_spinlock, NULL)),
+	KUNIT_EXPECT_EQ(test,
+			kt_at_level(__KDEFER_SOFTIRQ, entry, ATTEMPT(fail_under_spinlock, NULL)),
 			-EUCLEAN);
 	KUNIT_EXPECT_FALSE(test, spin_is_locked(&spinlock));
 	expect_stopped_and_mend(test, fail_under_spinlock);
@@ -386,7 +389,9 @@ static void use_disk(struct block_device *disk, struct page *page)
 
 static void a_stopped_module_writes_to_no_disk(struct kunit *test)
 {
-	static const struct block_device_operations ops = { .owner = THIS_MODULE, .submit_bio = serve };
+	static const struct block_device_operations ops = {
+		.owner = THIS_MODULE, .submit_bio = serve
+	};
 	struct page *page = virt_to_page(kt_new_text(test, PAGE_SIZE));
 	struct gendisk *disk = kt_alloc_bio_disk();
 
@@ -484,7 +489,8 @@ static void nothing_is_freed_under_what_still_runs(struct kunit *test)
 {
 	expect_refused(test, construct, NULL, "would free an object under the timer");
 	KUNIT_EXPECT_TRUE(test, timer_delete_sync(&timer));
-	expect_refused(test, bring_up, NULL, "the device could be removed, and freed, under the timer");
+	expect_refused(test, bring_up, NULL,
+		       "the device could be removed, and freed, under the timer");
 	KUNIT_EXPECT_TRUE(test, timer_delete_sync(&timer));
 	expect_refused(test, destroy, NULL, "would free what this teardown has not yet stopped");
 }

@@ -48,8 +48,11 @@ DEFINE_KDEFER_ENTRY(probe_entry, probe, -EIO, struct platform_device *);
 
 static int fail_in_probe(void)
 {
-	static struct platform_driver driver = { .probe = probe_entry, .driver.name = KBUILD_MODNAME };
-	struct platform_device *device = platform_device_register_simple(KBUILD_MODNAME, -1, NULL, 0);
+	static struct platform_driver driver = {
+		.probe = probe_entry, .driver.name = KBUILD_MODNAME
+	};
+	struct platform_device *device =
+		platform_device_register_simple(KBUILD_MODNAME, -1, NULL, 0);
 
 	if (IS_ERR(device))
 		return PTR_ERR(device);

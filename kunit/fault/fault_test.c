@@ -167,7 +167,8 @@ static void a_callback_can_recover_for_itself(struct kunit *test)
 
 static noinline int fault_below_frames(void *frames)
 {
-	return opaque(frames ? fault_below_frames(frames - 1) : by_default(ATTEMPT(read_from, NULL)));
+	return opaque(frames ? fault_below_frames(frames - 1) :
+		      by_default(ATTEMPT(read_from, NULL)));
 }
 
 static noinline int fault_behind_barrier(void *unused)

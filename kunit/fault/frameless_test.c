@@ -79,7 +79,8 @@ static void each_is_survived_below_a_client(struct kunit *test)
 {
 	need_plain_calls(test);
 	for (int i = 0; i < ARRAY_SIZE(functions); i++)
-		KUNIT_EXPECT_EQ_MSG(test, opted_in(ATTEMPT(call_from_client, functions[i])), -EFAULT,
+		KUNIT_EXPECT_EQ_MSG(test, opted_in(ATTEMPT(call_from_client, functions[i])),
+				    -EFAULT,
 				    "in %ps", functions[i]);
 }
 
@@ -87,7 +88,8 @@ static void expect_stopped_at_kernel(struct kunit *test, notifier_fn_t fn)
 {
 	const char *log = kt_oops_of(test, opted_in, ATTEMPT(call_from_kernel, fn));
 
-	EXPECT_HAS(test, strstr(log, "code that does not use kdefer: ") ?: "", "notifier_call_chain+");
+	EXPECT_HAS(test, strstr(log, "code that does not use kdefer: ") ?: "",
+		   "notifier_call_chain+");
 }
 
 static void each_is_an_oops_below_the_kernel(struct kunit *test)
@@ -105,13 +107,17 @@ static noinline int call_from_one_kernel_frame(void *fn)
 	return opaque(idr_for_each(&one_object, fn, NULL));
 }
 
-/* The object's number is the first argument, and some of the functions fault only if that is not 0. */
+/*
+ * The object's number is the first argument, and some of the functions
+ * fault only if that is not 0.
+ */
 static void one_frame_of_the_kernel_is_enough(struct kunit *test)
 {
 	need_plain_calls(test);
 	KUNIT_ASSERT_EQ(test, idr_alloc(&one_object, &one_object, 1, 2, GFP_KERNEL), 1);
 	for (int i = 0; i < ARRAY_SIZE(functions); i++) {
-		const char *log = kt_oops_of(test, opted_in, ATTEMPT(call_from_one_kernel_frame, functions[i]));
+		const char *log = kt_oops_of(test, opted_in,
+					     ATTEMPT(call_from_one_kernel_frame, functions[i]));
 
 		EXPECT_HAS(test, log, "code that does not use kdefer: idr_for_each+");
 	}

@@ -45,7 +45,8 @@ static void with_no_recovery_pending(struct kunit *test)
 {
 	expect_oops(test, read_from, NULL, NULL);
 	expect_oops(test, without_recovery, NULL, NULL);
-	expect_oops(test, opted_in, ATTEMPT(behind_barrier, NULL), "a kpanic_barrier() lies before");
+	expect_oops(test, opted_in, ATTEMPT(behind_barrier, NULL),
+		    "a kpanic_barrier() lies before");
 }
 
 static void without_the_opt_in(struct kunit *test)
@@ -150,7 +151,8 @@ static void in_a_callback_below_core_code(struct kunit *test)
 static void a_declined_fault_stops_at_core_code(struct kunit *test)
 {
 	NEED_HOOK(test);
-	EXPECT_HAS(test, kt_oops_of(test, opted_in, ATTEMPT(defer_and_call_back, fault_and_decline)),
+	EXPECT_HAS(test,
+		   kt_oops_of(test, opted_in, ATTEMPT(defer_and_call_back, fault_and_decline)),
 		   "fatal: the fault has reached code that does not use kdefer");
 	EXPECT_TRAIL(test, "d43210");
 }

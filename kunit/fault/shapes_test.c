@@ -37,7 +37,8 @@ DEFINE_KDEFER_ENTRY_RECOVER(entry, run, void *, data)
 }
 
 /* Each bug stops the module, so this lets it go on before the next. */
-static void expect_contained(struct kunit *test, int (*fn)(void *), void *arg, enum kpanic_kind kind)
+static void expect_contained(struct kunit *test, int (*fn)(void *), void *arg,
+			     enum kpanic_kind kind)
 {
 	struct attempt attempt = { fn, arg };
 
@@ -69,7 +70,7 @@ USE(cancel, cancel_work_sync(&card->work))
 USE(arm, mod_timer(&card->timer, jiffies + HZ))
 USE(wake, wake_up(&card->waiters))
 USE(unlink, list_del(&card->node))
-USE(dequeue, if (IS_ENABLED(CONFIG_NET)) skb_dequeue(&card->packets))
+USE(dequeue, IS_ENABLED(CONFIG_NET) ? skb_dequeue(&card->packets) : NULL)
 USE(complain, dev_err(&card->dev, "no carrier\n"))
 USE(read_far, READ_ONCE(card->last))
 

@@ -139,7 +139,8 @@ static int skipped_frees(void)
 {
 	int at = 0;
 
-	for (const struct event *want = returned.trace; want < returned.trace + returned.length; want++)
+	for (const struct event *want = returned.trace;
+	     want < returned.trace + returned.length; want++)
 		if (at < panicked.length && !memcmp(want, &panicked.trace[at], sizeof(*want)))
 			at++;
 		else if (want->number >= 0)

@@ -200,13 +200,16 @@ static void history_keeps_the_latest(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, kt_stat(test, "history_dropped"), dropped + 100);
 	text = kt_sh(test, "cat " DEBUGFS "history");
 	KUNIT_EXPECT_EQ(test, kt_count(text, "state=recovered"), size);
-	KUNIT_EXPECT_EQ(test, kt_count(text, "\n  recovered by: keep_panic from kpanic_try()"), size);
+	KUNIT_EXPECT_EQ(test,
+			kt_count(text, "\n  recovered by: keep_panic from kpanic_try()"), size);
 	EXPECT_HAS(test, kt_sh(test, "tail -2 " DEBUGFS "history"), "msg=\"number 99\"");
 }
 
 static void history_has_every_context_and_hides_addresses(struct kunit *test)
 {
-	static const char *const contexts[] = { "ctx=task", "ctx=softirq", "ctx=hardirq", "ctx=nmi" };
+	static const char *const contexts[] = {
+		"ctx=task", "ctx=softirq", "ctx=hardirq", "ctx=nmi"
+	};
 
 	NEED_CONFIG(test, CONFIG_DEBUG_FS);
 	for (int level = 0; level < KT_LEVELS; level++) {
@@ -218,7 +221,8 @@ static void history_has_every_context_and_hides_addresses(struct kunit *test)
 	kpanic_try(load_wild, NULL, NULL);
 	EXPECT_HAS(test, kt_sh(test, "tail -2 " DEBUGFS "history"), "kind=bad_address");
 	EXPECT_LACKS(test, kt_sh(test, "cat " DEBUGFS "history"), "dead0000");
-	KUNIT_EXPECT_STREQ(test, kt_sh(test, "cd " DEBUGFS "; stat -c %%a panics defers history stats"),
+	KUNIT_EXPECT_STREQ(test,
+			   kt_sh(test, "cd " DEBUGFS "; stat -c %%a panics defers history stats"),
 			   "400\n400\n400\n400\n");
 }
 
@@ -259,10 +263,12 @@ static void tracepoints_can_be_filtered(struct kunit *test)
 	try_raise("filtered out");
 	kpanic_try(load_wild, NULL, NULL);
 	text = kt_sh(test, "cd " TRACEFS "; echo 0 >events/enable; cat trace");
-	kt_sh(test, "cd " TRACEFS "events/kdefer; echo 0 >kdefer_panic/filter; echo 0 >kdefer_recover/filter");
+	kt_sh(test, "cd " TRACEFS "events/kdefer; %s",
+	      "echo 0 >kdefer_panic/filter; echo 0 >kdefer_recover/filter");
 	KUNIT_EXPECT_EQ(test, kt_count(text, "kdefer_panic: id="), 1);
 	KUNIT_EXPECT_EQ(test, kt_count(text, "kdefer_recover: id="), 1);
-	EXPECT_HAS(test, text, kt_format(test, "kind=explicit err=-5 origin=debugfs_test.c:%d msg=%s\n",
+	EXPECT_HAS(test, text,
+		   kt_format(test, "kind=explicit err=-5 origin=debugfs_test.c:%d msg=%s\n",
 					 raise_line, NASTY_ESCAPED));
 	EXPECT_HAS(test, text, "kind=bad_address err=-14");
 }

@@ -75,7 +75,8 @@ static long events_so_far(struct kunit *test)
 	long events = 0;
 
 	msleep(200);
-	KUNIT_EXPECT_EQ(test, kstrtol(kt_sh(test, "cat /sys/kernel/uevent_seqnum"), 10, &events), 0);
+	KUNIT_EXPECT_EQ(test,
+			kstrtol(kt_sh(test, "cat /sys/kernel/uevent_seqnum"), 10, &events), 0);
 	return events;
 }
 
@@ -97,7 +98,8 @@ static void a_storm_is_only_counted_and_hides_nothing(struct kunit *test)
 
 	NEED_CONFIG(test, CONFIG_DEBUG_FS);
 	log = kt_sh(test, "cat " DEBUGFS "bugs");
-	EXPECT_HAS(test, log, "module=" KBUILD_MODNAME " count=101 kind=null_deref origin=set_mtu+");
+	EXPECT_HAS(test, log,
+		   "module=" KBUILD_MODNAME " count=101 kind=null_deref origin=set_mtu+");
 	EXPECT_HAS(test, log, " function=set_mtu object=\"e\\\"%n\\n\"\n");
 	EXPECT_HAS(test, log, "count=1 kind=null_deref origin=write_to+");
 }
@@ -148,8 +150,10 @@ static void expect_values(struct kunit *test, const char *file, const char *cons
 {
 	kt_trouble_begin();
 	for (; *pairs; pairs += 2)
-		KUNIT_EXPECT_STREQ_MSG(test, kt_sh(test, "if printf '%s' 2>/dev/null >" FOLDER "%s; "
-						   "then cat " FOLDER "%s; else echo -; fi", pairs[0], file, file),
+		KUNIT_EXPECT_STREQ_MSG(test,
+				       kt_sh(test, "if printf '%s' 2>/dev/null >" FOLDER "%s; "
+						   "then cat " FOLDER "%s; else echo -; fi",
+						   pairs[0], file, file),
 				       kt_format(test, "%s\n", pairs[1]), "for '%s'", pairs[0]);
 	EXPECT_HAS(test, kt_trouble_end(test), kt_format(test, "kdefer: %s takes ", file));
 }
@@ -157,10 +161,12 @@ static void expect_values(struct kunit *test, const char *file, const char *cons
 static void values_work_as_people_type_them(struct kunit *test)
 {
 	expect_values(test, "blown", KT_TEXTS(" Y", "1", "off\\n", "0", "2", "-"));
-	expect_values(test, "fuse", KT_TEXTS("010", "10", "0", "default", " 3\\r\\n", "3", "3 4", "-",
-					     " -1", "-", "soon", "-", "Never\\n", "never"));
+	expect_values(test, "fuse",
+		      KT_TEXTS("010", "10", "0", "default", " 3\\r\\n", "3", "3 4", "-",
+			       " -1", "-", "soon", "-", "Never\\n", "never"));
 	expect_values(test, "faults",
-		      KT_TEXTS("Wild, null\\n", "null wild", "+bug -null", "wild bug", "none", "none",
+		      KT_TEXTS("Wild, null\\n", "null wild", "+bug -null", "wild bug",
+			       "none", "none",
 			       "KDEFER_SURVIVE_DEFAULT|KDEFER_SURVIVE_WILD", "null divide wild",
 			       "0xf", "null divide wild bug", "wilder", "-", "\\n", "-", "0", "-",
 			       "default", "null divide"));

@@ -88,7 +88,8 @@ static int recover_without_irqs(void *unused)
 static void the_fpu_shows_with_interrupts_off(struct kunit *test)
 {
 	NEED_CONFIG(test, CONFIG_X86);
-	EXPECT_HAS(test, REPORT(test, expect, recover_without_irqs, NULL), "kernel FPU or NEON use");
+	EXPECT_HAS(test, REPORT(test, expect, recover_without_irqs, NULL),
+		   "kernel FPU or NEON use");
 }
 
 static int keep_mm(void __user *page, void *unused)

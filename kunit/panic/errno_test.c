@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tests what a panic leaves in the counters, the history and the trace, under kdefer_recover_errno(). */
+/*
+ * Tests what a panic leaves in the counters, the history and the trace,
+ * under kdefer_recover_errno().
+ */
 #include "faults.h"
 
 static int recover_panic(void *unused)
@@ -14,7 +17,9 @@ static const char *latest_entry(struct kunit *test)
 
 static void it_is_counted_and_kept_in_every_context(struct kunit *test)
 {
-	static const char *const contexts[] = { "ctx=task", "ctx=softirq", "ctx=hardirq", "ctx=nmi" };
+	static const char *const contexts[] = {
+		"ctx=task", "ctx=softirq", "ctx=hardirq", "ctx=nmi"
+	};
 	long panics = kt_stat(test, "panics"), recovered = kt_stat(test, "recovered");
 
 	for (int level = 0; level < KT_LEVELS; level++) {
@@ -25,7 +30,8 @@ static void it_is_counted_and_kept_in_every_context(struct kunit *test)
 		EXPECT_HAS(test, entry, contexts[level]);
 		EXPECT_HAS(test, entry, " parent=0 ");
 		EXPECT_HAS(test, entry, " kind=explicit err=-5 state=recovered origin=faults.h:");
-		EXPECT_HAS(test, entry, "\n  recovered by: kdefer_recover_errno from kt_errno_of()");
+		EXPECT_HAS(test, entry,
+			   "\n  recovered by: kdefer_recover_errno from kt_errno_of()");
 	}
 	KUNIT_EXPECT_EQ(test, kt_stat(test, "panics"), panics + KT_LEVELS);
 	KUNIT_EXPECT_EQ(test, kt_stat(test, "recovered"), recovered + KT_LEVELS);

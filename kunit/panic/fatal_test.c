@@ -219,7 +219,8 @@ static void a_site_must_lie_in_a_client(struct kunit *test)
 	struct kdefer_record forged = { .site = (unsigned long)site };
 
 	KUNIT_ASSERT_NOT_NULL(test, site);
-	*site = (struct kdefer_site){ must_not_be_called, "", "", "", .magic = __KDEFER_SITE_MAGIC };
+	*site = (struct kdefer_site){ must_not_be_called, "", "", "",
+				      .magic = __KDEFER_SITE_MAGIC };
 	EXPECT_HAS(test, kt_oops_of(test, damage_chain, &forged), "deferred calls is damaged");
 	EXPECT_TRAIL(test, "a");
 }

@@ -37,7 +37,8 @@ static void jump_often(struct kunit *test)
 {
 	for (int i = 0; i < 50; i++) {
 		KUNIT_ASSERT_EQ(test, opted_in(ATTEMPT(kt_traced_outer, (void *)BY_PANIC)), -EIO);
-		KUNIT_ASSERT_EQ(test, opted_in(ATTEMPT(kt_traced_outer, (void *)BY_FAULT)), -EFAULT);
+		KUNIT_ASSERT_EQ(test, opted_in(ATTEMPT(kt_traced_outer, (void *)BY_FAULT)),
+				-EFAULT);
 	}
 	KUNIT_EXPECT_EQ(test, opted_in(ATTEMPT(outer_on_segment, (void *)BY_FAULT)), -EFAULT);
 }

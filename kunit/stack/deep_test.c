@@ -83,7 +83,8 @@ struct descent {
 DEFINE_KDEFER_STACK_FN(int, descend, 1024, const struct descent *, descent, int, depth)
 {
 	char filler[64];
-	int result = depth < descent->depth ? descend(descent, depth + 1) : descent->at_bottom(NULL);
+	int result = depth < descent->depth ? descend(descent, depth + 1) :
+		descent->at_bottom(NULL);
 
 	barrier_data(filler);
 	return result;
@@ -165,7 +166,8 @@ static void an_interrupt_is_served_over_a_full_segment(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, kt_on_segment(interrupt_at_the_end, ATTEMPT(check_for_1k, NULL)), 0);
 	NEED_HOOK(test);
 	KUNIT_EXPECT_EQ(test, interrupt_at_the_end(ATTEMPT(read_from, NULL)), -EFAULT);
-	KUNIT_EXPECT_EQ(test, kt_on_segment(interrupt_at_the_end, ATTEMPT(read_from, NULL)), -EFAULT);
+	KUNIT_EXPECT_EQ(test, kt_on_segment(interrupt_at_the_end, ATTEMPT(read_from, NULL)),
+			-EFAULT);
 }
 
 static struct kunit_case cases[] = {

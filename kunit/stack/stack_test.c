@@ -401,7 +401,8 @@ static void no_memory_for_a_segment_panics(struct kunit *test)
 		kt_fail_nth(nth);
 		kpanic_try(run_endless, NULL, &p);
 		kt_fail_nth(0);
-		refusals += p.kind == KPANIC_NOMEM && !strcmp(p.msg, "no memory for a stack segment");
+		refusals += p.kind == KPANIC_NOMEM &&
+			!strcmp(p.msg, "no memory for a stack segment");
 	}
 	/* A segment needs at least two allocations: vmalloc's descriptor, and a page. */
 	KUNIT_EXPECT_GE(test, refusals, 2);

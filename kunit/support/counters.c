@@ -10,7 +10,8 @@ long kt_stat(struct kunit *test, const char *name)
 	long value = 0;
 
 	NEED_CONFIG(test, CONFIG_DEBUG_FS);
-	KUNIT_ASSERT_EQ(test, kstrtol(kt_sh(test, "exec sed -n 's/^%s: //p' " DEBUGFS "stats", name),
+	KUNIT_ASSERT_EQ(test,
+			kstrtol(kt_sh(test, "exec sed -n 's/^%s: //p' " DEBUGFS "stats", name),
 				      10, &value), 0);
 	return value;
 }
@@ -22,7 +23,8 @@ long kt_client_stat(struct kunit *test, const char *module, const char *name)
 	long value = 0;
 
 	NEED_CONFIG(test, CONFIG_DEBUG_FS);
-	text = kt_sh(test, "exec sed -nE 's/^module=%s .*\\b%s=([0-9]+).*/\\1/p' " DEBUGFS "clients",
+	text = kt_sh(test,
+		     "exec sed -nE 's/^module=%s .*\\b%s=([0-9]+).*/\\1/p' " DEBUGFS "clients",
 		     module, name);
 	KUNIT_ASSERT_EQ(test, kstrtol(text, 10, &value), 0);
 	return value;
@@ -33,7 +35,8 @@ long kt_bugs_of(struct kunit *test, const char *module)
 {
 	long value = 0;
 
-	KUNIT_ASSERT_EQ(test, kstrtol(kt_sh(test, "exec cat " SYSFS "%s/bugs", module), 10, &value), 0);
+	KUNIT_ASSERT_EQ(test,
+			kstrtol(kt_sh(test, "exec cat " SYSFS "%s/bugs", module), 10, &value), 0);
 	return value;
 }
 EXPORT_SYMBOL_GPL(kt_bugs_of);

@@ -173,7 +173,8 @@ static void fail_kpanic_obeys_its_knobs(struct kunit *test)
 	static const int errors[] = { -ENOMEM, -ENOMEM, -EFAULT, -EFAULT, -ENOMEM, 0 };
 
 	NEED_CONFIG(test, CONFIG_FAULT_INJECTION_DEBUG_FS);
-	kt_sh(test, "cd " DEBUGFS "fail_kpanic; echo 0 >verbose; echo 1 >times; echo 100 >probability");
+	kt_sh(test,
+	      "cd " DEBUGFS "fail_kpanic; echo 0 >verbose; echo 1 >times; echo 100 >probability");
 	KUNIT_EXPECT_EQ(test, five_places(s), -ENOMEM);
 	KUNIT_EXPECT_EQ(test, five_places(s), 0);
 	kt_sh(test, "echo 0 >" DEBUGFS "fail_kpanic/probability");

@@ -26,7 +26,8 @@ static void a_skipped_free_is_reported_everywhere(struct kunit *test)
 					LEAK_WARNING, free_line, "which the panic from faults.h:"));
 	EXPECT_HAS(test, log, "use kdefer_free() there");
 	KUNIT_EXPECT_EQ(test, kt_stat(test, "leaky"), leaky + 1);
-	EXPECT_HAS(test, kt_sh(test, "tail -2 " DEBUGFS "history"), "leaky: skipped __free(letter)");
+	EXPECT_HAS(test, kt_sh(test, "tail -2 " DEBUGFS "history"),
+		   "leaky: skipped __free(letter)");
 
 	kt_trouble_begin(LEAK_WARNING);
 	report = REPORT(test, expect, free_below, PANICS, .number = KPANIC_EXPLICIT);

@@ -257,7 +257,8 @@ static int guard_in_interrupt(void *unused)
 static void guards_work_in_every_context(struct kunit *test)
 {
 	for (int level = 0; level < KT_LEVELS; level++)
-		KUNIT_EXPECT_EQ(test, kt_at_level(level, by_default, ATTEMPT(guard_in_interrupt, NULL)),
+		KUNIT_EXPECT_EQ(test,
+				kt_at_level(level, by_default, ATTEMPT(guard_in_interrupt, NULL)),
 				-EIO);
 	KUNIT_EXPECT_EQ(test, kt_count(kt_trail(), "a"), KT_LEVELS);
 }

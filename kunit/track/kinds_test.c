@@ -189,7 +189,8 @@ static void expect_form_tracked(struct kunit *test, struct form *form)
 	if (form->is_reference)
 		KUNIT_EXPECT_STREQ(test, report, "");
 	else
-		EXPECT_HAS(test, report, kt_format(test, "caller holds: a lock (%s, dropped by ", form->kind));
+		EXPECT_HAS(test, report,
+			   kt_format(test, "caller holds: a lock (%s, dropped by ", form->kind));
 }
 
 /* With lockdep off, only tracking can see a lock. */
@@ -230,7 +231,8 @@ static void helpers_of_filesystems(struct kunit *test)
 
 static void semaphores(struct kunit *test)
 {
-	EXPECT_TRACKED(test, &down_plain, &down_or_signal, &down_or_kill, &down_in_time, &down_tried);
+	EXPECT_TRACKED(test, &down_plain, &down_or_signal, &down_or_kill, &down_in_time,
+		       &down_tried);
 }
 
 static void srcu_readers(struct kunit *test)
@@ -320,7 +322,8 @@ static void lock_no_bus(struct i2c_adapter *adapter, unsigned int flags)
 }
 
 static struct i2c_adapter adapter = {
-	.lock_ops = &(struct i2c_lock_operations){ .lock_bus = lock_no_bus, .unlock_bus = lock_no_bus },
+	.lock_ops =
+		&(struct i2c_lock_operations){ .lock_bus = lock_no_bus, .unlock_bus = lock_no_bus },
 };
 
 static DECLARE_TASKLET(tasklet, NULL);
@@ -367,7 +370,8 @@ static void rt_mutexes(struct kunit *test)
 }
 #endif
 
-static blk_status_t refuse_request(struct blk_mq_hw_ctx *hardware, const struct blk_mq_queue_data *data)
+static blk_status_t refuse_request(struct blk_mq_hw_ctx *hardware,
+				   const struct blk_mq_queue_data *data)
 {
 	return BLK_STS_IOERR;
 }
@@ -375,7 +379,8 @@ static blk_status_t refuse_request(struct blk_mq_hw_ctx *hardware, const struct 
 static struct request_queue *queue;
 
 FORM(frozen_queue, "frozen queue", DONE(kt_freeze_queue(queue)), kt_unfreeze_queue(queue));
-FORM(quiesced_queue, "quiesced queue", DONE(blk_mq_quiesce_queue(queue)), blk_mq_unquiesce_queue(queue));
+FORM(quiesced_queue, "quiesced queue", DONE(blk_mq_quiesce_queue(queue)),
+	blk_mq_unquiesce_queue(queue));
 
 static void block_queues(struct kunit *test)
 {
@@ -410,20 +415,25 @@ static int any_inode(struct inode *inode, void *data)
 
 #define UNUSED_NUMBER 0xdefe7000
 #define INODE_FORM(name, getting, putting) \
-	FORM_WITH(name, "inode reference", ({ got = getting; !got; }), putting(got), putting(got), true)
+	FORM_WITH(name, "inode reference", ({ got = getting; !got; }), putting(got), \
+		  putting(got), true)
 INODE_FORM(inode_made, new_inode(sb), iput);
 INODE_FORM(inode_by_number, iget_locked(sb, UNUSED_NUMBER), iget_failed);
 INODE_FORM(inode_by_test, iget5_locked(sb, UNUSED_NUMBER, any_inode, any_inode, NULL),
 	discard_new_inode);
 
 FORM(sb_writer, "percpu rwsem for reading", DONE(sb_start_write(sb)), sb_end_write(sb));
-FORM(mount_writer, "mnt_want_write()", mnt_want_write(root_path.mnt), mnt_drop_write(root_path.mnt));
+FORM(mount_writer, "mnt_want_write()", mnt_want_write(root_path.mnt),
+	mnt_drop_write(root_path.mnt));
 #if KT_HAS_LOCK_RENAME
 FORM(renaming, "lock_rename()", IS_ERR(lock_rename(root_path.dentry, root_path.dentry)),
 	unlock_rename(root_path.dentry, root_path.dentry));
 #endif
 
-/* The reference is used up, although the inode stays in the cache with a count of someone else's. */
+/*
+ * The reference is used up, although the inode stays in the cache with a
+ * count of someone else's.
+ */
 static int alias_and_put(void *unused)
 {
 	dput(d_obtain_alias(iget_locked(sb, UNUSED_NUMBER)));
@@ -484,7 +494,8 @@ static void inodes(struct kunit *test)
 
 	sb = file_inode(root)->i_sb;
 	root_path = root->f_path;
-	EXPECT_TRACKED(test, &inode_made, &inode_by_number, &inode_by_test, &sb_writer, &mount_writer);
+	EXPECT_TRACKED(test, &inode_made, &inode_by_number, &inode_by_test, &sb_writer,
+		       &mount_writer);
 #if KT_HAS_LOCK_RENAME
 	EXPECT_TRACKED(test, &renaming);
 #endif

@@ -113,7 +113,8 @@ static void an_older_lock_stops_nothing(struct kunit *test)
 {
 	EXPECT_SOUND(test, recover_under_locks, panic_with_eio);
 	EXPECT_SOUND(test, recover_under_locks, drop_and_retake);
-	EXPECT_HELD(test, recover_under_locks, read_again, "rwsem for reading, taken by read_again");
+	EXPECT_HELD(test, recover_under_locks, read_again,
+		    "rwsem for reading, taken by read_again");
 }
 
 static int take_many(void *kept)

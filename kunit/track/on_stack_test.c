@@ -178,7 +178,8 @@ static void a_completion(struct kunit *test)
 static void nodes_of_lists_and_trees(struct kunit *test)
 {
 	KUNIT_EXPECT_STREQ(test, REPORT_OF(test, with_list_node, test, KPANIC_TRAP), "");
-	EXPECT_HAS(test, REPORT_OF(test, with_list_node, NULL, KPANIC_TRAP), "on the stack: a list node");
+	EXPECT_HAS(test, REPORT_OF(test, with_list_node, NULL, KPANIC_TRAP),
+		   "on the stack: a list node");
 	INIT_LIST_HEAD(&requests);
 
 	EXPECT_HAS(test, REPORT_OF(test, with_tree_node, NULL, KPANIC_TRAP), "a tree node");

@@ -65,7 +65,8 @@ static void take_chunks(struct cbor_parser *p, enum major major)
 		struct head chunk = take_head(p);
 
 		if (chunk.major != major || chunk.info == INFO_INDEFINITE)
-			kpanic(-EBADMSG, "a chunk does not suit its string, before byte %zu", p->at);
+			kpanic(-EBADMSG,
+			       "a chunk does not suit its string, before byte %zu", p->at);
 		take(p, chunk.value);
 	}
 }

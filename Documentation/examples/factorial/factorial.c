@@ -81,7 +81,8 @@ static ssize_t card_read(struct file *file, char __user *to, size_t size, loff_t
 		return -ETIMEDOUT;
 
 	return simple_read_from_buffer(to, size, pos, text,
-			scnprintf(text, sizeof(text), base == 16 ? "%#x\n" : "%u\n", request.result));
+			scnprintf(text, sizeof(text), base == 16 ? "%#x\n" : "%u\n",
+				  request.result));
 }
 
 static ssize_t card_write(struct file *file, const char __user *from, size_t size, loff_t *pos)
@@ -111,12 +112,14 @@ static int card_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 		return -ENOMEM;
 	mutex_init(&card->turn);
 	spin_lock_init(&card->lock);
-	err = devm_request_irq(&pdev->dev, pdev->irq, card_interrupt, IRQF_SHARED, pci_name(pdev), card);
+	err = devm_request_irq(&pdev->dev, pdev->irq, card_interrupt, IRQF_SHARED,
+			       pci_name(pdev), card);
 	if (err)
 		return err;
 
 	card->node = (struct miscdevice){
-		.minor = MISC_DYNAMIC_MINOR, .name = KBUILD_MODNAME, .fops = &card_ops, .parent = &pdev->dev,
+		.minor = MISC_DYNAMIC_MINOR, .name = KBUILD_MODNAME, .fops = &card_ops,
+		.parent = &pdev->dev,
 	};
 	pci_set_drvdata(pdev, card);
 	return misc_register(&card->node);

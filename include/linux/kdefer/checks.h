@@ -21,7 +21,8 @@
 #define kdefer_recover_to(value)						\
 	static_assert(__kdefer_has_frame() && __kdefer_result_kind != __KDEFER_VOID && \
 		      sizeof(*__kdefer_result) <= sizeof(u64),			\
-		      "kdefer_recover_to() needs KDEFER_FRAME(type) above it, with a type of at most 8 bytes"); \
+		      "kdefer_recover_to() needs KDEFER_FRAME(type) above it, " \
+		      "with a type of at most 8 bytes"); \
 	kdefer(__kdefer_recover_to, __kdefer_frame.result, sizeof(*__kdefer_result), \
 	       __kdefer_result_bits(value))
 

@@ -38,7 +38,8 @@
 #define kdefer_guard(name, ...)							\
 	guard(name)(__VA_ARGS__);						\
 	BUILD_BUG_ON_MSG(__kdefer_is_conditional(class_##name),			\
-			 "kdefer_guard() of a conditional class; use kdefer_class() and kdefer_acquired()")
+			 "kdefer_guard() of a conditional class; " \
+			 "use kdefer_class() and kdefer_acquired()")
 
 /**
  * kdefer_scoped_guard() - hold a lock for the statement that follows, or until a panic leaves it

@@ -119,7 +119,8 @@ bool kdefer_arch_walk_next(struct kdefer_walk *walk, bool frame_pointer, bool ta
 		return follow_frame_pointer(walk);
 	if (walk->interrupted)
 		return leave_interrupted(walk, task_level);
-	if ((frame_pointer || IS_ENABLED(CONFIG_FRAME_POINTER)) && walk->fp - walk->sp < THREAD_SIZE &&
+	if ((frame_pointer || IS_ENABLED(CONFIG_FRAME_POINTER)) &&
+	    walk->fp - walk->sp < THREAD_SIZE &&
 	    !(IS_ENABLED(CONFIG_UNWINDER_ORC) && may_be_realigned(walk->fp)))
 		return follow_frame_pointer(walk);
 	return follow_orc(walk, task_level);
@@ -127,7 +128,8 @@ bool kdefer_arch_walk_next(struct kdefer_walk *walk, bool frame_pointer, bool ta
 
 static bool next_of_sleeper(struct task_struct *task, struct kdefer_walk *walk)
 {
-	if (IS_ENABLED(CONFIG_FRAME_POINTER) || walk->ip == (unsigned long)kdefer_x86_segment_return)
+	if (IS_ENABLED(CONFIG_FRAME_POINTER) ||
+	    walk->ip == (unsigned long)kdefer_x86_segment_return)
 		return follow_frame_pointer(walk);
 	return follow_orc_in(task, walk, true);
 }

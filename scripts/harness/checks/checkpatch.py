@@ -27,32 +27,56 @@ WAIVED = {
     "*/impl/args.h": "SPACING",
     "*/impl/define.h": "SPACING",
     "*/impl/entry.h": "SPACING",
-    "*/impl/instance.h": "SPACING,BRACKET_SPACE",
+    "*/impl/scopes.h": "SPACING,BRACKET_SPACE",
     "*/impl/stack.h": "SPACING",
-    "*/impl/track_classes.h": "SPACING",
+    "*/impl/track.h": "SPACING",
+    "kmod/track/kernel_headers.h": "SPACING",
+    # checkpatch misreads a type that is a macro, or is part of a _Generic().
+    "*/impl/objects.h": "SPACING",
+    "*/impl/signatures.h": "SPACING",
+    "*/impl/stand_ins.h": "SPACING",
+    # It also misreads a label that follows the cases of a macro.
+    "kmod/entry/object.c": "SPACING",
     # __always_inline would say "inline" twice, which clang objects to.
     "include/linux/kdefer/impl/define.h": "PREFER_DEFINED_ATTRIBUTE_MACRO",
-    # A label is the body of an if, so that "break" can follow a jump to it.
-    "*/impl/class.h": "SUSPECT_CODE_INDENT",
     # These types exist for what they make the compiler do.
     "*/impl/compiler.h": "NEW_TYPEDEFS",
-    "*/impl/track_free.h": "NEW_TYPEDEFS,VOLATILE,SPACING",
+    "include/linux/kdefer/impl/entry.h": "NEW_TYPEDEFS",
+    "include/linux/kdefer/impl/scopes.h": "NEW_TYPEDEFS,VOLATILE",
+    # The table follows each kernel's functions, even the deprecated ones.
+    "include/linux/kdefer/impl/stand_ins.h": f"{VERSION_RULES},DEPRECATED_API",
+    "kmod/verdict/kinds.h": "DEPRECATED_API",
+    # Macros turn the rows of a table into cases, statements or functions.
+    "kmod/track/canary.c": f"{MACRO_RULES},SPACING,DEPRECATED_API",
+    "kmod/track/stand_ins.c":
+        f"{MACRO_RULES},SPACING,EXPORT_SYMBOL,AVOID_EXTERNS",
+    "kmod/verdict/balance.[ch]": MACRO_RULES,
+    "kmod/verdict/kinds.c": MACRO_RULES,
+    "kmod/verdict/ledger.h": MACRO_RULES,
+    "kmod/verdict/roles.c": "TRAILING_SEMICOLON",
+    # pr_warn() would put the module's name where a script expects "Code:".
+    "kmod/arch/arm64/machine.c": "PREFER_PR_LEVEL",
     # The name of an exported symbol is a macro here.
     "kmod/kernel/clients.c": "EXPORT_SYMBOL",
+    # The level of these lines is an argument.
+    "kmod/panic/bugs.c": "PRINTK_WITHOUT_KERN_LEVEL",
     # kdefer_field_if() passes its own argument to IS_ENABLED().
-    "kmod/panic/balance.h": "IS_ENABLED_CONFIG,MACRO_ARG_UNUSED",
+    "kmod/verdict/balance.h": "IS_ENABLED_CONFIG",
     # This ends a read-side section that the code under test has left open.
-    "kmod/testing/repair.c": "RCU_TASKS_TRACE",
-    # checkpatch does not know that DEFINE_STATIC_KEY_FALSE() defines a symbol.
-    "kmod/testing/run.c": "EXPORT_SYMBOL",
-    # Macros define and export these functions.
-    "kmod/track/locks.c": f"{MACRO_RULES},EXPORT_SYMBOL,SPACING",
+    "kmod/testing/run.c": "RCU_TASKS_TRACE",
     # A lone kdefer() needs its braces, and tests ask whether a lock is free.
     "kunit/*": f"{MACRO_RULES},BRACES,USE_LOCKDEP",
     "scripts/coccinelle/cases/*": "BRACES",
     # These test the very calls that checkpatch advises against.
+    "kunit/entry/release_test.c": "DEPRECATED_API",
     "kunit/fault/routines_test.c": "NAKED_SSCANF",
+    "kunit/panic/balance_test.c": "RCU_TASKS_TRACE",
+    "kunit/track/kinds_test.c": "DEPRECATED_API",
     "kunit/track/locks_test.c": "CONSIDER_COMPLETION",
+    # checkpatch does not see that a pointer to a function is being defined.
+    "kunit/campaign/planter.c": "EXPORT_SYMBOL",
+    # This file is never linked, so its functions need no bodies.
+    "kunit/compile/entry_misuse.c": "AVOID_EXTERNS",
     # The functions that this declares are written in assembly.
     "kunit/fault/frameless_test.c": "AVOID_EXTERNS",
     # call_usermodehelper() takes an argv that is not const.
@@ -63,7 +87,8 @@ WAIVED = {
 
 MAY_CALL_BUG = (
     "kmod/panic/fatal.c",  # A panic that nothing recovers is an oops.
-    "kmod/defer/damage.c",  # No call of a damaged chain is safe to run.
+    "kmod/defer/chain.c",  # No call of a damaged chain is safe to run.
+    "kmod/entry/fuse.c",  # Nothing else keeps a pinned module from the loader.
     "kunit/campaign/planter.h",  # A failed BUG_ON() is a kind of planted bug.
     "kunit/compile/correct.c",  # A function must be able to end in BUG().
     "kunit/crash/crash.c",  # The judge must notice an oops.

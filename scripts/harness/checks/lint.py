@@ -48,7 +48,7 @@ def layers_by_symbols(arch: Arch) -> Tally:
 def main() -> int:
     need("git", "perl", "sparse", "shellcheck", "flake8", "mypy")
     shell = files("*.sh", ".ci/run", "scripts/guest/init",
-                  "scripts/harden/*.conf")
+                  "scripts/harden/*.conf", "scripts/kdefer-restart")
     return run_all([
         *(Job(f"sparse and W=1 on {arch.name}", partial(sparse, arch))
           for arch in chosen_arches()),

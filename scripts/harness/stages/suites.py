@@ -19,7 +19,7 @@ FILES = {path.name.removesuffix("_test.c"): path
 NAMES = sorted(FILES)
 # Names that SUITE took in an earlier release, and what they are called now.
 ALIASES = {"trial": "expect"}
-# This suite leaves modules that cannot be unloaded, so kdefer cannot be either.
+# This suite leaves modules that cannot be unloaded, so nor can kdefer.
 PINS = "pin"
 
 

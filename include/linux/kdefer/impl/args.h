@@ -48,9 +48,11 @@
 #define __kdefer_list_6(m, empty, t, a, u, b, v, c) m(t, a), m(u, b), m(v, c)
 #define __kdefer_list_8(m, empty, t, a, u, b, v, c, w, d) m(t, a), m(u, b), m(v, c), m(w, d)
 #define __kdefer_list_10(m, empty, t, a, ...) m(t, a), __kdefer_list_8(m, , __VA_ARGS__)
-#define __kdefer_list_12(m, empty, t, a, u, b, ...) m(t, a), m(u, b), __kdefer_list_8(m, , __VA_ARGS__)
+#define __kdefer_list_12(m, empty, t, a, u, b, ...) \
+	m(t, a), m(u, b), __kdefer_list_8(m, , __VA_ARGS__)
 #define __kdefer_list_14(m, empty, t, a, ...) m(t, a), __kdefer_list_12(m, , __VA_ARGS__)
-#define __kdefer_list_16(m, empty, t, a, u, b, ...) m(t, a), m(u, b), __kdefer_list_12(m, , __VA_ARGS__)
+#define __kdefer_list_16(m, empty, t, a, u, b, ...) \
+	m(t, a), m(u, b), __kdefer_list_12(m, , __VA_ARGS__)
 
 /* Some macros are given only types.  These make pairs of them. */
 #define __kdefer_pairs_0()

@@ -60,7 +60,8 @@ __kdefer_pending(struct kdefer_frame *frame, unsigned int flags, bool outermost)
 
 /* Finds a slot in @frame for a record of a nested block, or returns false. */
 static __always_inline bool __kdefer_take_slot(struct kdefer_frame *frame,
-					       struct kdefer_record **rec, size_t size, size_t align)
+					       struct kdefer_record **rec, size_t size,
+					       size_t align)
 {
 	unsigned long at = frame->slot_bytes;
 
@@ -177,7 +178,8 @@ static __always_inline void __kdefer_armed(const struct kdefer_pending *pending,
 	static_assert(__kdefer_is_local(__kdefer_outermost(), flags) ||		\
 		      (sizeof(struct __kdefer_args__##name) <= __KDEFER_POOL_MAX_ARGS && \
 		       __alignof__(struct __kdefer_args__##name) <= __KDEFER_POOL_ALIGN), \
-		      "in a nested block, the arguments of kdefer() take at most 1024 bytes, aligned to 16; pass a pointer")
+		      "in a nested block, the arguments of kdefer() take at most 1024 bytes, " \
+		      "aligned to 16; pass a pointer")
 
 /*
  * Declares a site, a local record, and the struct kdefer_pending @id.  It links
@@ -204,14 +206,16 @@ static __always_inline void __kdefer_armed(const struct kdefer_pending *pending,
 /* A returns_twice call hampers the optimiser, so only a function that recovers gets one. */
 #define __kdefer_in_frame(id, call, how, ...)					\
 	static_assert(__kdefer_has_frame(),					\
-		      "kdefer() needs KDEFER_FRAME() above it, in the outermost block of its function"); \
+		      "kdefer() needs KDEFER_FRAME() above it, " \
+		      "in the outermost block of its function"); \
 	__kdefer_declare(id, call, how, __VA_ARGS__);				\
 	__kdefer_leave_if_no_record(id);					\
 	__builtin_choose_expr(__kdefer_flags__##call, (void)__kdefer_arm_or_leave(id), (void)0)
 
 #define __kdefer_in_block(id, call, how, ...)					\
 	static_assert(!__kdefer_flags__##call,					\
-		      "kdefer_scoped() cannot recover; use kdefer() for a DEFINE_KDEFER_RECOVER body"); \
+		      "kdefer_scoped() cannot recover; " \
+		      "use kdefer() for a DEFINE_KDEFER_RECOVER body"); \
 	__kdefer_declare(id, call, (how) | __KDEFER_SCOPED, __VA_ARGS__)
 
 /*

@@ -113,7 +113,8 @@ static __always_inline void __kdefer_no_record(const struct kdefer_frame *frame,
 			__kdefer_no_record(pending.frame, site);		\
 			return pending;						\
 		}								\
-		__builtin_memcpy((void *)&((typeof(local))pending.rec)->args, &args, sizeof(args)); \
+		__builtin_memcpy((void *)&((typeof(local))pending.rec)->args, &args, \
+				 sizeof(args)); \
 		if (!__kdefer_flags__##name)					\
 			__kdefer_push(pending.ctx, pending.rec);		\
 		return pending;							\

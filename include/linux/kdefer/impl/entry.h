@@ -81,7 +81,8 @@ bool __kdefer_entry_passed_on(struct kdefer_entry_record *rec, const void *objec
 	enum { __kdefer_is_void = __kdefer_is_void_entry(name) };			\
 	enum { __kdefer_signature = __kdefer_find_signature() }
 #define __kdefer_as_pointer(value) \
-	((void *)(long)__builtin_choose_expr(__kdefer_is_pointer(value) || __same_type(value, int), value, 0))
+	((void *)(long)__builtin_choose_expr(__kdefer_is_pointer(value) || \
+					     __same_type(value, int), value, 0))
 #endif
 
 /* This opens the entry's definition, and declares its site. */
@@ -89,14 +90,18 @@ bool __kdefer_entry_passed_on(struct kdefer_entry_record *rec, const void *objec
 	static __kdefer_result__##name name(__kdefer_list(__kdefer_declared, void, __VA_ARGS__)) \
 	{										\
 		static_assert(__same_type(name, fn),					\
-			      "these are not the types of the arguments of " #fn "(); give the types alone, in order"); \
+			      "these are not the types of the arguments of " #fn "(); " \
+			      "give the types alone, in order"); \
 		__kdefer_declare_signature(name, __VA_ARGS__);				\
 		enum {									\
-			__kdefer_about_first = __kdefer_about(__kdefer_argument(__kdefer_first, __VA_ARGS__)), \
-			__kdefer_about_second = __kdefer_about(__kdefer_argument(__kdefer_second, __VA_ARGS__)), \
+			__kdefer_about_first = \
+				__kdefer_about(__kdefer_argument(__kdefer_first, __VA_ARGS__)), \
+			__kdefer_about_second = \
+				__kdefer_about(__kdefer_argument(__kdefer_second, __VA_ARGS__)), \
 		};									\
 		static const struct kdefer_entry_site __kdefer_site = {			\
-			__KDEFER_SITE(__kdefer_entry_recover, #fn, __KDEFER_RECOVERS | __KDEFER_ENTRY), \
+			__KDEFER_SITE(__kdefer_entry_recover, #fn, \
+				      __KDEFER_RECOVERS | __KDEFER_ENTRY), \
 			flags, __kdefer_signature, __kdefer_is_void_entry(name),	\
 			{ __kdefer_about_first, __kdefer_about_second }, run_body, name, fn \
 		};
@@ -124,8 +129,9 @@ static __always_inline bool __kdefer_entry_admits(struct kdefer_entry_record *re
 			__kdefer_as_pointer(__kdefer_argument(__kdefer_first, __VA_ARGS__)), \
 			__kdefer_as_pointer(__kdefer_argument(__kdefer_second, __VA_ARGS__)))) { \
 		if (likely(!__kdefer_arm(&(rec)->head))) {				\
-			__auto_type __kdefer_value = __kdefer_or_zero(((typeof(name) *)(void *)fn)( \
-				__kdefer_list(__kdefer_name, , __VA_ARGS__)));		\
+			__auto_type __kdefer_value =					\
+				__kdefer_or_zero(((typeof(name) *)(void *)fn)(		\
+					__kdefer_list(__kdefer_name, , __VA_ARGS__)));	\
 											\
 			__kdefer_set_head((rec)->resume.ctx, (rec)->head.next);		\
 			return __kdefer_unless_void(name, __kdefer_value);		\
@@ -137,7 +143,8 @@ static __always_inline bool __kdefer_entry_admits(struct kdefer_entry_record *re
 	__KDEFER_ENTRY_RESULT(name, fn, __VA_ARGS__);					\
 	__KDEFER_ENTRY_BEGIN(name, fn, flags, NULL, __VA_ARGS__)			\
 		__kdefer_assert_suits(__kdefer_result_of(name), value);			\
-		__kdefer_assert_contract((int)__kdefer_signature, __kdefer_constant_number(2, value)); \
+		__kdefer_assert_contract((int)__kdefer_signature, \
+					 __kdefer_constant_number(2, value)); \
 		struct kdefer_entry_record __kdefer_rec __kdefer_uninitialized;		\
 											\
 		__kdefer_entry_call(&__kdefer_rec, name, fn, __VA_ARGS__)		\

@@ -24,7 +24,7 @@ static __always_inline void __kdefer_frame_end(const struct kdefer_frame *frame)
 {
 	if (!frame->resumed)
 		__kdefer_run_strays(frame, frame->base);
-	else if (frame->has_marker) /* The calls that are older than a __free() have waited for it. */
+	else if (frame->has_marker) /* The calls older than a __free() have waited for it. */
 		__kdefer_run_to(frame->ctx, frame->base, frame->result, frame->kind);
 }
 
@@ -111,7 +111,8 @@ extern int *__kdefer_result;
 
 #define __kdefer_assert_errno_result(who)					\
 	static_assert(__kdefer_holds_errno(__kdefer_result_kind),		\
-		      who " needs KDEFER_FRAME(type) above it, with a signed integer or pointer type")
+		      who " needs KDEFER_FRAME(type) above it, " \
+		      "with a signed integer or pointer type")
 
 /* @text is unused; it gives this macro the parameters of __kpanic_explicit(). */
 #define __kdefer_return_errno(err, text)					\

@@ -26,7 +26,8 @@ static __always_inline int __kdefer_not_constant(struct __kdefer_in_system_heade
 }
 
 /* The first is a declarator, to follow a type.  The second is a whole declaration. */
-#define __kdefer_unskippable(name) (*name)[__kdefer_not_constant((struct __kdefer_in_system_header *)0)]
+#define __kdefer_unskippable(name) \
+	(*name)[__kdefer_not_constant((struct __kdefer_in_system_header *)0)]
 #define __kdefer_forbid_jump(name) typedef char __kdefer_unskippable(name) __maybe_unused;
 
 #endif

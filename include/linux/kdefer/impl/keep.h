@@ -46,7 +46,8 @@ static inline void *__kdefer_new_kept(struct kdefer_record **list, const struct 
 #define __kdefer_assert_keepable(name)						\
 	static_assert(!__kdefer_flags__##name, "kdefer_keep() cannot recover");	\
 	static_assert(__alignof__(struct __kdefer_args__##name) <= __alignof__(u64), \
-		      "the arguments of kdefer_keep() are aligned to at most 8 bytes; pass a pointer"); \
+		      "the arguments of kdefer_keep() are aligned to at most 8 bytes; " \
+		      "pass a pointer"); \
 	__kdefer_assert_errno_result("kdefer_keep()")
 
 #define __kdefer_keep(list, name, ...)						\
@@ -55,7 +56,8 @@ do {										\
 	static const struct kdefer_site __kdefer_site = { .call = __kdefer_thunk(name) }; \
 	struct __kdefer_args__##name __kdefer_packed = __kdefer_args__##name(__VA_ARGS__); \
 	struct __kdefer_record__##name *__kdefer_kept =				\
-		__kdefer_new_kept(list, &__kdefer_site, sizeof(*__kdefer_kept), __kdefer_inject()); \
+		__kdefer_new_kept(list, &__kdefer_site, sizeof(*__kdefer_kept), \
+				  __kdefer_inject()); \
 										\
 	if (unlikely(!__kdefer_kept)) {						\
 		__kdefer_apply__##name(&__kdefer_packed, NULL);			\

@@ -43,7 +43,8 @@ static __always_inline size_t __kpanic_kept_length(const char *text, size_t leng
 
 /* The text is a literal, so its length costs nothing at run time. */
 #define __kpanic_text(file, line, kind, err, text) \
-	__kpanic_sized(file, line, kind, err, text, __kpanic_kept_length(text, __builtin_strlen(text)))
+	__kpanic_sized(file, line, kind, err, text, \
+		       __kpanic_kept_length(text, __builtin_strlen(text)))
 
 #define __kpanic_here(entry, ...) \
 	__kpanic_never_returns(entry(__FILE__, __LINE__, __VA_ARGS__))
@@ -97,7 +98,8 @@ DECLARE_STATIC_KEY_FALSE(__kdefer_sweeping);
 #define __kdefer_widen_bit_field(value) (value)
 #else
 #define __kdefer_integer_or_unsigned(value) \
-	__builtin_choose_expr(__builtin_classify_type(value) == __builtin_classify_type(0), value, 0U)
+	__builtin_choose_expr(__builtin_classify_type(value) == __builtin_classify_type(0), \
+			      value, 0U)
 #define __kdefer_is_signed_bit_field(value)					\
 	(!__kdefer_holds_errno(__kdefer_kind_of(value)) && sizeof(value) <= sizeof(s64) && \
 	 (typeof(__kdefer_integer_or_unsigned(value)))-1 < 0)
@@ -128,7 +130,8 @@ DECLARE_STATIC_KEY_FALSE(__kdefer_sweeping);
 	__auto_type __kdefer_value = __kdefer_widen_bit_field(__kdefer_given);	\
 	enum { __kdefer_kind = __kdefer_kind_of(__kdefer_value) };		\
 	static_assert(__kdefer_holds_errno(__kdefer_kind),			\
-		      "kcheck() and kmust() take a signed integer or a pointer; test other values with if"); \
+		      "kcheck() and kmust() take a signed integer or a pointer; " \
+		      "test other values with if"); \
 	if (unlikely(__kdefer_failed(&__kdefer_value, __kdefer_kind)))		\
 		fail(__kdefer_errno_in(&__kdefer_value, __kdefer_kind) ?: (null_err), \
 		     text " failed");						\

@@ -50,7 +50,8 @@ struct kdefer_site {
 
 /* The initialiser of a site at this line of this function. */
 #define __KDEFER_SITE(call, name, flags) \
-	{ call, name, __func__, __FILE__, __LINE__, __KDEFER_SITE_MAGIC, flags, __kdefer_result_kind }
+	{ call, name, __func__, __FILE__, __LINE__, __KDEFER_SITE_MAGIC, flags, \
+	  __kdefer_result_kind }
 
 /* The low bits of kdefer_record.site hold these tags.  kdefer.ko uses the top 16 bits too. */
 #define __KDEFER_IDLE		1UL /* The call is cancelled, running or done. */

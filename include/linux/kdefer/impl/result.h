@@ -103,9 +103,11 @@ static __always_inline void __kdefer_set_errno(void *result, int kind, long err)
 
 /* The classes of integers, enums and bools come just before that of pointers. */
 #define __kdefer_integer_or_zero(value) \
-	__builtin_choose_expr(__builtin_classify_type(value) < __builtin_classify_type(NULL), value, 0)
+	__builtin_choose_expr(__builtin_classify_type(value) < __builtin_classify_type(NULL), \
+			      value, 0)
 #define __kdefer_constant_number(fallback, value) \
-	__builtin_choose_expr(__is_constexpr(__kdefer_number(value)), __kdefer_number(value), fallback)
+	__builtin_choose_expr(__is_constexpr(__kdefer_number(value)), __kdefer_number(value), \
+			      fallback)
 
 /*
  * C would convert each of these mistakes without a word.  -EIO is "true" as a bool,

@@ -185,7 +185,8 @@ void __kdefer_end_free(const void *function);
 #else
 #define __KDEFER_IGNORE_DROPPED_CONST _Pragma("GCC diagnostic ignored \"-Wdiscarded-qualifiers\"")
 #endif
-#define __kdefer_allow_dropped_const() ({ _Pragma("GCC diagnostic push") __KDEFER_IGNORE_DROPPED_CONST; })
+#define __kdefer_allow_dropped_const() \
+	({ _Pragma("GCC diagnostic push") __KDEFER_IGNORE_DROPPED_CONST; })
 #define __kdefer_end_allowance() ({ _Pragma("GCC diagnostic pop"); })
 
 /* A per-CPU pointer may have an address space of its own, and then it keeps its type. */
@@ -194,7 +195,8 @@ void __kdefer_end_free(const void *function);
 	 (!__same_type(type, void __percpu *) || __same_type(type, void *)))
 
 #define __kdefer_pointer_as(pointer, type) \
-	typeof(__builtin_choose_expr(__kdefer_is_plain_pointer(type), (pointer)0, *(typeof(type) *)8))
+	typeof(__builtin_choose_expr(__kdefer_is_plain_pointer(type), (pointer)0, \
+				     *(typeof(type) *)8))
 
 /*
  * A function reads the variable after a recovery, when it has its latest value only

@@ -129,23 +129,29 @@ enum kdefer_signature {
 	 __KDEFER_VOID_FUNCTIONS(__KDEFER_IF_FIRST) __KDEFER_IS_UNKNOWN)
 #define __KDEFER_IF_SIGNATURE(name, role, result, ...) \
 	__same_type(__kdefer_function_t, result(__VA_ARGS__)) ? __KDEFER_IS_##name :
-#define __KDEFER_IF_FIRST(tag, ...) __same_type(__kdefer_first_t, struct tag *) ? __KDEFER_TAKES_##tag :
+#define __KDEFER_IF_FIRST(tag, ...) \
+	__same_type(__kdefer_first_t, struct tag *) ? __KDEFER_TAKES_##tag :
 
 /* These callers take an errno for something else.  @value is a constant integer. */
 #define __kdefer_assert_contract(signature, value)					\
 	static_assert(signature != __KDEFER_IS_notifier || (value) >= 0,		\
-		      "an errno from a notifier stops the chain and reads as success; the value is NOTIFY_DONE, or notifier_from_errno() from a body"); \
+		      "an errno from a notifier stops the chain and reads as success; " \
+		      "the value is NOTIFY_DONE, or notifier_from_errno() from a body"); \
 	static_assert(signature != __KDEFER_IS_dm_map || (value) > 1,			\
 		      "the value for a device-mapper target's map() is DM_MAPIO_KILL");	\
 	static_assert(signature != __KDEFER_IS_dm_end_io || (value) >= 0,		\
-		      "a device-mapper target's end_io() needs a body that sets *error and returns DM_ENDIO_DONE"); \
+		      "a device-mapper target's end_io() needs a body that sets *error " \
+		      "and returns DM_ENDIO_DONE"); \
 	static_assert(signature != __KDEFER_IS_queuecommand,				\
-		      "queuecommand() needs a body that sets DID_ERROR, calls scsi_done() and returns 0"); \
+		      "queuecommand() needs a body that sets DID_ERROR, " \
+		      "calls scsi_done() and returns 0"); \
 	static_assert(signature != __KDEFER_IS_napi_poll || (value) >= 0,		\
 		      "a NAPI poll needs a body that calls napi_complete() and returns 0"); \
 	static_assert(signature != __KDEFER_IS_ndo_start_xmit || (value) != 0x10,	\
-		      "NETDEV_TX_BUSY would retry the packet for ever; the value is NETDEV_TX_OK"); \
+		      "NETDEV_TX_BUSY would retry the packet for ever; " \
+		      "the value is NETDEV_TX_OK"); \
 	static_assert(signature != __KDEFER_IS_shrinker || (value) >= -2,		\
-		      "a shrinker's errno reads as a huge count; the value is 0, or SHRINK_STOP for a scan")
+		      "a shrinker's errno reads as a huge count; " \
+		      "the value is 0, or SHRINK_STOP for a scan")
 
 #endif /* _LINUX_KDEFER_IMPL_SIGNATURES_H */

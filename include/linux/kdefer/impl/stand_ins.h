@@ -166,7 +166,8 @@ KERNEL_FUNCTION(void, up, DROPS(SEMAPHORE, sem), struct semaphore *, sem)
 
 /* The other kind of SRCU takes its lock inline. */
 #ifdef CONFIG_TREE_SRCU
-KERNEL_FUNCTION(int, __srcu_read_lock, TAKES(SRCU, srcu, KDEFER_NUMBER + result), struct srcu_struct *, srcu)
+KERNEL_FUNCTION(int, __srcu_read_lock, TAKES(SRCU, srcu, KDEFER_NUMBER + result),
+		struct srcu_struct *, srcu)
 KERNEL_FUNCTION(void, __srcu_read_unlock, DROPS(SRCU, srcu), struct srcu_struct *, srcu, int, index)
 #endif
 
@@ -201,7 +202,8 @@ KERNEL_FUNCTION(void, _raw_spin_unlock_irq_enable, DROPS(RAW_SPINLOCK, lock),
 #ifndef CONFIG_PREEMPT_RT
 KERNEL_FUNCTION(void, _raw_read_lock, TAKES(RWLOCK_READ, lock), rwlock_t *, lock)
 KERNEL_FUNCTION(void, _raw_read_lock_bh, TAKES(RWLOCK_READ, lock, KDEFER_BH), rwlock_t *, lock)
-KERNEL_FUNCTION(void, _raw_read_lock_irq, TAKES(RWLOCK_READ, lock, KDEFER_IRQ_OFF), rwlock_t *, lock)
+KERNEL_FUNCTION(void, _raw_read_lock_irq, TAKES(RWLOCK_READ, lock, KDEFER_IRQ_OFF),
+		rwlock_t *, lock)
 KERNEL_FUNCTION(unsigned long, _raw_read_lock_irqsave, TAKES(RWLOCK_READ, lock, saved(result)),
 		rwlock_t *, lock)
 KERNEL_FUNCTION(int, _raw_read_trylock, TRIES(result, RWLOCK_READ, lock), rwlock_t *, lock)
@@ -212,7 +214,8 @@ KERNEL_FUNCTION(void, _raw_read_unlock_irqrestore, DROPS(RWLOCK_READ, lock), rwl
 		unsigned long, flags)
 KERNEL_FUNCTION(void, _raw_write_lock, TAKES(RWLOCK_WRITE, lock), rwlock_t *, lock)
 KERNEL_FUNCTION(void, _raw_write_lock_bh, TAKES(RWLOCK_WRITE, lock, KDEFER_BH), rwlock_t *, lock)
-KERNEL_FUNCTION(void, _raw_write_lock_irq, TAKES(RWLOCK_WRITE, lock, KDEFER_IRQ_OFF), rwlock_t *, lock)
+KERNEL_FUNCTION(void, _raw_write_lock_irq, TAKES(RWLOCK_WRITE, lock, KDEFER_IRQ_OFF),
+		rwlock_t *, lock)
 KERNEL_FUNCTION(unsigned long, _raw_write_lock_irqsave, TAKES(RWLOCK_WRITE, lock, saved(result)),
 		rwlock_t *, lock)
 KERNEL_FUNCTION(int, _raw_write_trylock, TRIES(result, RWLOCK_WRITE, lock), rwlock_t *, lock)
@@ -728,12 +731,12 @@ KERNEL_FUNCTION(struct proc_dir_entry *, proc_create, STARTS(result), const char
 KERNEL_FUNCTION(struct proc_dir_entry *, proc_create_data, STARTS(result), const char *, name,
 		umode_t, mode, struct proc_dir_entry *, parent, const struct proc_ops *, ops,
 		void *, data)
-KERNEL_FUNCTION(struct proc_dir_entry *, proc_create_single_data, STARTS(result), const char *, name,
-		umode_t, mode, struct proc_dir_entry *, parent,
+KERNEL_FUNCTION(struct proc_dir_entry *, proc_create_single_data, STARTS(result),
+		const char *, name, umode_t, mode, struct proc_dir_entry *, parent,
 		int (*)(struct seq_file *, void *), show, void *, data)
-KERNEL_FUNCTION(struct proc_dir_entry *, proc_create_seq_private, STARTS(result), const char *, name,
-		umode_t, mode, struct proc_dir_entry *, parent, const struct seq_operations *, ops,
-		unsigned int, state_size, void *, data)
+KERNEL_FUNCTION(struct proc_dir_entry *, proc_create_seq_private, STARTS(result),
+		const char *, name, umode_t, mode, struct proc_dir_entry *, parent,
+		const struct seq_operations *, ops, unsigned int, state_size, void *, data)
 #endif
 
 /* These hold nothing, but drivers often hand them a member of NULL. */

@@ -79,7 +79,8 @@
  * seen.  This one, which calls init_completion(), is put aside for now.  It replaces the
  * kernel's when completion.h comes to define init_completion().
  */
-#define DECLARE_COMPLETION_ONSTACK(name) struct completion name = COMPLETION_INITIALIZER_ONSTACK(name)
+#define DECLARE_COMPLETION_ONSTACK(name) \
+	struct completion name = COMPLETION_INITIALIZER_ONSTACK(name)
 #pragma push_macro("DECLARE_COMPLETION_ONSTACK")
 #undef DECLARE_COMPLETION_ONSTACK
 #define __kdefer_displace_completion(fn) \

@@ -50,7 +50,8 @@ do {										\
 	if (unlikely(!__builtin_choose_expr(sizeof(type) == 1, accessor##_1,	\
 		      __builtin_choose_expr(sizeof(type) == 2, accessor##_2,	\
 		      __builtin_choose_expr(sizeof(type) == 4, accessor##_4,	\
-					    accessor##_8)))((void *)(value), (unsigned long)(at)))) \
+					    accessor##_8)))((void *)(value), \
+							    (unsigned long)(at)))) \
 		goto label;							\
 } while (0)
 

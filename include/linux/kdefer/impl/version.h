@@ -19,7 +19,8 @@
 extern const char __KDEFER_ABI;
 
 #if defined(__KDEFER_EXEMPT)
-#error "this file is exempt from tracking by a KDEFER_TRACK_file.o := n line, so it may not use kdefer"
+#error \
+	"this file is exempt from tracking by a KDEFER_TRACK_file.o := n line, so it may not use kdefer"
 #elif defined(KDEFER_TRACK)
 static const char *const __kdefer_abi_reference __used = &__KDEFER_ABI;
 #elif !defined(__KDEFER_ITSELF)
