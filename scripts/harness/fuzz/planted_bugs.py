@@ -55,8 +55,8 @@ TRACKING_BUGS = (
     Bug("a lock that is older than the recovery refuses it",
         "kmod/verdict/verdict.c",
         {"int first = kdefer_lines_before(rec);": "int first = 0;",
-         "kdefer_is_unmatched(ledger, kdefer_lines_before(rec), i)":
-         "kdefer_is_unmatched(ledger, 0, i)"}),
+         "!kdefer_is_unmatched(ledger, kdefer_lines_before(rec), i)":
+         "!kdefer_is_unmatched(ledger, 0, i)"}),
     Bug("a read lock is not seen", "include/linux/kdefer/impl/stand_ins.h",
         {" down_read, TAKES(RWSEM_READ, sem)":
          " down_read, DROPS(RWSEM_READ, sem)"}),
