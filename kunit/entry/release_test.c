@@ -213,17 +213,17 @@ static int wait_for_object(void *arg)
 {
 	struct object *object = arg;
 
+	while (!mutex_is_locked(&object->mutex) && !READ_ONCE(object->broken))
+		cond_resched();
 	guard(mutex)(&object->mutex);
 	return object->broken ? -EUCLEAN : 0;
 }
 
-WORK(lock_against_waiter, mutex_lock(&object->mutex);
-	kt_start(object->test, &object->waiter, "waiter", wait_for_object, object))
-
 static void the_body_marks_the_object_before_a_waiter_gets_in(struct kunit *test)
 {
-	struct object *object = new_object(test, lock_against_waiter);
+	struct object *object = new_object(test, lock_mutex);
 
+	kt_start(test, &object->waiter, "waiter", wait_for_object, object);
 	KUNIT_EXPECT_EQ(test, marking(object), -EUCLEAN);
 	KUNIT_EXPECT_EQ(test, kt_join(&object->waiter), -EUCLEAN);
 	EXPECT_TRAIL(test, "L");

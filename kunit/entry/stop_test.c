@@ -141,7 +141,6 @@ static void a_library_that_is_cut_short_is_stopped_too(struct kunit *test)
 
 /* The two balances add up to 0 whenever the mutex is free, unless a transfer has failed. */
 struct bank {
-	struct kunit *test;
 	struct kt_thread auditor;
 	int from, to;
 	bool audited;
@@ -156,15 +155,18 @@ static noinline int audit(void *data)
 	return bank->from + bank->to;
 }
 
-static int enter_audit(void *bank)
+static int enter_audit(void *data)
 {
+	struct bank *bank = data;
+
+	while (!READ_ONCE(bank->from))
+		schedule_timeout_interruptible(1);
 	return entry(ATTEMPT(audit, bank));
 }
 
 static int transfer_half(struct bank *bank)
 {
-	bank->from--;
-	kt_start(bank->test, &bank->auditor, "auditor", enter_audit, bank);
+	WRITE_ONCE(bank->from, -1);
 	while (READ_ONCE(bank->auditor.task->__state) != TASK_UNINTERRUPTIBLE)
 		msleep(20);
 	return fail_assertion(NULL);
@@ -187,8 +189,9 @@ static void a_waiter_never_sees_half_an_update(struct kunit *test)
 	int (*const transfers[])(void *) = { transfer_under_bare_lock, transfer_under_guard };
 
 	for (int i = 0; i < ARRAY_SIZE(transfers); i++) {
-		struct bank bank = { test };
+		struct bank bank = {};
 
+		kt_start(test, &bank.auditor, "auditor", enter_audit, &bank);
 		KUNIT_EXPECT_EQ(test, entry(ATTEMPT(transfers[i], &bank)), -EUCLEAN);
 		KUNIT_EXPECT_EQ(test, kt_join(&bank.auditor), -EUCLEAN);
 		KUNIT_EXPECT_FALSE(test, bank.audited);

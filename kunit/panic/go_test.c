@@ -329,8 +329,7 @@ static void run_time_errors_say_what_they_are(struct kunit *test)
 		{ wide_quotient, KPANIC_DIVIDE, "division by zero" },
 		{ first_element, KPANIC_NULL_DEREF, "read from a NULL pointer" },
 		{ second_element, KPANIC_NULL_DEREF, "read from a NULL pointer" },
-		/* Go tests the pointer before it adds a large offset; C does not. */
-		{ far_element, KPANIC_BAD_ADDRESS, "read from a bad address" },
+		{ far_element, KPANIC_NULL_DEREF, "read from a NULL pointer" },
 	};
 	struct kpanic p;
 

@@ -47,6 +47,7 @@ suite() {
 unload() {
 	until rmmod "$1" 2>/dev/null; do
 		[ -e "/sys/module/$1" ]
+		[ ! -e "/sys/module/$1/holders/kdefer_pinned_it_after_a_bug" ]
 		sleep 0.05
 	done
 }
