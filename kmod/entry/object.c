@@ -90,7 +90,10 @@ static struct finding about_argument(enum kdefer_about about, void *argument)
 {
 	switch (about) {
 #define ABOUT(tag, sort, way) \
-	case __KDEFER_ABOUT_##tag: { struct tag *it = argument; return about_##sort(way); }
+	case __KDEFER_ABOUT_##tag: { \
+		struct tag *it = argument; \
+		return about_##sort(way); \
+	}
 	__KDEFER_OBJECTS(ABOUT)
 	default:
 		return (struct finding){};

@@ -117,7 +117,10 @@ struct device *kdefer_device_of(struct kdefer_record *entry)
 
 	switch (kdefer_entry_site(entry)->signature) {
 #define DEVICE_IN(tag, device) \
-	case __KDEFER_TAKES_##tag: { struct tag *first = argument; return device; }
+	case __KDEFER_TAKES_##tag: { \
+		struct tag *first = argument; \
+		return device; \
+	}
 	__KDEFER_DEVICES(DEVICE_IN)
 	}
 	return NULL;

@@ -33,14 +33,12 @@ WAIVED = {
     "kmod/track/kernel_headers.h": "SPACING",
     # checkpatch misreads a type that is a macro, or is part of a _Generic().
     "*/impl/objects.h": "SPACING",
-    "*/impl/signatures.h": "SPACING",
     "*/impl/stand_ins.h": "SPACING",
     # It also misreads a label that follows the cases of a macro.
     "kmod/entry/object.c": "SPACING",
     # __always_inline would say "inline" twice, which clang objects to.
     "include/linux/kdefer/impl/define.h": "PREFER_DEFINED_ATTRIBUTE_MACRO",
     # These types exist for what they make the compiler do.
-    "*/impl/compiler.h": "NEW_TYPEDEFS",
     "include/linux/kdefer/impl/entry.h": "NEW_TYPEDEFS",
     "include/linux/kdefer/impl/scopes.h": "NEW_TYPEDEFS,VOLATILE",
     # The table follows each kernel's functions, even the deprecated ones.
@@ -53,7 +51,6 @@ WAIVED = {
     "kmod/verdict/balance.[ch]": MACRO_RULES,
     "kmod/verdict/kinds.c": MACRO_RULES,
     "kmod/verdict/ledger.h": MACRO_RULES,
-    "kmod/verdict/roles.c": "TRAILING_SEMICOLON",
     # pr_warn() would put the module's name where a script expects "Code:".
     "kmod/arch/arm64/machine.c": "PREFER_PR_LEVEL",
     # The name of an exported symbol is a macro here.
@@ -63,7 +60,8 @@ WAIVED = {
     # kdefer_field_if() passes its own argument to IS_ENABLED().
     "kmod/verdict/balance.h": "IS_ENABLED_CONFIG",
     # This ends a read-side section that the code under test has left open.
-    "kmod/testing/run.c": "RCU_TASKS_TRACE",
+    # checkpatch does not know that DEFINE_STATIC_KEY_FALSE() defines a symbol.
+    "kmod/testing/run.c": "RCU_TASKS_TRACE,EXPORT_SYMBOL",
     # A lone kdefer() needs its braces, and tests ask whether a lock is free.
     "kunit/*": f"{MACRO_RULES},BRACES,USE_LOCKDEP",
     "scripts/coccinelle/cases/*": "BRACES",
@@ -73,8 +71,6 @@ WAIVED = {
     "kunit/panic/balance_test.c": "RCU_TASKS_TRACE",
     "kunit/track/kinds_test.c": "DEPRECATED_API",
     "kunit/track/locks_test.c": "CONSIDER_COMPLETION",
-    # checkpatch does not see that a pointer to a function is being defined.
-    "kunit/campaign/planter.c": "EXPORT_SYMBOL",
     # This file is never linked, so its functions need no bodies.
     "kunit/compile/entry_misuse.c": "AVOID_EXTERNS",
     # The functions that this declares are written in assembly.
