@@ -244,7 +244,7 @@ static void contain(struct kdefer_record *entry)
 	if (role == KDEFER_ROLE_PROBE)
 		kdefer_abandon_device(kdefer_device_of(entry));
 	if (role == KDEFER_ROLE_INTERRUPT)
-		WRITE_ONCE(client->failed_interrupt, kdefer_entry_site(entry));
+		kdefer_fuse_suspect(client, kdefer_entry_site(entry));
 	if (role == KDEFER_ROLE_WRITE_INODE && kdefer_is_blown(client))
 		fail_later_syncs(kdefer_entry_of(entry)->first);
 	if (!kdefer_role_needs_pin(entry))
@@ -327,7 +327,7 @@ static bool is_turned_away(struct kdefer_record *entry, enum kdefer_role role)
 	const struct kdefer_entry_site *site = kdefer_entry_site(entry);
 
 	if (role == KDEFER_ROLE_INTERRUPT)
-		return READ_ONCE(client_of(entry)->failed_interrupt) == site;
+		return kdefer_fuse_is_suspect(client_of(entry), site);
 	return role < KDEFER_ROLE_COMPLETION && !(site->flags & KDEFER_TEARDOWN);
 }
 

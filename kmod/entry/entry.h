@@ -3,6 +3,7 @@
 #ifndef _KDEFER_ENTRY_H
 #define _KDEFER_ENTRY_H
 
+#include "report/report.h"
 #include "verdict/verdict.h"
 
 /*
@@ -52,7 +53,10 @@ bool kdefer_fuse_would_blow(const struct kdefer_client *client);
 void kdefer_fuse_blow(struct kdefer_client *client, bool by_root);
 void kdefer_fuse_mend(struct kdefer_client *client);
 
-/* A suspect lock was held as a call failed, so what it protects may be half updated. */
+/*
+ * A suspect lock was held as a call failed, so what it protects may be half updated.  The site
+ * of an interrupt handler that has failed is noted in the same list.
+ */
 void kdefer_fuse_suspect(struct kdefer_client *client, const void *lock);
 bool kdefer_fuse_is_suspect(const struct kdefer_client *client, const void *lock);
 

@@ -36,31 +36,35 @@ static bool set_blown(struct kdefer_client *client, bool blown)
 {
 	int changes = atomic_read(&client->fuse_changes);
 
-	do {
-		if ((changes & 1) == blown)
-			return false;
-	} while (!atomic_try_cmpxchg(&client->fuse_changes, &changes, changes + 1));
-	atomic_add(blown ? 1 : -1, &__kdefer_blown_fuses);
-	/* Whoever sees a lock that is dropped after this, sees the fuse too. */
-	smp_mb__after_atomic();
-	return true;
+	while ((changes & 1) != blown)
+		if (atomic_try_cmpxchg(&client->fuse_changes, &changes, changes + 1))
+			return true;
+	return false;
 }
 
+/*
+ * Other tasks look at the fuse only if the count of blown fuses is not 0, so that goes up first.
+ * The change of the fuse is fully ordered: whoever gets a lock that is dropped later sees both.
+ */
 void kdefer_fuse_blow(struct kdefer_client *client, bool by_root)
 {
-	if (!kdefer_is_blown(client))
-		WRITE_ONCE(client->stopped_by_root, by_root);
+	if (kdefer_is_blown(client))
+		return;
+	WRITE_ONCE(client->stopped_by_root, by_root);
+	atomic_inc(&__kdefer_blown_fuses);
 	if (set_blown(client, true))
-		pr_err("the fuse of %s has blown, so it takes no new request and writes to no disk\n",
-		       client->mod->name);
+		kdefer_log_urgently(pr_err("the fuse of %s has blown, so it takes no new request and writes to no disk\n",
+					   client->mod->name));
+	else
+		atomic_dec(&__kdefer_blown_fuses);
 }
 
 void kdefer_fuse_mend(struct kdefer_client *client)
 {
 	atomic_long_set(&client->towards_fuse, 0);
 	atomic_set(&client->suspect_count, 0);
-	WRITE_ONCE(client->failed_interrupt, NULL);
-	set_blown(client, false);
+	if (set_blown(client, false))
+		atomic_dec(&__kdefer_blown_fuses);
 }
 
 void kdefer_fuse_count_panic(struct kdefer_client *client)
@@ -118,18 +122,23 @@ void kdefer_pin(struct kdefer_client *client, const char *why)
 	if (atomic_xchg(&client->pinned, true))
 		return;
 	__module_get(client->mod);
-	pr_err("%s is pinned until the next boot: %s\n", client->mod->name, why);
+	/* Root may have mended the fuse while the failed call was on its way here. */
+	kdefer_fuse_count_bug(client);
+	kdefer_log_urgently(pr_err("%s is pinned until the next boot: %s\n", client->mod->name, why));
 	kdefer_announce();
 }
 
-/* The loader frees a module whose init function has failed, whatever references it has. */
+/*
+ * A reference does not keep a module whose init function has failed, nor one that rmmod had
+ * begun to unload.  Ending the task that would free the module is the only way left to keep it.
+ */
 void kdefer_fuse_forget(struct kdefer_client *client)
 {
-	bool in_use = atomic_read(&client->pinned) && !client->initialised;
+	bool in_use = atomic_read(&client->pinned);
 
 	kdefer_fuse_mend(client);
 	if (in_use)
-		pr_emerg("fatal: %s has failed to load, but is pinned and must not be freed\n",
+		pr_emerg("fatal: %s is being unloaded, but is pinned and must not be freed\n",
 			 client->mod->name);
 	BUG_ON(in_use);
 }

@@ -5,11 +5,23 @@
  * note however often it fails, so a storm of bugs gives few events.
  */
 #include <linux/kobject.h>
+#include <linux/string_helpers.h>
 
 #include "inspect/inspect.h"
 
 /* rmmod lists the links in a module's "holders" folder as the reasons why it is in use. */
 #define PIN_HOLDER "kdefer_pinned_it_after_a_bug"
+
+/* A udev rule may well paste a name into a command, so nothing that a shell reads is left in it. */
+static const char *defuse(char *to, const char *name)
+{
+	size_t length = strlen(name);
+
+	to[string_escape_mem(name, length, to, KDEFER_ESCAPED(length + 1),
+			     ESCAPE_HEX | ESCAPE_NAP | ESCAPE_APPEND,
+			     " !\"#$%&'()*;<>?[\\]`{|}~")] = '\0';
+	return to;
+}
 
 static void send(const struct kdefer_client *client, const char *event, bool blown,
 		 const struct kdefer_bug *bug)
@@ -30,7 +42,7 @@ static void send(const struct kdefer_client *client, const char *event, bool blo
 	}
 	if (bug && bug->object.sort)
 		add_uevent_var(env, "%s=%s", strcmp(bug->object.sort, "mount") ? "DEVICE" : "MOUNT",
-			       kdefer_escape(name, bug->object.name, sizeof(bug->object.name)));
+			       defuse(name, bug->object.name));
 	kobject_uevent_env(client->folder, KOBJ_CHANGE, env->envp);
 	kfree(env);
 }
@@ -38,22 +50,23 @@ static void send(const struct kdefer_client *client, const char *event, bool blo
 static void tell_of_client(void *unused, struct kdefer_client *client)
 {
 	unsigned int changes = atomic_read(&client->fuse_changes);
-	const struct kdefer_bug *bug, *newest = NULL;
+	const struct kdefer_bug *bug;
 
 	if (!smp_load_acquire(&client->folder)) /* This pairs with kdefer_sysfs_add(). */
 		return;
-	if (atomic_read(&client->pinned) && !client->shown_as_pinned)
+	if (atomic_read(&client->pinned) && !client->shown_as_pinned && client->mod->holders_dir)
 		client->shown_as_pinned =
 			!sysfs_create_link(client->mod->holders_dir, client->folder, PIN_HOLDER);
 
-	for (; (bug = kdefer_bug_at(client, client->told_places)); client->told_places++) {
+	for (; (bug = kdefer_bug_at(client, client->told_places)); client->told_places++)
 		send(client, "bug", changes & 1, bug);
-		newest = bug;
-	}
+
+	if (!READ_ONCE(client->stopped_by_root))
+		bug = kdefer_bug_at(client, READ_ONCE(client->latest_place));
 	while (client->told_changes != changes) {
 		bool blown = ++client->told_changes & 1;
 
-		send(client, blown ? "blown" : "mended", blown, blown ? newest : NULL);
+		send(client, blown ? "blown" : "mended", blown, blown ? bug : NULL);
 	}
 }
 

@@ -52,16 +52,14 @@ struct kdefer_client {
 	bool stopped_by_root;
 	atomic_t pinned;
 	atomic_long_t towards_fuse;	/* the panics since the fuse was last whole */
-	const void *failed_interrupt;	/* the site of the latest handler that had a bug */
 	atomic_t suspect_count;		/* This may be more than the array holds. */
 	const void *suspect_locks[KDEFER_SUSPECT_LOCKS]; /* held as a call failed */
-
-	bool initialised;		/* Its init function has succeeded. */
 
 	/* These say how much inspect/events.c has told user space. */
 	bool shown_as_pinned;
 	unsigned int told_changes, told_places;
 
+	unsigned int latest_place;	/* This is where its latest bug was. */
 	struct kdefer_bug places[KDEFER_BUG_PLACES];	/* in the order of their first bugs */
 };
 

@@ -40,8 +40,6 @@ static int on_module(struct notifier_block *block, unsigned long state, void *mo
 
 	watcher->module_shrinks();
 	client = kdefer_running_client(mod);
-	if (client && state == MODULE_STATE_LIVE)
-		client->initialised = true;
 	if (client && state == MODULE_STATE_GOING) {
 		kdefer_client_remove(client);
 		watcher->client_has_gone(client);

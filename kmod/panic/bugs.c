@@ -159,6 +159,8 @@ static noinline void report(struct kdefer_unwind *newest, const struct kdefer_un
 	atomic_long_inc(&client->bugs);
 	place = find_place(client, key, &is_new) ?: &unlisted;
 	atomic_long_inc(&place->count);
+	WRITE_ONCE(client->latest_place,
+		   place == &unlisted ? KDEFER_BUG_PLACES : place - client->places);
 	if (!is_new && (place != &unlisted || !__ratelimit(&beyond_places)))
 		return;
 	describe(place, bug, recovery);

@@ -123,8 +123,7 @@ static __always_inline void oops(const struct kdefer_unwind *u)
 
 void __kdefer_die_of(struct kdefer_unwind *u, const char *why)
 {
-	print_panics(u);
-	pr_emerg("fatal: %s\n", why);
+	kdefer_log_urgently(print_panics(u); pr_emerg("fatal: %s\n", why));
 	oops(u);
 }
 
@@ -174,10 +173,20 @@ static noinline void wait_for_ever(const struct kdefer_unwind *u)
 	       current->pid, kdefer_refusal_text(text, &u->facts.refusal));
 	if (client)
 		kdefer_pin(client, "a task is stuck in its code");
+	__module_get(THIS_MODULE);
 	for (;;) {
 		set_current_state(TASK_UNINTERRUPTIBLE | TASK_FREEZABLE_UNSAFE);
 		schedule();
 	}
+}
+
+static void explain_refusal(struct kdefer_unwind *u, enum kdefer_step step)
+{
+	print_panics(u);
+	print_refusal(u);
+	kdefer_print_released(&u->facts, KERN_EMERG);
+	if (step != KDEFER_TO_REACH && step != KDEFER_TO_OVERTAKE)
+		print_held(&u->facts);
 }
 
 void kdefer_refused(struct kdefer_unwind *u, enum kdefer_step step, struct kdefer_record *rec)
@@ -188,10 +197,6 @@ void kdefer_refused(struct kdefer_unwind *u, enum kdefer_step step, struct kdefe
 		wait_for_ever(u);
 
 	u->recovered = false;
-	print_panics(u);
-	print_refusal(u);
-	kdefer_print_released(&u->facts, KERN_EMERG);
-	if (step != KDEFER_TO_REACH && step != KDEFER_TO_OVERTAKE)
-		print_held(&u->facts);
+	kdefer_log_urgently(explain_refusal(u, step));
 	oops(u);
 }

@@ -237,7 +237,7 @@ static __always_inline void recover(struct kdefer_unwind *u, struct kdefer_recor
 	kdefer_ask(u, KDEFER_TO_RECOVER, rec);
 	kdefer_balance_restore(&resume->balance);
 	if (unlikely(u->facts.is_bug))
-		kdefer_bug_survived(u, rec);
+		kdefer_log_urgently(kdefer_bug_survived(u, rec));
 	if (unlikely(u->event.skipped_free))
 		report_skipped_free(u, kdefer_is_entry(rec));
 

@@ -57,6 +57,19 @@ struct kdefer_resolved {
 /* Fills in the text of @resolved from its event. */
 void kdefer_resolve(struct kdefer_resolved *resolved);
 
+/*
+ * The failed call, or its caller, may hold the lock of the console's own driver.  Such a driver
+ * does without its lock during an oops, so while @printing runs, this says that one is under way.
+ */
+#define kdefer_log_urgently(printing)			\
+do {							\
+	int __is_needed = irqs_disabled();		\
+							\
+	atomic_add(__is_needed, (atomic_t *)&oops_in_progress);	\
+	printing;					\
+	atomic_sub(__is_needed, (atomic_t *)&oops_in_progress);	\
+} while (0)
+
 void kdefer_warn_of_skipped_free(const struct kdefer_event *event);
 
 DECLARE_TRACEPOINT(kdefer_panic);

@@ -156,6 +156,7 @@ static void so_they_do_in_an_interrupt(struct kunit *test)
 {
 	struct object *object = new_object(test, spin_saving);
 
+	spin_lock_init(&object->spinlock); /* Lockdep has seen the others outside interrupts. */
 	KUNIT_EXPECT_EQ(test, kt_at_level(__KDEFER_SOFTIRQ, fail_and_compare, object), 0);
 	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
 		KUNIT_EXPECT_EQ(test, kt_at_level(__KDEFER_HARDIRQ, fail_and_compare, object), 0);

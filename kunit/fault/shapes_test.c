@@ -77,12 +77,14 @@ USE(read_far, READ_ONCE(card->last))
 static void a_member_of_null_is_handed_to_the_kernel(struct kunit *test)
 {
 	int (*const uses[])(void *) = {
-		spin, lock, share, finish, await, queue, cancel, arm, wake, unlink, complain,
+		spin, lock, share, finish, await, queue, cancel, arm, wake, complain,
 		IS_ENABLED(CONFIG_NET) ? dequeue : NULL,
+		IS_ENABLED(CONFIG_KASAN) ? NULL : unlink, /* KASAN's own check would fault first. */
 	};
 
-	for (int i = 0; i < ARRAY_SIZE(uses) && uses[i]; i++)
-		expect_contained(test, uses[i], NULL, KPANIC_NULL_DEREF);
+	for (int i = 0; i < ARRAY_SIZE(uses); i++)
+		if (uses[i])
+			expect_contained(test, uses[i], NULL, KPANIC_NULL_DEREF);
 }
 
 static void so_is_a_member_of_an_error_pointer(struct kunit *test)

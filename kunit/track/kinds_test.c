@@ -188,6 +188,8 @@ static void expect_form_tracked(struct kunit *test, struct form *form)
 	report = REPORT(test, expect, drop_behind_caller, form);
 	if (form->is_reference)
 		KUNIT_EXPECT_STREQ(test, report, "");
+	else if (!strcmp(form->kind, "kmap_atomic()")) /* The task's own counts show this one. */
+		EXPECT_HAS(test, report, "pagefault_disable()");
 	else
 		EXPECT_HAS(test, report,
 			   kt_format(test, "caller holds: a lock (%s, dropped by ", form->kind));
@@ -289,7 +291,7 @@ static void *mapped;
 FORM(folio_locked, "folio lock", DONE(folio_lock(folio)), folio_unlock(folio));
 FORM(buffer_held, "buffer lock", DONE(lock_buffer(&buffer)), unlock_buffer(&buffer));
 FORM_WITH(atomic_mapping, "kmap_atomic()", DONE(mapped = kmap_atomic(&folio->page)),
-	  kunmap_atomic(mapped), 0, true);
+	  kunmap_atomic(mapped), 0);
 
 static void unlock_folio_later(struct work_struct *work)
 {

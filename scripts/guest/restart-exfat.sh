@@ -11,4 +11,5 @@ echo 1 >/sys/kernel/kdefer/exfat/blown
 check 'a mount is named' refuses '/dev/loop0 is mounted on /mnt; unmount it, and run fsck' exfat
 umount /mnt
 check 'a filesystem is restarted' kdefer-restart exfat
+check 'it has no device to unbind' test ! -e /unbind
 check 'and mounts again' mount -t exfat -o loop volume /mnt
