@@ -70,7 +70,7 @@ USE(cancel, cancel_work_sync(&card->work))
 USE(arm, mod_timer(&card->timer, jiffies + HZ))
 USE(wake, wake_up(&card->waiters))
 USE(unlink, list_del(&card->node))
-USE(dequeue, IS_ENABLED(CONFIG_NET) ? skb_dequeue(&card->packets) : NULL)
+USE(dequeue, opaque(IS_ENABLED(CONFIG_NET) ? skb_dequeue(&card->packets) : NULL))
 USE(complain, dev_err(&card->dev, "no carrier\n"))
 USE(read_far, READ_ONCE(card->last))
 
