@@ -82,7 +82,9 @@ static noinline void print_operation(const struct kdefer_bug *place)
 	char function[KDEFER_FUNCTION_SIZE], name[KDEFER_ESCAPED(sizeof(place->object.name))];
 
 	kdefer_function_text(function, place->recovery);
-	if (place->object.sort)
+	if (!(place->recovery->flags & __KDEFER_ENTRY))
+		pr_warn("  recovered in: %s()\n", function);
+	else if (place->object.sort)
 		pr_warn("  failed: %s(), for the %s \"%s\"\n", function, place->object.sort,
 			kdefer_escape(name, place->object.name, sizeof(place->object.name)));
 	else

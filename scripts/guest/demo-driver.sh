@@ -10,6 +10,7 @@ show_result() {
 }
 
 provoke() {
+	dmesg -c >/dev/null
 	echo >/dev/factorial
 	eventually logged 'kdefer-restart: '
 }

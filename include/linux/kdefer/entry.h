@@ -52,10 +52,9 @@
  * Context: As for DEFINE_KDEFER_ENTRY().
  */
 #define DEFINE_KDEFER_ENTRY_FLAGS(name, fn, flags, value, ...)			\
-	static_assert(__kdefer_count(__VA_ARGS__) <= 8,				\
-		      "an entry has at most eight arguments");			\
-	__KDEFER_ENTRY_WITH_VALUE(name, fn, (flags) | KDEFER_ENTRY_FLAGS, value, \
-				  __kdefer_by_count(__kdefer_pairs_, __VA_ARGS__)(__VA_ARGS__))
+	__kdefer_if_types(__KDEFER_ENTRY_WITH_VALUE, __KDEFER_TOO_MANY_TYPES, __VA_ARGS__) \
+		(name, fn, (flags) | KDEFER_ENTRY_FLAGS, value,			\
+		 __kdefer_by_count(__kdefer_pairs_, __VA_ARGS__)(__VA_ARGS__))
 
 /**
  * DEFINE_KDEFER_ENTRY_RECOVER() - define an entry that fails as its body says
@@ -89,10 +88,8 @@
  * Context: As for DEFINE_KDEFER_ENTRY().
  */
 #define DEFINE_KDEFER_ENTRY_RECOVER_FLAGS(name, fn, flags, ...)			\
-	static_assert(__kdefer_count(__VA_ARGS__) % 2 == 0 &&			\
-		      __kdefer_count(__VA_ARGS__) <= 16,			\
-		      "write each argument of an entry as: type, name (at most eight)"); \
-	__KDEFER_ENTRY_WITH_BODY(name, fn, (flags) | KDEFER_ENTRY_FLAGS, __VA_ARGS__)
+	__kdefer_if_pairs(__KDEFER_ENTRY_WITH_BODY, __KDEFER_NO_PAIRS, __VA_ARGS__) \
+		(name, fn, (flags) | KDEFER_ENTRY_FLAGS, __VA_ARGS__)
 
 /**
  * kdefer_release_locks() - release the function's bare locks now, and not after this body

@@ -54,6 +54,25 @@ bool __kdefer_entry_passed_on(struct kdefer_entry_record *rec, const void *objec
 /* Outside a body, the macros that need its hidden parameter fail to find this name. */
 #define __kdefer_entry_of_body __kdefer_only_in_the_body_of_an_entry
 
+/*
+ * These give @good if an entry can have that many arguments, and else @bad.  With a wrong
+ * number, every later use of the arguments would be an error of its own.
+ */
+#define __kdefer_if_types(good, bad, ...)						\
+	__kdefer_apply(__kdefer_22nd, __kdefer_after_one(__VA_ARGS__), bad, bad, bad, bad, bad, \
+		       bad, bad, bad, bad, bad, bad, bad, good, good, good, good, good, good, good, \
+		       good, good)
+#define __kdefer_if_pairs(good, bad, ...)						\
+	__kdefer_apply(__kdefer_22nd, __kdefer_after_one(__VA_ARGS__), bad, bad, bad, bad, good, \
+		       bad, good, bad, good, bad, good, bad, good, bad, good, bad, good, bad, good, \
+		       bad, good)
+#define __kdefer_after_one(...) 0, ##__VA_ARGS__
+
+#define __KDEFER_TOO_MANY_TYPES(...) static_assert(false, "an entry has at most eight arguments")
+#define __KDEFER_NO_PAIRS(name, ...)							\
+	static_assert(false, "write each argument of an entry as: type, name (at most eight)"); \
+	static __maybe_unused long name(void)
+
 #define __kdefer_sample(type, name) *(typeof(type) *)8
 #define __KDEFER_ENTRY_RESULT(name, fn, ...) \
 	typedef typeof(fn(__kdefer_list(__kdefer_sample, , __VA_ARGS__))) __kdefer_result__##name
@@ -119,10 +138,10 @@ static __always_inline bool __kdefer_entry_admits(struct kdefer_entry_record *re
 	return likely(!atomic_read(&__kdefer_blown_fuses)) || !__kdefer_entry_turn_away(rec);
 }
 
-/*
- * This returns from the entry if @fn returns, and goes on only if the entry is to fail.
- * The cast changes nothing, but keeps a wrong type from being reported a second time.
- */
+/* This is @fn, unless that has the wrong type, which must not be reported a second time. */
+#define __kdefer_if_same(name, fn) __builtin_choose_expr(__same_type(name, fn), fn, (typeof(name) *)8)
+
+/* This returns from the entry if @fn returns, and goes on only if the entry is to fail. */
 #define __kdefer_entry_call(rec, name, fn, ...)						\
 	if (__kdefer_entry_admits(rec, __kdefer_arch_address(__kdefer_site),		\
 			__kdefer_signature + __kdefer_about_first + __kdefer_about_second != 0, \
@@ -130,7 +149,7 @@ static __always_inline bool __kdefer_entry_admits(struct kdefer_entry_record *re
 			__kdefer_as_pointer(__kdefer_argument(__kdefer_second, __VA_ARGS__)))) { \
 		if (likely(!__kdefer_arm(&(rec)->head))) {				\
 			__auto_type __kdefer_value =					\
-				__kdefer_or_zero(((typeof(name) *)(void *)fn)(		\
+				__kdefer_or_zero(__kdefer_if_same(name, fn)(		\
 					__kdefer_list(__kdefer_name, , __VA_ARGS__)));	\
 											\
 			__kdefer_set_head((rec)->resume.ctx, (rec)->head.next);		\
