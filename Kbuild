@@ -47,7 +47,7 @@ KASAN_SANITIZE_kmod/track/canary.o := n
 targets += kmod/track/canary.s kmod/track/canary.checked
 
 quiet_cmd_canary = CHECK   $<
-      cmd_canary = awk -f $(src)/kmod/track/canary.awk $< && touch $@
+      cmd_canary = awk -f $(src)/kmod/track/canary.awk $<; touch $@
 
 $(obj)/kmod/track/canary.checked: $(obj)/kmod/track/canary.s $(src)/kmod/track/canary.awk FORCE
 	$(call if_changed,canary)

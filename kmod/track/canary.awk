@@ -3,7 +3,9 @@
 
 function end_function() {
 	if (waiting) {
-		printf "kdefer does not support this kernel: canary %s calls no stand-in\n", name >"/dev/stderr"
+		sub(/.*__/, "", name)
+		printf "kdefer does not support this kernel: line %s of canary.c or of stand_ins.h calls no stand-in %s\n",
+		       name, wanted >"/dev/stderr"
 		failed = 1
 	}
 	waiting = 0

@@ -4,7 +4,7 @@
  * turns it into a macro, a client would still compile, and its locks would go unseen.
  *
  * This file is compiled as a client's is, but only to assembly.  Each function is named
- * reaches__NAME__N, and canary.awk fails the build unless it calls a stand-in whose name
+ * reaches__NAME__LINE, and canary.awk fails the build unless it calls a stand-in whose name
  * begins with NAME.
  */
 #include <linux/kdefer/impl/args.h>
@@ -13,7 +13,7 @@
 
 #pragma GCC diagnostic ignored "-Wunused-result"
 
-#define CANARY(name) __attribute__((__flatten__)) __used __PASTE(reaches__##name##__, __COUNTER__)
+#define CANARY(name) __attribute__((__flatten__)) __used __PASTE(reaches__##name##__, __LINE__)
 
 #define REACHES(name, call, ...)						\
 	static void CANARY(name)(__kdefer_list(__kdefer_declared, void, __VA_ARGS__)) \

@@ -42,6 +42,9 @@ void hand_over(void *object);
 /* This has one bit for each of the locks. */
 u32 held_locks(void);
 
+/* The program drops this lock by a plain call, and not by a deferred one or a guard. */
+void note_bare_drop(const struct lock *lock);
+
 /* Each of these adds an event to the trace. */
 void note(int event);
 void note_free(void *object);
@@ -66,13 +69,17 @@ DEFINE_KDEFER_RECOVER(rescue, int *, result, u32, held_when_armed)
 	}							\
 	static inline void drop_##kind(typeof(type) *lock)	\
 	{							\
+		note_bare_drop(container_of(lock, struct lock, kind)); \
 		drop(lock);					\
 	}							\
-	DEFINE_KDEFER_FN(drop_##kind, type *)
+	DEFINE_KDEFER(drop_##kind, type *, lock)		\
+	{							\
+		drop(lock);					\
+	}
 
-DEFINE_LOCK_KIND(mutex, struct mutex, mutex_lock, mutex_unlock);
-DEFINE_LOCK_KIND(rwsem_read, struct rw_semaphore, down_read, up_read);
-DEFINE_LOCK_KIND(rwsem_write, struct rw_semaphore, down_write, up_write);
-DEFINE_LOCK_KIND(semaphore, struct semaphore, down, up);
+DEFINE_LOCK_KIND(mutex, struct mutex, mutex_lock, mutex_unlock)
+DEFINE_LOCK_KIND(rwsem_read, struct rw_semaphore, down_read, up_read)
+DEFINE_LOCK_KIND(rwsem_write, struct rw_semaphore, down_write, up_write)
+DEFINE_LOCK_KIND(semaphore, struct semaphore, down, up)
 
 #endif /* _KDEFER_FUZZ_PROGRAM_H */

@@ -3,7 +3,8 @@
  * Fails each generated program at each of its steps in turn: by a return, by a panic
  * and by a fault.  The return is the oracle for the other two.  Those must leave the
  * same trace, except that they may skip a __free() if kdefer reports that.  And kdefer
- * must refuse the recovery if, and only if, the return left a newer lock held there.
+ * must refuse the recovery if, and only if, the return left a newer lock held there, or
+ * a plain call has dropped a lock that was held as the recovery was armed.
  *
  * The machinery of <kunit/kdefer.h> tells both things without an oops.
  */
@@ -30,6 +31,7 @@ struct run {
 	enum ending ending;
 	int steps_left;
 	bool met_recovery, left_lock;
+	u32 dropped_bare;
 	int length;
 	struct event trace[MAX_EVENTS];
 	char report[__KPANIC_REPORT_SIZE];
@@ -89,12 +91,18 @@ void note_free(void *object)
 	note(-1 - (long)object);
 }
 
+void note_bare_drop(const struct lock *lock)
+{
+	now->dropped_bare |= BIT(lock - locks);
+}
+
 void note_recovery(u32 held_when_armed)
 {
 	note(0);
 	if (failed && !now->met_recovery) {
 		now->met_recovery = true;
-		now->left_lock = held_locks() & ~held_when_armed;
+		now->left_lock = (held_locks() & ~held_when_armed) ||
+				 (held_when_armed & ~held_locks() & now->dropped_bare);
 	}
 }
 
@@ -151,7 +159,8 @@ static int skipped_frees(void)
 static const char *difference(void)
 {
 	bool leaky = strstr(panicked.report, "leaked __free");
-	bool refused = strstr(panicked.report, "locks held");
+	bool refused = strstr(panicked.report, "locks held") ||
+		       strstr(panicked.report, "has not taken back");
 	int skipped = skipped_frees();
 
 	runs++;
