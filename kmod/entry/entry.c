@@ -291,6 +291,8 @@ void kdefer_entry_fail(struct kdefer_facts *facts, struct kdefer_record *entry,
 		__acquire(RCU);
 		rcu_read_unlock();
 	}
+	if (facts->is_bug && kdefer_is_blown(client_of(entry)))
+		kdefer_lose_dirty_buffers(entry);
 	if (site->run_body)
 		site->run_body(kdefer_entry_of(entry), panic, true);
 	kdefer_entry_release(facts, entry);

@@ -30,6 +30,9 @@ bool kdefer_entry_must_stop(struct kdefer_record *entry, const struct kdefer_lin
 struct super_block *kdefer_mount_of(struct kdefer_record *entry);
 void kdefer_name_object(struct kdefer_object *object, struct kdefer_record *entry);
 
+/* This is in disk.c.  It does not sleep, and does nothing unless the call is about a mount. */
+void kdefer_lose_dirty_buffers(struct kdefer_record *entry);
+
 #define KDEFER_BLOWN_TEXT "the module's fuse has blown"
 
 /* Whether the code at @ip belongs to a module whose fuse has blown. */

@@ -42,6 +42,23 @@
 #define KDEFER_UEVENT_KOBJECT struct kobject
 #endif
 
+/* Before they had an option of their own, buffer heads came with the block layer. */
+#define KDEFER_HAS_BUFFER_HEADS (IS_ENABLED(CONFIG_BUFFER_HEAD) || \
+	(IS_ENABLED(CONFIG_BLOCK) && LINUX_VERSION_CODE < KERNEL_VERSION(6, 6, 0)))
+
+/* This lock keeps the buffers of a mapping's folios from being freed. */
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 8, 0)
+#define kdefer_buffers_lock(mapping) (&(mapping)->i_private_lock)
+#else
+#define kdefer_buffers_lock(mapping) (&(mapping)->private_lock)
+#endif
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 10, 0)
+#define kdefer_disk_mapping(bdev) ((bdev)->bd_mapping)
+#else
+#define kdefer_disk_mapping(bdev) ((bdev)->bd_inode->i_mapping)
+#endif
+
 /* Later releases of Linux 6.1 have gained this result. */
 #define KDEFER_WAKE_UP_RESULT typeof(__wake_up(NULL, 0, 0, NULL))
 

@@ -54,9 +54,10 @@ def handful(arch: Arch, name: str) -> Tally:
                 for bug in sample(hits, kind, count, seed=1)]
         if subject is EXFAT:
             tally += spoiled_volumes(run)
+            # These leave half an update in a buffer that is dirty already.
             bugs += [bug for bug in all_in(
                 hits, Kind.STORE, ["__exfat_write_inode"], 1)
-                if bug.background][-1:]
+                if bug.background][-5:]
             bugs += all_in(hits, Kind.STORE, ["exfat_rename_file"], 1)[-1:]
         outcomes = dict(map(trials.attempt, bugs))
     told = {bug: f"{bug}: {outcome.verdict.value}: {outcome.cause}; see "
