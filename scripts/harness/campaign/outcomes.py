@@ -34,7 +34,8 @@ COMPLAINT = re.compile(
 # the module's, the kernel says so at rmmod, and then leaks the cache too. Any
 # other finding of __slab_err() has a line of its own, which is a COMPLAINT.
 CACHE_LEAK = re.compile(
-    r": Objects remaining .*on __kmem_cache_shutdown|WARNING: .* __slab_err\+"
+    r": Objects remaining .*on __kmem_cache_shutdown"
+    r"|WARNING: .* (__slab_err|__kmem_cache_shutdown)\+"
     r"|kmem_cache_destroy \S+ Slab cache still has objects")
 LEAKS_CACHE = "rmmod warns that a slab cache leaks"
 
