@@ -199,11 +199,19 @@ static void release_before(struct kdefer_facts *facts, struct kdefer_record *rec
 	}
 }
 
+static bool cuts_power(const struct kdefer_facts *facts, struct kdefer_record *entry)
+{
+	return facts->is_bug && kdefer_is_blown(client_of(entry));
+}
+
 void kdefer_entry_approach(struct kdefer_facts *facts, struct kdefer_record *rec)
 {
 	count_towards_fuse(facts, rec);
 	if (rec != facts->recovery)
 		release_before(facts, rec);
+	else
+		facts->spoils_write = cuts_power(facts, rec) &&
+				      kdefer_may_write_half_update(facts->ctx, rec);
 }
 
 /* Unmounting would find the reference and BUG(), so the superblock must never be shut down. */
@@ -291,7 +299,7 @@ void kdefer_entry_fail(struct kdefer_facts *facts, struct kdefer_record *entry,
 		__acquire(RCU);
 		rcu_read_unlock();
 	}
-	if (facts->is_bug && kdefer_is_blown(client_of(entry)))
+	if (cuts_power(facts, entry))
 		kdefer_lose_dirty_buffers(entry);
 	if (site->run_body)
 		site->run_body(kdefer_entry_of(entry), panic, true);

@@ -30,7 +30,8 @@ bool kdefer_entry_must_stop(struct kdefer_record *entry, const struct kdefer_lin
 struct super_block *kdefer_mount_of(struct kdefer_record *entry);
 void kdefer_name_object(struct kdefer_object *object, struct kdefer_record *entry);
 
-/* This is in disk.c.  It does not sleep, and does nothing unless the call is about a mount. */
+/* These are in disk.c.  They do not sleep, and do nothing unless the call is about a mount. */
+bool kdefer_may_write_half_update(struct kdefer_context *ctx, struct kdefer_record *entry);
 void kdefer_lose_dirty_buffers(struct kdefer_record *entry);
 
 #define KDEFER_BLOWN_TEXT "the module's fuse has blown"

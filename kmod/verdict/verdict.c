@@ -372,6 +372,8 @@ static noinline bool may_fail_entry(struct kdefer_facts *facts, struct kdefer_re
 {
 	const char *words = facts->is_bug || facts->is_accident ? kdefer_role_objection(rec) : NULL;
 
+	if (!words && facts->spoils_write)
+		words = "a buffer that the call may have half changed is on its way to the disk";
 	return words ? REFUSE(KDEFER_ROLE_FORBIDS, .words = words) :
 		       may_recover(facts, KDEFER_TO_FAIL_ENTRY, rec);
 }

@@ -72,6 +72,7 @@ struct kdefer_facts {
 		bool skips_free;	/* A __free() lies between its start and @recovery. */
 		bool may_release;	/* @recovery is an entry that may release locks, ... */
 		bool may_pin;		/* ... or keep a filesystem from being shut down. */
+		bool spoils_write;	/* A buffer that it may have changed is being written. */
 		bool awaited_io;
 		bool scanned;
 		u8 released;		/* how many locks an entry has released */

@@ -8,7 +8,7 @@ from functools import partial
 from ..base.arch import Arch
 from ..base.jobs import Job
 from ..base.tally import Tally
-from .bugs import Kind, all_in, sample
+from .bugs import Bug, Kind, all_in, sample
 from .building import Form
 from .calls import pattern
 from .damage import of_exfat
@@ -52,12 +52,15 @@ def handful(arch: Arch, name: str) -> Tally:
         hits = trials.guest.hits_in(run)
         bugs = [bug for kind, count in COUNTS.items()
                 for bug in sample(hits, kind, count, seed=1)]
+        may_be_refused: list[Bug] = []
         if subject is EXFAT:
             tally += spoiled_volumes(run)
             # These leave half an update in a buffer that is dirty already.
-            bugs += [bug for bug in all_in(
-                hits, Kind.STORE, ["__exfat_write_inode"], 1)
-                if bug.background][-5:]
+            # In the background it may be on its way to the disk, and then
+            # kdefer must refuse.
+            writes = all_in(hits, Kind.STORE, ["__exfat_write_inode"], 1)[-10:]
+            may_be_refused = [bug for bug in writes if bug.background]
+            bugs += writes
             bugs += all_in(hits, Kind.STORE, ["exfat_rename_file"], 1)[-1:]
         outcomes = dict(map(trials.attempt, bugs))
     told = {bug: f"{bug}: {outcome.verdict.value}: {outcome.cause}; see "
@@ -67,7 +70,7 @@ def handful(arch: Arch, name: str) -> Tally:
         tally.check(outcome.verdict is not Verdict.WORSE, told[bug])
     loose = [told[bug] for bug, outcome in outcomes.items()
              if outcome.verdict not in CONTAINED
-             and outcome.cause != NOT_FOLLOWED]
+             and outcome.cause != NOT_FOLLOWED and bug not in may_be_refused]
     tally.check(len(loose) <= 1, "\n".join(["not contained:", *loose]))
     return tally
 
