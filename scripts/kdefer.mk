@@ -13,12 +13,10 @@ kdefer-refusal := $(shell $(CC) -E -D__ASSEMBLY__ $(KBUILD_CPPFLAGS) $(LINUXINCL
 	sed -n '/"kdefer .*"/ { s/.*"\(kdefer .*\)".*/\1/p; q; }')
 $(if $(kdefer-refusal),$(error $(kdefer-refusal)))
 
-# See impl/compiler.h.  clang defines __clang__, so only gcc leaves that word as it is.
+# In a function that recovers, gcc would hoist the target of a paravirt call out of a
+# loop and into a register, where the kernel cannot patch it.
 ifeq ($(CONFIG_X86_64)$(CONFIG_PARAVIRT),yy)
-kdefer-compiler := $(shell echo __clang__-__GNUC__ | $(CC) -E -P -x c -)
-ifneq ($(filter $(addprefix __clang__-,8 9 10 11),$(kdefer-compiler)),)
-subdir-ccflags-y += -fno-move-loop-invariants -D__KDEFER_NO_LOOP_HOISTING
-endif
+subdir-ccflags-y += $(call cc-option,-fno-move-loop-invariants)
 endif
 
 # Two kernels can have the same release, and yet another configuration or architecture.

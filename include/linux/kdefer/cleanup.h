@@ -13,6 +13,13 @@
 #include <linux/cleanup.h>
 #include <linux/kdefer.h>
 
+/* sparse runs no destructor, so it is shown only the types of a guard, and not its locking. */
+#ifdef __CHECKER__
+#define __kdefer_guard_of(name, ...) (void)sizeof((class_##name##_constructor)(__VA_ARGS__))
+#else
+#define __kdefer_guard_of(name, ...) guard(name)(__VA_ARGS__)
+#endif
+
 /**
  * DEFINE_KDEFER_CLASS() - let a class that is no lock be used as a guard
  * @name: a class from DEFINE_CLASS()
@@ -36,7 +43,7 @@
  * Context: Any that suits the lock.
  */
 #define kdefer_guard(name, ...)							\
-	guard(name)(__VA_ARGS__);						\
+	__kdefer_guard_of(name, __VA_ARGS__);					\
 	BUILD_BUG_ON_MSG(__kdefer_is_conditional(class_##name),			\
 			 "kdefer_guard() of a conditional class; " \
 			 "use kdefer_class() and kdefer_acquired()")
