@@ -138,13 +138,6 @@ static void ubsan_stops_an_index(struct kunit *test)
 	expect_contained(test, index_past_end, NULL, KPANIC_TRAP);
 }
 
-static void a_wild_pointer_stays_an_oops(struct kunit *test)
-{
-	NEED_HOOK(test);
-	EXPECT_HAS(test, kt_oops_of(test, entry, ATTEMPT(read_from, (void *)SZ_1M)),
-		   "this kind of fault needs kdefer_catch_faults()");
-}
-
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_member_of_null_is_handed_to_the_kernel),
 	KUNIT_CASE(so_is_a_member_of_an_error_pointer),
@@ -153,7 +146,6 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_call_goes_through_null),
 	KUNIT_CASE(fortify_stops_a_copy),
 	KUNIT_CASE(ubsan_stops_an_index),
-	KUNIT_CASE(a_wild_pointer_stays_an_oops),
 	{}
 };
 

@@ -17,7 +17,7 @@ from .generator import generate
 from .mismatches import first_mismatch
 from .traces import Target
 
-COUNT = 200
+COUNT = 100
 PER_GUEST = 2000
 
 

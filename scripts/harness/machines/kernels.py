@@ -21,6 +21,8 @@ LLVM_PACKAGES = tuple(f"{p}-{LLVM_VERSION}" for p in ("clang", "lld", "llvm"))
 BUILD_PACKAGES = ("make", "gcc", "libc6-dev", "flex", "bison", "bc",
                   "libelf-dev", "perl", "xz-utils")
 STOCK_SERIES = ("6.1", "6.12")
+# Debug information changes no code, and takes a good part of a build's time.
+QUICKLY = ("CONFIG_DEBUG_INFO=",)
 # Debian configures its kernels for gcc. On 6.1 that only selects some flags
 # which clang lacks, so overriding those lets clang build a module.
 CLANG_ON_STOCK = (f"CC=clang-{LLVM_VERSION}", "CONFIG_CC_IS_CLANG=y",
@@ -104,7 +106,7 @@ def stock(series: str, arch: Arch) -> Kernel:
             makefile.write_text(makefile.read_text().replace(
                 "/usr/src/", f"{entry}/usr/src/"))
     return Kernel(name, arch, next(entry.glob("usr/src/*-cloud-*")),
-                  next(entry.glob("boot/vmlinuz-*")))
+                  next(entry.glob("boot/vmlinuz-*")), overrides=QUICKLY)
 
 
 def stock_for(arch: Arch, llvm: bool) -> Kernel:
@@ -114,7 +116,7 @@ def stock_for(arch: Arch, llvm: bool) -> Kernel:
     need(*LLVM_PACKAGES)
     kernel = stock("6.1", arch)
     return replace(kernel, name=f"{kernel.name}-clang", llvm=True,
-                   overrides=CLANG_ON_STOCK)
+                   overrides=(*QUICKLY, *CLANG_ON_STOCK))
 
 
 def source(series: str) -> Path:

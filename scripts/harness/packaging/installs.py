@@ -75,6 +75,8 @@ def staged(box: Chroot, kernel: str) -> None:
     find = "find * -type f ! -name '*.h' ! -path '*/harden/*'"
     box.prints(f"cd '/a b'; {find} | sort", "\n".join([
         f"lib/modules/{kernel}/updates/kdefer.ko",
+        "usr/lib/udev/rules.d/60-kdefer.rules",
+        "usr/sbin/kdefer-restart",
         "usr/src/kdefer/scripts/drgn/kdefer_dump.py",
         "usr/src/kdefer/scripts/harden.mk",
         "usr/src/kdefer/scripts/kdefer-harden",
@@ -83,7 +85,7 @@ def staged(box: Chroot, kernel: str) -> None:
         f"usr/src/kdefer/symvers/{kernel}/Module.symvers"]))
     box.run(f"diff -r kdefer/include '/a b{HOME}/include'; test ! -e {HOME}")
     box.run(f"diff -r kdefer/scripts/harden '/a b{HOME}/scripts/harden'; "
-            f"'/a b{HOME}/scripts/kdefer-harden' --help")
+            "'/a b/usr/bin/kdefer-harden' --help")
     box.run(f"{make} uninstall")
     box.prints("find '/a b' -type f -o -name 'kdefer*'", "")
     box.refuses(f"{make} uninstall", "has put nothing in")

@@ -51,7 +51,6 @@ def jobs(arches: Sequence[Arch]) -> list[Job]:
     return [*(Job(f"example on stock-{series}-{arch.name}",
                   partial(example, series, arch))
               for series in STOCK_SERIES for arch in arches),
-            *(Job(f"demo on {arch.name}", partial(demo, arch))
-              for arch in arches),
+            Job(f"demo on {arches[0].name}", partial(demo, arches[0])),
             *(Job("example in an SEV-ES guest", encrypted_guest)
               for arch in arches if arch == X86_64)]

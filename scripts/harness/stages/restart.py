@@ -19,10 +19,6 @@ from ..machines.kernels import stock
 from ..machines.own_module import of_kernel
 
 
-def driver(arch: Arch) -> Tally:
-    return judge(factorial_guest("restart", stock("6.1", arch), "restart.sh"))
-
-
 def driver_and_filesystem(arch: Arch) -> Tally:
     kernel = stock(EXFAT.series(), arch)
     guest = factorial_guest("restart", kernel, "restart.sh",
@@ -36,7 +32,9 @@ def driver_and_filesystem(arch: Arch) -> Tally:
 
 
 def jobs(arches: Sequence[Arch]) -> list[Job]:
-    """The campaign's stage builds exfat for the last architecture anyway."""
-    return [Job(f"restart on {arch.name}", partial(
-        driver_and_filesystem if arch == arches[-1] else driver, arch))
-        for arch in arches]
+    """The demo restarts a driver on the first architecture.
+
+    The campaign's stage builds exfat for the last one anyway.
+    """
+    return [Job(f"restart on {arches[-1].name}",
+                partial(driver_and_filesystem, arches[-1]))]

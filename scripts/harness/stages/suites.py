@@ -46,6 +46,9 @@ def guest_for(suite: str) -> tuple[str, Callable[[Guest], Guest]]:
     source = FILES[suite].read_text()
     if suite == "interrupt":
         return suite, interruptible
+    # Neither of these needs lockdep, so they can share a guest.
+    if suite in ("frameless", "oops"):
+        return "oops", tolerant
     # An oops turns lockdep off and taints the kernel, which would weaken any
     # suite that ran after it.
     if "kt_oops_" in source or suite == PINS:
