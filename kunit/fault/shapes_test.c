@@ -107,9 +107,8 @@ static void a_member_lies_far_from_null(struct kunit *test)
 
 static void a_call_goes_through_null(struct kunit *test)
 {
-	if (KT_CFI)
-		kunit_skip(test, "the fault is in the check of the call's type");
-	expect_contained(test, call_to, NULL, KPANIC_NULL_DEREF);
+	/* kCFI faults first, as it reads the function's type from just below address 0. */
+	expect_contained(test, call_to, NULL, KT_CFI ? KPANIC_BAD_ADDRESS : KPANIC_NULL_DEREF);
 }
 
 static noinline int overflow(void *from)
