@@ -184,11 +184,9 @@ static ssize_t faults_store(struct kobject *kobj, struct kobj_attribute *attribu
 /* A module that is reloaded with only some of its arguments could do harm, so none are cut off. */
 static ssize_t arguments_show(struct kobject *kobj, struct kobj_attribute *attribute, char *text)
 {
-	const char *arguments = client_of(kobj)->arguments;
+	const struct kdefer_client *client = client_of(kobj);
 
-	if (!arguments || strlen(arguments) >= PAGE_SIZE - 1)
-		return arguments ? -EFBIG : -ENOMEM;
-	return sysfs_emit(text, "%s\n", arguments);
+	return client->has_arguments ? sysfs_emit(text, "%s\n", client->arguments) : -ENODATA;
 }
 
 static struct kobj_attribute bugs = __ATTR_RO(bugs);

@@ -188,12 +188,6 @@ static struct kdefer_policy policy_of(const struct module *mod)
 	return policy;
 }
 
-void kdefer_client_free(struct kdefer_client *client)
-{
-	kfree(client->arguments);
-	kvfree(client);
-}
-
 struct kdefer_client *kdefer_client_add(struct module *mod)
 {
 	struct kdefer_client *client;
@@ -206,15 +200,13 @@ struct kdefer_client *kdefer_client_add(struct module *mod)
 		return ERR_PTR(-ENOMEM);
 	client->mod = mod;
 	client->policy = policy_of(mod);
-	/* The loader is about to parse these, which cuts them to pieces. */
-	client->arguments = kstrdup(mod->args, GFP_KERNEL);
 
 	mutex_lock(&clients_lock);
 	list_add(&client->node, &clients);
 	err = rebuild_map(&clients);
 	if (err) {
 		list_del(&client->node);
-		kdefer_client_free(client);
+		kvfree(client);
 	}
 	mutex_unlock(&clients_lock);
 	return err ? ERR_PTR(err) : client;

@@ -37,7 +37,8 @@ struct kdefer_client {
 	struct list_head node;
 	struct module *mod;
 	struct kobject *folder;		/* in sysfs */
-	char *arguments;		/* as they were given to insmod */
+	char arguments[SZ_1K];		/* as they were given to insmod ... */
+	bool has_arguments;		/* ... unless they were too long, or went unseen */
 
 	/* Root may change this through sysfs, so each field is read with READ_ONCE(). */
 	struct kdefer_policy policy;
@@ -81,7 +82,6 @@ static inline const struct kdefer_bug *kdefer_bug_at(const struct kdefer_client 
 /* These sleep.  The first gives NULL for a module that is no client, or an ERR_PTR(). */
 struct kdefer_client *kdefer_client_add(struct module *mod);
 void kdefer_client_remove(struct kdefer_client *client);
-void kdefer_client_free(struct kdefer_client *client);
 
 /*
  * Returns the client that @addr belongs to, or NULL.  The caller holds

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The notifiers and the tracepoint through which kdefer hears of tasks and modules. */
 #include <linux/kdebug.h>
+#include <linux/kprobes.h>
 #include <linux/tracepoint.h>
 
 #include "kernel/clients.h"
@@ -43,13 +44,29 @@ static int on_module(struct notifier_block *block, unsigned long state, void *mo
 	if (client && state == MODULE_STATE_GOING) {
 		kdefer_client_remove(client);
 		watcher->client_has_gone(client);
-		kdefer_client_free(client);
+		kvfree(client);
 	}
 	return NOTIFY_OK;
 }
 
 /* This one comes before KUnit's notifier, which on some kernels runs a module's tests. */
 static struct notifier_block module_notifier = { .notifier_call = on_module, .priority = 1 };
+
+/*
+ * This probes parse_args(name, text, ...), for a module that is loading.  The kernel keeps no
+ * copy of the text, and sysfs shows neither all parameters nor what init has changed in them.
+ */
+static int on_arguments(struct kprobe *probe, struct pt_regs *call)
+{
+	struct kdefer_client *client = kdefer_running_client((void *)regs_get_kernel_argument(call, 0));
+	const char *text = (char *)regs_get_kernel_argument(call, 1);
+
+	if (client && client->mod->state == MODULE_STATE_COMING && !client->has_arguments)
+		client->has_arguments = strscpy(client->arguments, text, sizeof(client->arguments)) >= 0;
+	return 0;
+}
+
+static struct kprobe arguments_probe = { .symbol_name = "parse_args", .pre_handler = on_arguments };
 
 #ifdef CONFIG_TRACEPOINTS
 static struct tracepoint *exit_tracepoint;
@@ -96,6 +113,8 @@ int __init kdefer_watch_init(const struct kdefer_watcher *callbacks)
 	err = watch_exits();
 	if (err)
 		return err;
+	if (register_kprobe(&arguments_probe))
+		pr_notice("kdefer-restart will not work: it needs a kprobe on parse_args()\n");
 	register_die_notifier(&oops_notifier);
 	register_module_notifier(&module_notifier);
 	return 0;
@@ -105,5 +124,7 @@ void kdefer_watch_exit(void)
 {
 	unregister_module_notifier(&module_notifier);
 	unregister_die_notifier(&oops_notifier);
+	if (arguments_probe.addr)
+		unregister_kprobe(&arguments_probe);
 	unwatch_exits();
 }

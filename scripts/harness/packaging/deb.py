@@ -18,6 +18,8 @@ FOR_DKMS = ("dkms.conf", "scripts/packaging/dkms-hook.sh",
             "scripts/packaging/version.sh")
 FOR_USERS = ("scripts/drgn/kdefer_dump.py", "scripts/kdefer-harden",
              "scripts/kdefer-restart", "scripts/60-kdefer.rules",
+             "Documentation/man/kdefer-harden.1",
+             "Documentation/man/kdefer-restart.8",
              *(f"scripts/harden/{path.name}"
                for path in ROOT.glob("scripts/harden/*.*")))
 

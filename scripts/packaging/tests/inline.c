@@ -3,12 +3,9 @@
 #include <linux/kdefer.h>
 #include <linux/module.h>
 
-static DEFINE_MUTEX(lock);
-
 static void __exit inline_exit(void)
 {
-	mutex_lock(&lock);
-	kdefer_scoped(mutex_unlock, &lock);
+	kdefer_scoped(kfree, NULL);
 
 	pr_info("leaving with a call deferred\n");
 }
