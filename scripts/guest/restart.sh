@@ -53,7 +53,7 @@ provoke() {
 by_hand() {
 	provoke
 	check 'the report names the device' logged "failed: card_interrupt(), for the interrupt of \"$CARD\""
-	check 'the report names the lock' logged 'released: spinlock, taken by card_interrupt+'
+	check 'the report names the lock' logged 'released: spinlock, taken by card_interrupt'
 	check 'a bug sends an event' eventually has_event ACTION=change SUBSYSTEM=kdefer MODULE=factorial \
 		EVENT=bug KIND=null_deref FUNCTION=card_interrupt DEVICE=$CARD
 	check 'so does the fuse' eventually has_event EVENT=blown BY=bug BLOWN=1 PINNED=0

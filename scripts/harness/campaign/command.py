@@ -8,6 +8,7 @@ COUNT     how many places of each module are sampled, and nothing else is tried
 SEED      chooses the places and their hits
 FUNCTION  globs of functions whose every place is tried, in place of a sample
 BUG       names of bugs to try again, such as 812-3, 640-b1 or 77-2-null
+RESTART   how many bugs of e1000 are tried under a ping and udev, and no more
 FUSE      "never" lets the modules go on after a bug, which does harm
 """
 
@@ -22,6 +23,7 @@ from ..base.host import CPUS, Failure, say
 from ..base.jobs import chosen, chosen_arches, number
 from .bugs import Bug, Kind, all_in, sample
 from .building import Form
+from .comeback import comes_back
 from .outcomes import CONTAINED, Outcome, Verdict
 from .runs import Machine, Trials
 from .subjects import SUBJECTS, WANTED_SHARE, Subject
@@ -136,6 +138,8 @@ def main() -> int:
     count, seed = number("COUNT", COUNT), number("SEED", 1)
     if not count:
         raise Failure("COUNT is at least 1")
+    if words("RESTART"):
+        return int(not comes_back(arch, number("RESTART", COUNT), seed))
     results = {}
     for name in chosen("MODULE", SUBJECTS):
         with Trials(arch, SUBJECTS[name], form) as trials:

@@ -17,8 +17,9 @@ from ..machines.kernels import STOCK_SERIES, stock
 
 DEMO_SHOWS = ("-> accepted", "-> No data available", "buffers=0 locked=0",
               "-> Bad address", "a bug was survived", "running: free_buffer",
-              "-> Value too large", "-> 0", "released: spinlock",
-              "factorial is restarted\n   cat /dev/factorial  ", "-> 120")
+              "-> Value too large", "-> 0")
+DRIVER_SHOWS = ("released: spinlock", "factorial is restarted\n"
+                f"   {'cat /dev/factorial':34} -> 120")
 
 
 def example(series: str, arch: Arch) -> Tally:
@@ -42,7 +43,8 @@ def encrypted_guest() -> Tally:
 
 def demo(arch: Arch) -> Tally:
     tally, text = Tally(), run_demo(stock("6.12", arch))
-    missing = [part for part in DEMO_SHOWS if part not in text]
+    missing = [part for part in (*DEMO_SHOWS, *DRIVER_SHOWS)
+               if part not in text]
     tally.check(not missing, f"the demo lacks {missing}:\n{text}")
     return tally
 
