@@ -19,10 +19,22 @@ raise_far_card() {
 	step nsenter -t "$far_side" -n ifconfig eth1 10.0.0.2 up
 }
 
-# The cards take half a second to agree on a link, and ping tries again each second.
+# The driver notices the link after two seconds, by when ARP would have all but given up.
+await_link() {
+	local carrier
+
+	for _ in 1 2 3 4 5 6 7; do
+		sleep 0.5
+		read -r carrier </sys/class/net/eth0/carrier
+		[ "$carrier" != 1 ] || return 0
+	done
+	return 1
+}
+
 talk() {
 	step ifconfig eth0 10.0.0.1 up &&
-		step ping -c 1 -W 4 10.0.0.2 &&
+		step await_link &&
+		step ping -c 1 -W 3 10.0.0.2 &&
 		step ping -A -c 3 -s 1200 -W 1 10.0.0.2
 }
 
