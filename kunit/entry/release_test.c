@@ -3,6 +3,7 @@
 #include <linux/delay.h>
 #include <linux/highmem.h>
 #include <linux/kdefer/checks.h>
+#include <linux/kdefer/cleanup.h>
 #include <linux/kdefer/entry.h>
 #include <linux/mm.h>
 #include <linux/semaphore.h>
@@ -297,7 +298,7 @@ static void part_of_a_larger_lock_is_never_released(struct kunit *test)
 /* For all that kdefer knows, each of these older calls frees the object or ends its life. */
 BUGGY_WORK(then_defer, kdefer_scoped(note, 'f'); mutex_lock(&object->mutex))
 BUGGY_WORK(then_destroy, CLASS(letter, instance)('f'); mutex_lock(&object->mutex))
-BUGGY_WORK(then_end_srcu, guard(srcu)(&srcu); mutex_lock(&object->mutex))
+BUGGY_WORK(then_end_srcu, kdefer_guard(srcu, &srcu); mutex_lock(&object->mutex))
 BUGGY_WORK(then_end_outer_lock, guard(mutex)(&static_mutex); mutex_lock(&object->mutex))
 
 static int (*const works_under_a_call[])(struct object *) = {

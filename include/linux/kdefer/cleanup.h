@@ -13,11 +13,14 @@
 #include <linux/cleanup.h>
 #include <linux/kdefer.h>
 
-/* sparse runs no destructor, so it is shown only the types of a guard, and not its locking. */
+/* sparse runs no destructor, so it is shown only the types of an instance, and not its locking. */
 #ifdef __CHECKER__
 #define __kdefer_guard_of(name, ...) (void)sizeof((class_##name##_constructor)(__VA_ARGS__))
+#define __kdefer_instance_of(name, var, ...) \
+	class_##name##_t var = *(typeof((class_##name##_constructor)(__VA_ARGS__)) *)8UL
 #else
 #define __kdefer_guard_of(name, ...) guard(name)(__VA_ARGS__)
+#define __kdefer_instance_of(name, var, ...) CLASS(name, var)(__VA_ARGS__)
 #endif
 
 /**
@@ -70,7 +73,7 @@
  *
  * Context: Any that suits the class.
  */
-#define kdefer_class(name, var, ...) CLASS(name, var)(__VA_ARGS__)
+#define kdefer_class(name, var, ...) __kdefer_instance_of(name, var, __VA_ARGS__)
 
 /**
  * kdefer_acquired() - whether a conditional guard took its lock

@@ -93,7 +93,10 @@ bool __kdefer_entry_passed_on(struct kdefer_entry_record *rec, const void *objec
 #ifdef __CHECKER__ /* sparse cannot classify types, so for it no signature is known. */
 #define __kdefer_declare_signature(name, ...) enum { __kdefer_signature = __KDEFER_IS_UNKNOWN }
 #define __kdefer_as_pointer(value) NULL
+#define __kdefer_if_same(name, fn) fn
 #else
+/* This is @fn, unless that has the wrong type, which must not be reported a second time. */
+#define __kdefer_if_same(name, fn) __builtin_choose_expr(__same_type(name, fn), fn, (typeof(name) *)8)
 #define __kdefer_declare_signature(name, ...)						\
 	typedef typeof(name) __kdefer_function_t;					\
 	typedef typeof(__kdefer_argument(__kdefer_first, __VA_ARGS__)) __kdefer_first_t; \
@@ -137,9 +140,6 @@ static __always_inline bool __kdefer_entry_admits(struct kdefer_entry_record *re
 	}
 	return likely(!atomic_read(&__kdefer_blown_fuses)) || !__kdefer_entry_turn_away(rec);
 }
-
-/* This is @fn, unless that has the wrong type, which must not be reported a second time. */
-#define __kdefer_if_same(name, fn) __builtin_choose_expr(__same_type(name, fn), fn, (typeof(name) *)8)
 
 /* This returns from the entry if @fn returns, and goes on only if the entry is to fail. */
 #define __kdefer_entry_call(rec, name, fn, ...)						\
