@@ -4,6 +4,7 @@
  * member that the table names.  Those here are for the other kinds of role, and for the
  * rows that depend on what a function calls.
  */
+#include <crypto/internal/hash.h>
 #include <linux/blk-mq.h>
 #include <linux/device-mapper.h>
 #include <linux/ethtool.h>
@@ -20,6 +21,7 @@
 #include <linux/pci.h>
 #include <linux/platform_device.h>
 #include <linux/proc_fs.h>
+#include <linux/serial_core.h>
 #include <linux/tty_driver.h>
 #include <linux/usb.h>
 #include <linux/xattr.h>
