@@ -52,9 +52,9 @@ struct form {
 
 /* sparse would object to each of these functions, since none has its locks in balance. */
 #ifdef __CHECKER__
-#define UNBALANCED(call) ((void)sizeof(({ call; 0; })), 0)
+#define UNBALANCED(...) ((void)sizeof(({ __VA_ARGS__; 0; })), 0)
 #else
-#define UNBALANCED(call) ({ call; })
+#define UNBALANCED(...) ({ __VA_ARGS__; })
 #endif
 
 /* Each form is named @name, and @taking gives 0 if it has taken the lock. */
