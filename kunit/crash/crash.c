@@ -41,11 +41,14 @@ static void panic_in_interrupt(void)
 	preempt_enable();
 }
 
-/* Leak several objects: a stale pointer on a stack could hide the last one from kmemleak. */
+/*
+ * A stale pointer could hide any one object from kmemleak, so this leaks many.  They are
+ * zeroed, or the allocator's old links in one could lead to all the others.
+ */
 static noinline void leak(void)
 {
-	for (int i = 0; i < 10; i++)
-		barrier_data(kmalloc(64, GFP_KERNEL));
+	for (int i = 0; i < 100; i++)
+		barrier_data(kzalloc(64, GFP_KERNEL));
 }
 
 /* This task never uses kdefer, but its frames overwrite kdefer's state with plausible pointers. */
