@@ -129,9 +129,9 @@ struct device *kdefer_device_of(struct kdefer_record *entry)
 /* On some kernels remove() has the signature of probe().  The driver core tells them apart. */
 static enum kdefer_role device_role(const struct kdefer_entry_site *site, struct device *dev)
 {
-	unsigned long owner = kdefer_peek(64, kdefer_mutex_owner(&dev->mutex)) & ~7UL;
+	const struct kdefer_line lock = { .object = &dev->mutex, .kind = KDEFER_MUTEX };
 
-	if (owner == (unsigned long)current && in_task()) {
+	if (kdefer_may_be_held(&lock) && in_task()) {
 		if (dev->links.status == DL_DEV_PROBING)
 			return KDEFER_ROLE_PROBE;
 		if (dev->links.status == DL_DEV_UNBINDING)
