@@ -11,7 +11,7 @@ static void task_oopses(struct pt_regs *regs)
 {
 	kdefer_hook_explain_oops(regs);
 	kdefer_abandon_task();
-	if (atomic_read(&__kdefer_blown_fuses))
+	if (atomic_read(&kdefer_blown_fuses))
 		kdefer_announce();
 }
 

@@ -7,6 +7,8 @@
  * struct kdefer_walk			one frame of a stack; @ip is in its code
  * kdefer_arch_walk_from()		starts at the frame that saved some registers
  * kdefer_arch_walk_from_caller()	starts at the caller of this function
+ * kdefer_arch_walk_to()		moves on to the caller that the frame record at @link names
+ * kdefer_arch_strip()			the address in a frame record's return address
  * kdefer_arch_walk_position()		the position of that frame
  * kdefer_arch_walk_tracer_key()	what tracers know that frame's latest call by
  * kdefer_arch_walk_interrupted()	whether @ip is no return address
@@ -17,10 +19,9 @@
  * kdefer_arch_rewind_calls()		gives back the shadow call stack below some registers
  * kdefer_arch_hide_frames()		keeps the frames below some registers out of backtraces
  * kdefer_arch_frame_end()		where the locals end of the client that saved some registers
- * kdefer_arch_irqs_off()		not 0 if some saved flags have interrupts off
- * kdefer_arch_user_access_open()	not 0 if user_access_begin() is in force, given those flags
- * kdefer_arch_simd_shows()		not 0 if the FPU or NEON is in use; balance.h explains
- *					"quick"
+ * kdefer_arch_cpu_is_usual()		true only if, with this preempt count, interrupts are on
+ *					and neither user access nor the FPU or NEON is in use
+ * kdefer_arch_user_access_open()	whether user_access_begin() is in force
  * kdefer_arch_user_access_end()	ends that, where objtool would object to user_access_end()
  * kdefer_arch_unmask_after_oops()	lets interrupts in again, for a task that is exiting
  * __kdefer_direct			is for a function that no indirect call reaches

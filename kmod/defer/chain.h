@@ -53,19 +53,34 @@ enum kdefer_note {
 	KDEFER_SENT_BIO		= 0x8000, /* A bio has been submitted or ended since then. */
 };
 
-static __always_inline unsigned int kdefer_notes_in(unsigned long word)
-{
-	return ~word >> KDEFER_NOTES_SHIFT;
-}
-
 static __always_inline unsigned int kdefer_notes(const struct kdefer_record *rec)
 {
-	return kdefer_notes_in(rec->site);
+	return ~rec->site >> KDEFER_NOTES_SHIFT;
+}
+
+/* This gives the notes as they are stored, inverted.  kdefer_can_peek_at() must hold for @rec. */
+static __always_inline u32 kdefer_peek_inverted_notes(const struct kdefer_record *rec)
+{
+	return kdefer_peek_at(16, rec, offsetof(struct kdefer_record, site) +
+			      (IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? 0 : KDEFER_NOTES_SHIFT / 8));
+}
+
+static __always_inline unsigned long kdefer_with_notes(unsigned long word, unsigned long notes)
+{
+	return word & ~(notes << KDEFER_NOTES_SHIFT);
 }
 
 static __always_inline void kdefer_add_notes(struct kdefer_record *rec, unsigned long notes)
 {
-	rec->site &= ~(notes << KDEFER_NOTES_SHIFT);
+	rec->site = kdefer_with_notes(rec->site, notes);
+}
+
+/* Marks @rec as idle, and as the record whose call is running, with one store. */
+static __always_inline void kdefer_begin_call(struct kdefer_record *rec)
+{
+	barrier();
+	rec->site = kdefer_with_notes(rec->site | __KDEFER_IDLE, KDEFER_CALLING);
+	barrier();
 }
 
 /* Adds @note to every record of @ctx.  A record that has it already is older than none without. */
@@ -73,16 +88,31 @@ void kdefer_note_on_all(struct kdefer_context *ctx, enum kdefer_note note);
 
 static __always_inline const struct kdefer_site *kdefer_untag(unsigned long word)
 {
-	return (const struct kdefer_site *)((word | ~0UL << KDEFER_NOTES_SHIFT) & ~__KDEFER_TAGS);
+	return (const struct kdefer_site *)(sign_extend64(word, KDEFER_NOTES_SHIFT - 1) &
+					    ~__KDEFER_TAGS);
+}
+
+/* Returns what would be the site of @rec if that is a record.  The result may be anything. */
+static __always_inline const struct kdefer_site *kdefer_peek_site(const struct kdefer_record *rec)
+{
+	if (!kdefer_can_peek_at(rec))
+		return NULL;
+	return kdefer_untag(kdefer_peek_at(64, rec, offsetof(struct kdefer_record, site)));
+}
+
+static __always_inline bool kdefer_has_magic(const struct kdefer_site *site)
+{
+	u32 magic = kdefer_peek_at(32, site, offsetof(struct kdefer_site, magic));
+
+	return magic == __KDEFER_SITE_MAGIC;
 }
 
 /* Returns the site of a record, or NULL if @rec is not a record. */
 static __always_inline const struct kdefer_site *kdefer_site_of(const struct kdefer_record *rec)
 {
-	unsigned long word = kdefer_peek(64, &rec->site);
-	const struct kdefer_site *site = kdefer_untag(word);
+	const struct kdefer_site *site = kdefer_peek_site(rec);
 
-	return likely(word && kdefer_peek(32, &site->magic) == __KDEFER_SITE_MAGIC) ? site : NULL;
+	return likely(kdefer_can_peek_at(site) && kdefer_has_magic(site)) ? site : NULL;
 }
 
 static __always_inline const struct kdefer_site *kdefer_site_or_die(const struct kdefer_record *rec)
@@ -101,11 +131,11 @@ static __always_inline const struct kdefer_site *kdefer_site_or_die(const struct
 static __always_inline const struct kdefer_site *
 kdefer_site_to_call(const struct kdefer_record *rec, struct kdefer_span *recent)
 {
-	const struct kdefer_site *site = kdefer_untag(kdefer_peek(64, &rec->site));
+	const struct kdefer_site *site = kdefer_peek_site(rec);
 
 	if (unlikely(!kdefer_is_in_client((unsigned long)site, recent) &&
 		     !within_module((unsigned long)site, THIS_MODULE)) ||
-	    unlikely(kdefer_peek(32, &site->magic) != __KDEFER_SITE_MAGIC))
+	    unlikely(!kdefer_has_magic(site)))
 		kdefer_die_of_damage();
 	return site;
 }

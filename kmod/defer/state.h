@@ -17,14 +17,36 @@
 /* A line of a ledger is one taking, or one dropping, of a lock or the like. */
 struct kdefer_line {
 	const void *object;
-	unsigned long kind : 6;		/* an enum kdefer_kind */
-	unsigned long dropped : 1;
-	unsigned long claimed : 1;	/* Some pending call is expected to drop it. */
-	unsigned long how : 6;		/* an enum kdefer_how */
-	unsigned long may_be_freed : 1;	/* A deferred call may have freed @object since. */
-	unsigned long due : 1;		/* The entry whose body is running will release it. */
-	long ip : 48;			/* Code lies so high that the sign restores the rest. */
+	union {
+		struct {
+			unsigned long kind : 6;		/* an enum kdefer_kind */
+			unsigned long dropped : 1;
+			unsigned long claimed : 1;	/* Some pending call is expected to drop it. */
+			unsigned long how : 6;		/* an enum kdefer_how */
+			unsigned long may_be_freed : 1;	/* A deferred call may have freed @object. */
+			unsigned long due : 1;		/* The entry in its body will release it. */
+			unsigned long ip : 48;		/* see kdefer_taken_at() */
+		};
+		unsigned long rest;	/* This lets a stand-in treat those as one word. */
+	};
 };
+
+/*
+ * Gives the bits that these fields have in @rest.  From a constant structure, gcc would work
+ * them out at run time, and in a frame.
+ */
+#define KDEFER_LINE_BITS(kind, dropped, how, ip)					\
+	(KDEFER_BIT_FIELD(kind, 0, 6) | KDEFER_BIT_FIELD(dropped, 6, 1) |		\
+	 KDEFER_BIT_FIELD(how, 8, 6) | KDEFER_BIT_FIELD(ip, 16, 48))
+#define KDEFER_BIT_FIELD(value, before, width)						\
+	(((unsigned long)(value) & (BIT(width) - 1))					\
+	 << (IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? BITS_PER_LONG - (before) - (width) : (before)))
+
+/* Returns where the line was written.  Code lies so high that the sign restores the top bits. */
+static inline void *kdefer_taken_at(const struct kdefer_line *line)
+{
+	return (void *)sign_extend64(line->ip, 47);
+}
 
 #define KDEFER_OWN_LINES 7
 

@@ -92,7 +92,7 @@ static bool leaves_lock_at(struct kdefer_facts *facts, struct kdefer_record *rec
 
 static struct kdefer_client *taker_of(const struct kdefer_line *line)
 {
-	return kdefer_running_client((void *)(long)line->ip);
+	return kdefer_running_client(kdefer_taken_at(line));
 }
 
 /* A library module whose code the bug has cut short is as damaged as the module that called it. */
@@ -388,10 +388,13 @@ void __kdefer_entry_failed(struct kdefer_entry_record *rec)
 {
 	const struct kdefer_entry_site *site = kdefer_entry_site(&rec->head);
 
-	kdefer_segment_trim();
-	kdefer_pop(rec->resume.ctx, &rec->head);
-	if (unlikely(atomic_read(&__kdefer_blown_fuses)))
-		kdefer_announce();
+	/* A call that was turned away has armed nothing. */
+	if (rec->resume.ctx) {
+		kdefer_segment_trim();
+		kdefer_pop(rec->resume.ctx, &rec->head);
+		if (unlikely(atomic_read(&kdefer_blown_fuses)))
+			kdefer_announce();
+	}
 	wait_if_thread(site);
 }
 EXPORT_SYMBOL_GPL(__kdefer_entry_failed);
@@ -411,7 +414,7 @@ static void dispose_of_request(struct kdefer_entry_record *rec, enum kdefer_role
 	}
 }
 
-bool __kdefer_entry_turn_away(struct kdefer_entry_record *rec)
+bool kdefer_entry_turn_away(struct kdefer_entry_record *rec)
 {
 	const struct kdefer_entry_site *site = kdefer_entry_site(&rec->head);
 	enum kdefer_role role;
@@ -428,7 +431,5 @@ bool __kdefer_entry_turn_away(struct kdefer_entry_record *rec)
 		site->run_body(rec, &blown_fuse, false);
 	else
 		dispose_of_request(rec, role);
-	wait_if_thread(site);
 	return true;
 }
-EXPORT_SYMBOL_GPL(__kdefer_entry_turn_away);

@@ -19,6 +19,9 @@ void kdefer_entry_fail(struct kdefer_facts *facts, struct kdefer_record *entry,
 /* A body that is running may have the rest of the locks released before it ends. */
 void kdefer_entry_release(struct kdefer_facts *facts, struct kdefer_record *entry);
 
+/* Returns true if the entry's function is not to be called.  Its body has run by then. */
+bool kdefer_entry_turn_away(struct kdefer_entry_record *rec);
+
 /* Whether the call under @entry must fail now that it has @lock, for which it @waited or not. */
 bool kdefer_entry_must_stop(struct kdefer_record *entry, const struct kdefer_line *lock,
 			    bool waited);
@@ -36,12 +39,15 @@ void kdefer_lose_dirty_buffers(struct kdefer_record *entry);
 
 #define KDEFER_BLOWN_TEXT "the module's fuse has blown"
 
+/* This counts the modules whose fuse has blown.  While it is 0, no entry asks about its own. */
+extern atomic_t kdefer_blown_fuses;
+
 /* Whether the code at @ip belongs to a module whose fuse has blown. */
 static __always_inline bool kdefer_is_stopped(unsigned long ip)
 {
 	const struct kdefer_client *client;
 
-	if (likely(!atomic_read(&__kdefer_blown_fuses)))
+	if (likely(!atomic_read(&kdefer_blown_fuses)))
 		return false;
 	client = kdefer_running_client((void *)ip);
 	return client && kdefer_is_blown(client);

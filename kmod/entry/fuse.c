@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The state of a module that has had a bug: its fuse, its suspect locks, and its pin. */
-#include <linux/export.h>
 #include <linux/irq_work.h>
 #include <linux/workqueue.h>
 
 #include "entry/entry.h"
 
-atomic_t __kdefer_blown_fuses __read_mostly;
-EXPORT_SYMBOL_GPL(__kdefer_blown_fuses);
+atomic_t kdefer_blown_fuses __read_mostly;
 
 static void (*on_change)(void) __ro_after_init;
 
@@ -51,12 +49,12 @@ void kdefer_fuse_blow(struct kdefer_client *client, bool by_root)
 	if (kdefer_is_blown(client))
 		return;
 	WRITE_ONCE(client->stopped_by_root, by_root);
-	atomic_inc(&__kdefer_blown_fuses);
+	atomic_inc(&kdefer_blown_fuses);
 	if (set_blown(client, true))
 		kdefer_log_urgently(pr_err("the fuse of %s has blown, so it takes no new request and writes to no disk\n",
 					   client->mod->name));
 	else
-		atomic_dec(&__kdefer_blown_fuses);
+		atomic_dec(&kdefer_blown_fuses);
 }
 
 void kdefer_fuse_mend(struct kdefer_client *client)
@@ -64,7 +62,7 @@ void kdefer_fuse_mend(struct kdefer_client *client)
 	atomic_long_set(&client->towards_fuse, 0);
 	atomic_set(&client->suspect_count, 0);
 	if (set_blown(client, false))
-		atomic_dec(&__kdefer_blown_fuses);
+		atomic_dec(&kdefer_blown_fuses);
 }
 
 void kdefer_fuse_count_panic(struct kdefer_client *client)

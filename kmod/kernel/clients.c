@@ -92,6 +92,26 @@ bool __kdefer_find_span(unsigned long addr, struct kdefer_span *found)
 	return in_client;
 }
 
+void kdefer_find_spans(unsigned long ip, struct kdefer_span *code, struct kdefer_span *constants)
+{
+	const struct kdefer_client *client;
+	const struct span *span;
+
+	rcu_read_lock_sched();
+	span = span_at(ip);
+	client = client_of(span, ip);
+	if (likely(client)) {
+		const __auto_type part = kdefer_module_part(client->mod, KDEFER_MODULE_CONSTANTS);
+
+		*code = (struct kdefer_span){ span->start, span->size };
+		*constants = (struct kdefer_span){ (unsigned long)part->base, part->size };
+	} else {
+		*code = (struct kdefer_span){};
+		*constants = (struct kdefer_span){};
+	}
+	rcu_read_unlock_sched();
+}
+
 static int compare_starts(const void *a, const void *b)
 {
 	return ((const struct span *)a)->start < ((const struct span *)b)->start ? -1 : 1;

@@ -102,6 +102,9 @@ struct kdefer_span {
 
 bool __kdefer_find_span(unsigned long addr, struct kdefer_span *span);
 
+/* Finds the span of @ip and the constants of its client at once.  If it has none, both are empty. */
+void kdefer_find_spans(unsigned long ip, struct kdefer_span *code, struct kdefer_span *constants);
+
 /* Whether @addr is in a client.  A loop keeps the span that was found last in @recent. */
 static __always_inline bool kdefer_is_in_client(unsigned long addr, struct kdefer_span *recent)
 {

@@ -123,12 +123,14 @@
 #define kdefer_module_part_is_init(part)	mod_mem_type_is_init(part)
 #define kdefer_module_text(mod)			((unsigned long)(mod)->mem[MOD_TEXT].base)
 #define kdefer_module_text_size(mod)		((mod)->mem[MOD_TEXT].size)
+#define KDEFER_MODULE_CONSTANTS			MOD_RODATA
 #else
 #define KDEFER_MODULE_PARTS			2
 #define kdefer_module_part(mod, part)		((part) ? &(mod)->init_layout : &(mod)->core_layout)
 #define kdefer_module_part_is_init(part)	(part)
 #define kdefer_module_text(mod)			((unsigned long)(mod)->core_layout.base)
 #define kdefer_module_text_size(mod)		((mod)->core_layout.text_size)
+#define KDEFER_MODULE_CONSTANTS			0
 #endif
 
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 11, 0)

@@ -4,6 +4,7 @@
 #define _KDEFER_NOFAULT_H
 
 #include <linux/kdefer.h>
+#include <linux/sizes.h>
 
 /* Gives what @ptr points to, or 0 if that cannot be read. */
 #define kdefer_peek(bits, ptr)							\
@@ -13,6 +14,31 @@
 										\
 	if (likely(__kdefer_kernel_address(__addr)))				\
 		__kdefer_arch_load_or_zero(bits, __value, __addr, 0);		\
+	__value;								\
+})
+
+/*
+ * This holds for nearly all pointers to kernel memory.  It is false for NULL, an ERR_PTR() and
+ * STACKLEAK's poison, and for the addresses near those.
+ */
+static __always_inline bool kdefer_is_plausible(const void *pointer)
+{
+	return (long)pointer < -(SZ_16M - SZ_4K);
+}
+
+/* Whether kdefer_peek_at() may be used on the first page from @pointer on. */
+static __always_inline bool kdefer_can_peek_at(const void *pointer)
+{
+	return likely(kdefer_is_plausible(pointer) &&
+		      __kdefer_kernel_address((unsigned long)pointer));
+}
+
+/* Gives what lies @offset bytes after @pointer, or 0.  This leaves testing to the caller. */
+#define kdefer_peek_at(bits, pointer, offset)					\
+({										\
+	unsigned long __value;							\
+										\
+	__kdefer_arch_load_or_zero(bits, __value, (unsigned long)(pointer), offset); \
 	__value;								\
 })
 

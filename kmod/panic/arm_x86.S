@@ -8,6 +8,11 @@
 	.text
 
 SYM_TYPED_FUNC_START(__kdefer_arm)
-	save_regs RECORD_REGS
+	save_regs RECORD_REGS, %rdi
 	jmp	kdefer_arm_finish
 SYM_FUNC_END(__kdefer_arm)
+
+SYM_TYPED_FUNC_START(__kdefer_enter)
+	save_regs RECORD_REGS, %rdx
+	jmp	kdefer_enter_finish
+SYM_FUNC_END(__kdefer_enter)

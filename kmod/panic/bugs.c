@@ -32,7 +32,7 @@ void kdefer_print_released(const struct kdefer_facts *facts, const char *level)
 	for (int i = 0; i < min_t(int, facts->released, KDEFER_RELEASES_NAMED); i++)
 		printk("%s" pr_fmt("  released: %s, taken by %pB\n"), level,
 		       kdefer_kind_words(facts->first_released[i].kind),
-		       (void *)(long)facts->first_released[i].ip);
+		       kdefer_taken_at(&facts->first_released[i]));
 	if (facts->released > KDEFER_RELEASES_NAMED)
 		printk("%s" pr_fmt("  released: %d more\n"), level,
 		       facts->released - KDEFER_RELEASES_NAMED);

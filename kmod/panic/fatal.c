@@ -79,7 +79,7 @@ static void print_held(struct kdefer_facts *facts)
 			     kdefer_lines_before(facts->recovery))
 		if (kdefer_is_left(facts, facts->recovery, i))
 			pr_emerg("  still held: %s, taken by %pB\n", kdefer_kind_words(line->kind),
-				 (void *)(long)line->ip);
+				 kdefer_taken_at(line));
 	if (facts->refusal.fields & KDEFER_FIELD(lockdep_depth))
 		debug_show_held_locks(current);
 }

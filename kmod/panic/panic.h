@@ -50,11 +50,12 @@ struct kdefer_unwind {
 	struct_group_attr(flags, __aligned(sizeof(long)),
 		bool recovered;
 		bool repanicked;
-		bool knows_recovery;	/* @facts.recovery is up to date. */
+		bool nears_entry;	/* @facts.recovery is an entry. */
 		bool moved;		/* It has had its one chance of a fresh segment. */
 		bool rewound;		/* see rewind_calls() in unwind.c */
 	);
 	struct kdefer_facts facts;
+	struct kdefer_span sites;	/* where the latest record's site was found */
 	long exit_code;
 	struct kdefer_landing again;	/* the top of the loop that makes its calls */
 };
@@ -127,7 +128,7 @@ kdefer_prepare(struct kdefer_unwind *u, const char *file, int line, unsigned lon
 	u->facts.culprit = ip;
 	u->facts.sp = (unsigned long)(u + 1);
 	kdefer_arch_walk_from_caller(&u->facts.reach.walk);
-	kdefer_reach_begin(&u->facts.reach);
+	u->facts.reach.checked_to = NULL;
 	return panic;
 }
 
@@ -152,8 +153,11 @@ void kdefer_task_exits(void);
 /* An idle task has no pid to be found by, so each is noted here when it panics. */
 DECLARE_PER_CPU(struct task_struct *, kdefer_idle_task);
 
-/* __kdefer_arm() saves the registers and jumps here, so it returns what this returns. */
+/* __kdefer_arm() and __kdefer_enter() save the registers, and then jump to these. */
 asmlinkage __kdefer_direct int kdefer_arm_finish(struct kdefer_record *rec);
+asmlinkage __kdefer_direct int kdefer_enter_finish(void *first, void *second,
+						   struct kdefer_entry_record *rec,
+						   const struct kdefer_entry_site *site);
 
 /* A search goes through a chain as a panic would, but makes no call and changes nothing. */
 struct kdefer_search {

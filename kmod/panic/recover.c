@@ -5,32 +5,76 @@
 #include "kernel/tracers.h"
 #include "panic/panic.h"
 
-static __always_inline int link_recovery(struct kdefer_record *rec, struct kdefer_context *ctx)
+/* @head is the newest record of @ctx. */
+static __always_inline int link_recovery(struct kdefer_record *rec, struct kdefer_context *ctx,
+					 struct kdefer_record *head)
 {
-	struct kdefer_resume *resume = kdefer_resume_of(rec);
-
-	kdefer_tracers_save(&resume->landing);
-	resume->ctx = ctx;
-	__kdefer_push(ctx, rec);
+	rec->next = head;
+	kdefer_resume_of(rec)->ctx = ctx;
+	__kdefer_set_head(ctx, rec);
 	return 0;
 }
 
-static noinline int arm_with_balance(struct kdefer_record *rec)
+/* What runs under a recovery mostly takes some lock, and its first is to be a usual case too. */
+static __always_inline int arm_with_balance(struct kdefer_record *rec, unsigned long site, u32 count,
+					    bool unusual)
 {
-	struct kdefer_context *ctx = __kdefer_context();
+	struct kdefer_resume *resume = kdefer_resume_of(rec);
+	struct kdefer_ledger *ledger;
+	struct kdefer_context *ctx;
+	struct kdefer_record *head;
 
-	kdefer_balance_save(&kdefer_resume_of(rec)->balance, ctx);
-	return link_recovery(rec, ctx);
+	kdefer_tracers_save(&resume->landing);
+	kdefer_balance_fill(&resume->balance, count, unusual);
+	ledger = kdefer_ledger_by_count(count, &ctx);
+	if (unusual && kdefer_arch_simd_needs_copy())
+		kdefer_balance_keep_simd(&resume->balance, ctx);
+	head = ctx->head;
+	rec->site = kdefer_with_notes(site, kdefer_ledger_open_quickly(ledger, head));
+	return link_recovery(rec, ctx, head);
+}
+
+/* This makes calls, and so has a frame, which the usual ways of arming are spared. */
+static noinline int arm_in_any_state(struct kdefer_record *rec)
+{
+	return arm_with_balance(rec, rec->site, preempt_count(), true);
 }
 
 asmlinkage __kdefer_direct int kdefer_arm_finish(struct kdefer_record *rec)
 {
-	if (unlikely(!kdefer_nothing_is_open()))
-		return arm_with_balance(rec);
+	struct kdefer_context *ctx = __kdefer_task(current)->context;
+
+	kdefer_tracers_save(&kdefer_resume_of(rec)->landing);
+	if (!kdefer_nothing_is_open())
+		return arm_in_any_state(rec);
 	kdefer_resume_of(rec)->balance.summary = 0;
-	return link_recovery(rec, __kdefer_task(current)->context);
+	return link_recovery(rec, ctx, ctx->head);
 }
 EXPORT_SYMBOL_GPL(__kdefer_arm);
+
+static noinline int enter_unusually(struct kdefer_entry_record *rec)
+{
+	if (likely(!atomic_read(&kdefer_blown_fuses)) || !kdefer_entry_turn_away(rec))
+		return arm_in_any_state(&rec->head);
+	rec->resume.ctx = NULL;
+	return 1;
+}
+
+/* The kernel mostly has something open as it calls an entry, so no test for that would pay. */
+asmlinkage __kdefer_direct int kdefer_enter_finish(void *first, void *second,
+						   struct kdefer_entry_record *rec,
+						   const struct kdefer_entry_site *site)
+{
+	u32 count = __kdefer_arch_preempt_count();
+
+	rec->first = first;
+	rec->second = second;
+	if (likely(!atomic_read(&kdefer_blown_fuses) && kdefer_arch_cpu_is_usual(count)))
+		return arm_with_balance(&rec->head, (unsigned long)site, count, false);
+	rec->head.site = (unsigned long)site;
+	return enter_unusually(rec);
+}
+EXPORT_SYMBOL_GPL(__kdefer_enter);
 
 /* This only notes the recovery.  The unwinding loop acts on it when the deferred call returns. */
 static bool stop(struct kpanic *panic)

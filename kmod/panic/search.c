@@ -25,7 +25,7 @@ enum kdefer_obstacle kdefer_search_for(struct kdefer_search *search, unsigned in
 						     search->level);
 			search->outer = outer->outer;
 		} else {
-			obstacle = kdefer_reach_record(&search->reach, rec, search->level);
+			obstacle = kdefer_reach_record(&search->reach, rec, site, search->level);
 		}
 		if (obstacle)
 			return obstacle;

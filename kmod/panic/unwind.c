@@ -140,6 +140,7 @@ static noinline void overtake(struct kdefer_unwind *u, struct kdefer_record *rec
 	/* The frames that the earlier panic was skipping are this one's to answer for now. */
 	u->facts.is_bug |= outer->facts.is_bug;
 	u->facts.is_accident |= outer->facts.is_accident;
+	u->facts.skips_free |= !!u->event.skipped_free;
 	u->facts.at_start = outer->facts.at_start;
 	if (outer->facts.counted_by) {
 		u->facts.counted_by = outer->facts.counted_by;
@@ -153,66 +154,68 @@ static noinline void overtake(struct kdefer_unwind *u, struct kdefer_record *rec
 	u->outer = outer->outer;
 }
 
-/* Finds the first record from @rec on that might stop @u.  No entry stops a throw. */
+/*
+ * Finds the first record from @rec on that might stop @u.  No entry stops a throw.  The loop
+ * that makes the calls checks each record before it trusts it, so this checks only its result.
+ */
 static noinline void find_recovery(struct kdefer_unwind *u, struct kdefer_record *rec)
 {
-	unsigned int passes = u->event.panic.kind == KPANIC_THROW ? __KDEFER_ENTRY : 0;
-	const struct kdefer_site *site;
+	unsigned int passes = u->event.panic.kind == KPANIC_THROW ? __KDEFER_ENTRY : 0, seen = 0;
+	unsigned int left = kdefer_is_exit(u) ? 0 : KDEFER_WALK_LIMIT;
 
 	u->facts.recovery = NULL;
-	u->facts.skips_free = u->event.skipped_free;
-	if (kdefer_is_exit(u))
-		return;
-	kdefer_for_each_record(rec, site, rec) {
-		if (kdefer_can_recover(rec, site) && !(site->flags & passes)) {
+	u->nears_entry = false;
+	for (; left; left--, rec = rec->next) {
+		const struct kdefer_site *site = kdefer_peek_site(rec);
+		unsigned int flags;
+
+		if (!kdefer_can_peek_at(site))
+			break;
+		flags = kdefer_peek_at(16, site, offsetof(struct kdefer_site, flags));
+		if (unlikely(flags & __KDEFER_RECOVERS) && !(flags & passes) &&
+		    kdefer_has_magic(site) && !(rec->site & __KDEFER_IDLE)) {
 			u->facts.recovery = rec;
-			return;
+			u->nears_entry = flags & __KDEFER_ENTRY;
+			break;
 		}
-		u->facts.skips_free |= site->flags & __KDEFER_FREE;
+		seen |= flags;
 	}
+	u->facts.skips_free = u->event.skipped_free || (seen & __KDEFER_FREE);
 }
 
-static __always_inline void call(struct kdefer_unwind *u, struct kdefer_record *rec,
-				 const struct kdefer_site *site)
-{
-	u->event.site = site;
-	u->running = rec;
-	kdefer_add_notes(rec, KDEFER_CALLING);
-	__kdefer_set_idle(rec, true);
-	site->call(rec, kdefer_is_exit(u) ? NULL : &u->event.panic);
-	u->running = NULL;
-}
-
-/* Makes the call of @rec, if the verdict allows it. */
-static __always_inline void make_call(struct kdefer_unwind *u, struct kdefer_record *rec,
-				      const struct kdefer_site *site)
+/* Returns false if the call of @rec is refused, which leaves it out under a test. */
+static noinline bool prepare_call(struct kdefer_unwind *u, struct kdefer_record *rec,
+				  const struct kdefer_site *site)
 {
 	struct kdefer_facts *facts = &u->facts;
-	bool is_held;
 
-	if (!u->knows_recovery)
-		find_recovery(u, rec);
-	u->knows_recovery = rec != facts->recovery;
-	if (kdefer_is_entry(facts->recovery))
+	if (u->nears_entry)
 		kdefer_entry_approach(facts, rec);
+	/* A call that recovers is needed to end the panic, so it is made all the same. */
+	if (!kdefer_ask(u, KDEFER_TO_CALL, rec) && !(site->flags & __KDEFER_RECOVERS))
+		return false;
+	if (facts->at_start.anything_open)
+		kdefer_balance_measure(&facts->before_call);
+	return true;
+}
 
-	facts->before_call.summary = 0;
-	is_held = kdefer_anything_is_held(facts);
-	if (is_held) {
-		/*
-		 * Under a test, a refused call is left out, unless it is
-		 * needed to end the panic.
-		 */
-		if (!kdefer_ask(u, KDEFER_TO_CALL, rec) && !(site->flags & __KDEFER_RECOVERS))
-			return;
-		if (facts->at_start.anything_open)
-			kdefer_balance_measure(&facts->before_call);
-	}
+/* Makes the call of @rec, if the verdict allows it.  @panic is what the call is to see. */
+static __always_inline void make_call(struct kdefer_unwind *u, struct kdefer_record *rec,
+				      const struct kdefer_site *site, struct kpanic *panic,
+				      const struct kdefer_ledger *ledger)
+{
+	if (unlikely(u->nears_entry | u->facts.at_start.anything_open | ledger->count) &&
+	    !prepare_call(u, rec, site))
+		return;
 
-	call(u, rec, site);
+	u->event.site = site;
+	u->running = rec;
+	kdefer_begin_call(rec);
+	site->call(rec, panic);
+	u->running = NULL;
 
 	/* With nothing held, all that a call can do wrong is to take a count below 0. */
-	if (unlikely(facts->before_call.summary || preempt_count() || rcu_preempt_depth()))
+	if (unlikely(u->facts.at_start.anything_open || preempt_count() || rcu_preempt_depth()))
 		kdefer_ask(u, KDEFER_HAS_CALLED, rec);
 }
 
@@ -251,7 +254,7 @@ static __always_inline void recover(struct kdefer_unwind *u, struct kdefer_recor
 
 	/* A record that is still linked tells its function that there is more to do. */
 	if (likely(!(rec->site & __KDEFER_POOLED) && !kdefer_state()->segment &&
-		   !kdefer_is_entry(rec)))
+		   !u->nears_entry))
 		kdefer_pop(u->facts.ctx, rec);
 	jump(&resume->landing);
 }
@@ -259,6 +262,8 @@ static __always_inline void recover(struct kdefer_unwind *u, struct kdefer_recor
 /* No record is left, so nothing has recovered @u. */
 static noinline void end_of_chain(struct kdefer_unwind *u)
 {
+	if (kdefer_unpoisoned(u->facts.ctx->head))
+		kdefer_die_of_damage();
 	if (!kdefer_is_exit(u))
 		kdefer_die_of(u, "nothing recovered the panic");
 	if (u->event.skipped_free)
@@ -270,30 +275,37 @@ static noinline void end_of_chain(struct kdefer_unwind *u)
 
 static noinline void run_calls(struct kdefer_unwind *u)
 {
+	struct kpanic *panic = kdefer_is_exit(u) ? NULL : &u->event.panic;
 	struct kdefer_context *ctx = u->facts.ctx;
-	struct kdefer_span sites = {};
+	const struct kdefer_ledger *ledger = &kdefer_state()->ledger[u->facts.level];
+	bool may_be_short = is_deep();
 	struct kdefer_record *rec;
 
-	while ((rec = kdefer_unpoisoned(ctx->head))) {
-		const struct kdefer_site *site = kdefer_site_to_call(rec, &sites);
+	OPTIMIZER_HIDE_VAR(ledger); /* gcc would work the address out anew for each record. */
+	find_recovery(u, ctx->head);
+	while (kdefer_can_peek_at(rec = ctx->head)) {
+		const struct kdefer_site *site = kdefer_site_to_call(rec, &u->sites);
 
-		if (unlikely(u->outer && rec == u->outer->running))
+		u->facts.site = site;
+		if (unlikely(u->outer) && rec == u->outer->running)
 			overtake(u, rec);
 		else
 			kdefer_ask(u, KDEFER_TO_REACH, rec);
-		if (site->flags & __KDEFER_FREE)
+		if (unlikely(site->flags & __KDEFER_FREE))
 			u->event.skipped_free = u->event.skipped_free ?: site;
 
-		if (!(rec->site & __KDEFER_IDLE)) {
-			if (unlikely(is_deep()) && !u->moved)
+		if (likely(!(rec->site & __KDEFER_IDLE))) {
+			if (unlikely(may_be_short) && !u->moved)
 				move_if_short(u, rec, site);
 			rewind_calls(u, rec, site);
-			make_call(u, rec, site);
-			if (u->recovered) {
-				recover(u, rec);
-				return;
-			}
+			make_call(u, rec, site, panic, ledger);
 		}
+		if (u->recovered) {
+			recover(u, rec);
+			return;
+		}
+		if (unlikely(rec == u->facts.recovery))
+			find_recovery(u, rec->next);
 		kdefer_pop(ctx, rec);
 	}
 	end_of_chain(u);
@@ -303,7 +315,6 @@ static noinline void run_calls_again(struct kdefer_unwind *u)
 {
 	u->running = NULL;
 	u->rewound = false;
-	u->knows_recovery = false;
 	kdefer_segment_trim();
 	run_calls(u);
 }
@@ -336,6 +347,9 @@ void kdefer_unwind(struct kdefer_unwind *u)
 	facts->at_start.summary = 0;
 	if (!kdefer_nothing_is_open())
 		kdefer_balance_measure(&facts->at_start);
+
+	kdefer_find_spans(facts->reach.walk.ip, &facts->reach.code, &u->sites);
+	kdefer_reach_settle(&facts->reach);
 
 	kdefer_tracers_save(&u->again);
 	run_from_here(u);

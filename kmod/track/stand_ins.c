@@ -3,8 +3,10 @@
  * The stand-ins: what a client calls in place of the functions that are listed in
  * <linux/kdefer/impl/stand_ins.h>.  Each calls the kernel's function, with its row's effect
  * before and after that.  An effect may use the parameters, "result" and the client's "ip".
+ * Each effect also has a usual case, which the stand-in tries first; see "enum way".
  *
- * TAKES(kind, object[, how])		waits for @object, and returns holding it.
+ * TAKES(kind, object[, how])		waits for @object, and returns holding it.  @how is
+ *					worked out before the call.
  * TRIES(taken, kind, object[, how])	returns holding it if @taken.
  * GIVES(taken, kind, object[, how])	does too, but only the call makes @object known.
  * DROPS(kind, object[, how])		lets go of it.
@@ -17,7 +19,7 @@
  * USES_IF_SET(pointer)			does too, but has a meaning for NULL itself.
  * WRITES(writes[, failure])		fails with -EIO after the fuse has blown, if @writes.
  * BOUNCES(buffer, size, fills)		copies between @buffer and user memory.
- * INSTEAD(condition, value)		is not called at all if @condition holds.
+ * INSTEAD(condition, value)		is not called on a stack segment if @condition holds.
  * BEFORE(call), AFTER(call)		are for a function that is a case of its own.
  */
 #include "panic/panic.h"
@@ -82,32 +84,100 @@ static noinline void stop_at_suspect_lock(struct kdefer_context *ctx, struct kde
 
 	kdefer_ledger_forget(ctx, line);
 	kdefer_release(&line);
-	kdefer_raise_stopped(line.ip);
+	kdefer_raise_stopped((unsigned long)kdefer_taken_at(&line));
 }
 
-/* @fuses is how many had blown before the task began to wait. */
-static __always_inline void take(struct kdefer_context *ctx, struct kdefer_line line, int fuses)
+/* No fuse had blown when the task began to wait for the newest lock of its ledger. */
+static noinline void stop_after_waiting(void)
+{
+	struct kdefer_context *ctx;
+	struct kdefer_ledger *ledger = kdefer_current_ledger(&ctx);
+	const struct kdefer_line *line = ledger->count ? kdefer_line(ledger, ledger->count - 1) : NULL;
+
+	if (line && !line->dropped && kdefer_can_release(line))
+		stop_at_suspect_lock(ctx, *line, true);
+}
+
+static noinline void take_slowly(struct kdefer_context *ctx, struct kdefer_line line, int fuses)
 {
 	int fuses_now;
 
-	if (!ctx->head)
-		return;
-	if (!kdefer_kind_is(line.kind, KDEFER_COMMON) ||
-	    unlikely(!kdefer_ledger_take_quickly(ctx, line)))
-		kdefer_ledger_take(ctx, line);
-
-	fuses_now = atomic_read(&__kdefer_blown_fuses);
+	kdefer_ledger_take(ctx, line);
+	fuses_now = atomic_read(&kdefer_blown_fuses);
 	if (unlikely(fuses_now) && kdefer_can_release(&line))
 		stop_at_suspect_lock(ctx, line, fuses_now != fuses);
 }
 
-/* This returns false, under a test, if the kernel's function must not be called. */
-static __always_inline bool drop(struct kdefer_context *ctx, struct kdefer_line line)
+/* The task has got a lock.  @fuses is how many had blown before it began to wait. */
+static __always_inline void take(struct kdefer_line line, int fuses)
 {
-	return !ctx->head ||
-	       (kdefer_kind_is(line.kind, KDEFER_COMMON) &&
-		likely(kdefer_ledger_drop_quickly(ctx, line))) ||
-	       kdefer_ledger_drop(ctx, line) || ask_for_call(ctx, KDEFER_TO_DROP_AGAIN, line);
+	struct kdefer_context *ctx;
+	struct kdefer_ledger *ledger = kdefer_current_ledger(&ctx);
+
+	if (!kdefer_can_peek_at(ctx->head))
+		return;
+	if ((kdefer_can_release(&line) && unlikely(atomic_read(&kdefer_blown_fuses))) ||
+	    !kdefer_ledger_take_quickly(ledger, ctx->head, line.object, line.rest))
+		take_slowly(ctx, line, fuses);
+}
+
+/* This returns false, under a test, if the kernel's function must not be called. */
+static noinline bool drop(struct kdefer_context *ctx, struct kdefer_line line)
+{
+	return kdefer_ledger_drop(ctx, line) || ask_for_call(ctx, KDEFER_TO_DROP_AGAIN, line);
+}
+
+/* This is how a stand-in goes on once it has tried the usual case of its effect. */
+enum way {
+	PASS_ON,	/* Nothing is left to do but to jump to the kernel's function. */
+	WAIT,		/* The line is written, but a fuse may blow during the wait. */
+	IN_FULL,	/* This is not the usual case, and nothing has been done. */
+};
+
+static __always_inline bool needs_no_test(const void *pointer)
+{
+	return (__builtin_constant_p(pointer == NULL) && !pointer) ||
+	       likely(kdefer_is_plausible(pointer));
+}
+
+/* Without a record there can be no recovery, so most effects have nothing to do. */
+static __always_inline enum way way_by_chain(void)
+{
+	return __kdefer_context()->head ? IN_FULL : PASS_ON;
+}
+
+/* This is inlined into the stand-in, so _RET_IP_ is in the client. */
+static __always_inline enum way way_to_take(enum kdefer_kind kind, const void *object,
+					    unsigned int how)
+{
+	struct kdefer_context *ctx;
+	struct kdefer_ledger *ledger = kdefer_current_ledger(&ctx);
+	const struct kdefer_record *head = ctx->head;
+	bool may_stop = kdefer_is_releasable(kind, how);
+
+	if (!kdefer_can_peek_at(head))
+		return PASS_ON;
+	if (!needs_no_test(object) || unlikely(ctx->panic) ||
+	    (may_stop && unlikely(atomic_read(&kdefer_blown_fuses))) ||
+	    !kdefer_ledger_take_quickly(ledger, head, object,
+					KDEFER_LINE_BITS(kind, false, how, _RET_IP_)))
+		return IN_FULL;
+	return may_stop ? WAIT : PASS_ON;
+}
+
+/* An object that has a line is not near NULL, since the kernel has followed it before. */
+static __always_inline enum way way_to_drop(enum kdefer_kind kind, const void *object,
+					    unsigned int how)
+{
+	struct kdefer_context *ctx;
+	struct kdefer_ledger *ledger = kdefer_current_ledger(&ctx);
+	const struct kdefer_record *head = ctx->head;
+	unsigned long compared = KDEFER_LINE_BITS(~0, true, kind == KDEFER_BIT_SPINLOCK ? ~0 : 0, 0);
+
+	if (!kdefer_can_peek_at(head))
+		return PASS_ON;
+	return kdefer_ledger_drop_quickly(ledger, head, object, KDEFER_LINE_BITS(kind, false, how, 0),
+					  compared) ? PASS_ON : IN_FULL;
 }
 
 /* The stacks of interrupts are not aligned to their size, so this may take a neighbour for one. */
@@ -133,9 +203,11 @@ static void end(struct kdefer_context *ctx, struct kdefer_line line)
 		kdefer_ledger_forget(ctx, line);
 }
 
-static void note_on_chain(struct kdefer_context *ctx, enum kdefer_note note)
+static __always_inline void note_on_chain(struct kdefer_context *ctx, enum kdefer_note note)
 {
-	if (ctx->head)
+	const struct kdefer_record *head = ctx->head;
+
+	if (kdefer_can_peek_at(head) && (kdefer_peek_inverted_notes(head) & note))
 		kdefer_note_on_all(ctx, note);
 }
 
@@ -165,6 +237,7 @@ static void note_arming(struct kdefer_context *ctx, struct kdefer_line line)
 /* The helpers that the rows name follow. */
 
 #define saved(flags)		(arch_irqs_disabled_flags(flags) ? 0 : KDEFER_IRQ_OFF)
+#define about_to_save()		saved(arch_local_save_flags())
 #define byte_of(nr, word)	((u8 *)(word) + (nr) / BITS_PER_BYTE)
 #define bit_of(nr)		(KDEFER_NUMBER + (nr) % BITS_PER_BYTE)
 #define numbered(irq)		((void *)(unsigned long)(irq))
@@ -221,7 +294,7 @@ static __maybe_unused bool hand_over(struct buffer_head *bh, blk_opf_t op, unsig
 }
 
 /* This may end the bio that the entry was given, even if it is another.  It is true for a write. */
-static __maybe_unused bool send_bio(struct kdefer_context *ctx, struct bio *bio)
+static __always_inline bool send_bio(struct kdefer_context *ctx, struct bio *bio)
 {
 	use(ctx, bio);
 	note_on_chain(ctx, KDEFER_SENT_BIO);
@@ -261,14 +334,38 @@ static __maybe_unused void *bounce(const void *buffer, size_t size)
 
 /* An effect has a part before the kernel's function, which may skip that, and a part after it. */
 #define SUBJECT(kind, object, ...) LINE(KDEFER_##kind, object, __kdefer_or(0, __VA_ARGS__), ip)
+#define PARTS(kind, object, ...) KDEFER_##kind, object, __kdefer_or(0, __VA_ARGS__)
 
-#define BEFORE_TAKES(kind, object, ...)						\
-	int fuses = atomic_read(&__kdefer_blown_fuses);				\
+#define PASS_ON_AFTER(call) ({ unsigned long ip __maybe_unused = _RET_IP_; (void)(call); PASS_ON; })
+
+#define USUAL_TAKES(...)			way_to_take(PARTS(__VA_ARGS__))
+#define USUAL_TRIES(...)			IN_FULL
+#define USUAL_GIVES(...)			IN_FULL
+#define USUAL_DROPS(...)			way_to_drop(PARTS(__VA_ARGS__))
+#define USUAL_ENDS(...)				way_by_chain()
+#define USUAL_WAITS(...)			way_by_chain()
+#define USUAL_ARMS(...)				way_by_chain()
+#define USUAL_PREPARES(object)			way_by_chain()
+#define USUAL_STARTS(started)			way_by_chain()
+#define USUAL_USES(pointer, ...)						\
+	(needs_no_test(pointer) && needs_no_test(__kdefer_or(NULL, __VA_ARGS__)) ? PASS_ON : IN_FULL)
+#define USUAL_USES_IF_SET			USUAL_USES
+#define USUAL_WRITES(writes, ...)						\
+	(unlikely(atomic_read(&kdefer_blown_fuses)) ? IN_FULL : PASS_ON_AFTER(writes))
+#define USUAL_BOUNCES(...)			(unlikely(kdefer_state()->segment) ? IN_FULL : PASS_ON)
+#define USUAL_INSTEAD				USUAL_BOUNCES
+#define USUAL_BEFORE(call)			PASS_ON_AFTER(call)
+#define USUAL_AFTER(call)			IN_FULL
+
+#define BEFORE_TAKES(...)							\
+	const struct kdefer_line line = SUBJECT(__VA_ARGS__);			\
+	BEFORE_TRIES(true, __VA_ARGS__)
+#define BEFORE_TRIES(taken, kind, object, ...)					\
+	int fuses = atomic_read(&kdefer_blown_fuses);				\
 	use(ctx, object);							\
 	if (unlikely(ctx->panic) && !may_wait_in_panic(ctx, SUBJECT(kind, object), __func__)) \
 		goto skip
-#define BEFORE_TRIES(taken, ...)		BEFORE_TAKES(__VA_ARGS__)
-#define BEFORE_GIVES(...)			int fuses = atomic_read(&__kdefer_blown_fuses)
+#define BEFORE_GIVES(...)			int fuses = atomic_read(&kdefer_blown_fuses)
 #define BEFORE_DROPS(kind, object, ...)						\
 	if (!kdefer_kind_is(KDEFER_##kind, KDEFER_ONE_WAY) && KDEFER_##kind != KDEFER_IRQ) \
 		use(ctx, object);						\
@@ -309,8 +406,8 @@ static __maybe_unused void *bounce(const void *buffer, size_t size)
 #define BEFORE_BEFORE(call)			(void)(call)
 #define BEFORE_AFTER(call)
 
-#define AFTER_TAKES(...)			take(ctx, SUBJECT(__VA_ARGS__), fuses)
-#define AFTER_TRIES(taken, ...)			if (taken) AFTER_TAKES(__VA_ARGS__)
+#define AFTER_TAKES(...)			take(line, fuses)
+#define AFTER_TRIES(taken, ...)			if (taken) take(SUBJECT(__VA_ARGS__), fuses)
 #define AFTER_GIVES				AFTER_TRIES
 #define AFTER_DROPS(...)
 #define AFTER_ENDS(ended, ...)			if (ended) end(ctx, SUBJECT(__VA_ARGS__))
@@ -336,31 +433,52 @@ static __maybe_unused void *bounce(const void *buffer, size_t size)
 #define RESULT_OF(call) __kdefer_or_zero(call)
 #endif
 
-#define AS(type, value) __builtin_choose_expr(__same_type(type, void), (void)0, value)
+#define AS(type, value) __builtin_choose_expr(__same_type(type, void), (void)(value), value)
 
-#define STAND_IN(type, fn, before, after, ...)					\
+#define DECLARE_AND_COMMA(type, name) typeof(type) name,
+#define NAME_AND_COMMA(type, name) name,
+#define CALL(fn, ...) RESULT_OF(kdefer_call_with_names(fn, __VA_ARGS__))
+
+/* The usual case makes no call of its own, so apart from the whole effect it needs no frame. */
+#define STAND_IN(type, fn, usual, before, after, ...)				\
+	static noinline type							\
+	in_full__##fn(__kdefer_each(DECLARE_AND_COMMA, __VA_ARGS__) unsigned long ip)	\
+	{									\
+		struct kdefer_context *ctx __maybe_unused = __kdefer_context();	\
+		typeof(CALL(fn, __VA_ARGS__)) result;				\
+		long error = 0;							\
+										\
+		{								\
+			before;							\
+			result = CALL(fn, __VA_ARGS__);				\
+			after;							\
+		}								\
+		return AS(type, result);					\
+skip: __maybe_unused;								\
+		return AS(type, (__force typeof(result))error);			\
+	}									\
+										\
 	type __kdefer_track__##fn(__kdefer_list(__kdefer_declared, void, __VA_ARGS__)); \
 	static_assert(__same_type(fn, __kdefer_track__##fn));			\
 	EXPORT_SYMBOL_GPL(__kdefer_track__##fn);				\
 	type __kdefer_track__##fn(__kdefer_list(__kdefer_declared, void, __VA_ARGS__)) \
 	{									\
 		struct kdefer_context *ctx __maybe_unused = __kdefer_context();	\
-		unsigned long ip __maybe_unused = _RET_IP_;			\
-		typeof(RESULT_OF(kdefer_call_with_names(fn, __VA_ARGS__))) result; \
-		long error = 0;							\
+		typeof(CALL(fn, __VA_ARGS__)) result;				\
+		enum way way = usual;						\
 										\
-		{								\
-			before;							\
-			result = RESULT_OF(kdefer_call_with_names(fn, __VA_ARGS__)); \
-			after;							\
-		}								\
+		if (way == IN_FULL)						\
+			return in_full__##fn(__kdefer_each(NAME_AND_COMMA, __VA_ARGS__) _RET_IP_); \
+		if (way == PASS_ON)						\
+			return AS(type, CALL(fn, __VA_ARGS__));			\
+		result = CALL(fn, __VA_ARGS__);					\
+		if (unlikely(atomic_read(&kdefer_blown_fuses)))			\
+			stop_after_waiting();					\
 		return AS(type, result);					\
-skip: __maybe_unused;								\
-		return AS(type, (__force typeof(result))error);			\
 	}
 
 #define KERNEL_FUNCTION(type, fn, effect, ...) \
-	STAND_IN(type, fn, BEFORE_##effect, AFTER_##effect, __VA_ARGS__)
+	STAND_IN(type, fn, USUAL_##effect, BEFORE_##effect, AFTER_##effect, __VA_ARGS__)
 #define KERNEL_INLINE KERNEL_FUNCTION
 #define KERNEL_VARIANT(type, fn, ...) kdefer_if_exported(fn, KERNEL_FUNCTION(type, fn, __VA_ARGS__))
 

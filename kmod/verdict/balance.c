@@ -22,12 +22,7 @@ const char *kdefer_field_words(enum kdefer_field field)
 
 void kdefer_balance_measure(struct kdefer_balance *now)
 {
-	KDEFER_BEGIN_MEASURING(false);
-
-	now->anything_open = true;
-	now->simd_copy = 0;
-#define MEASURE(name, type, words, value) now->name = (unsigned long)(value);
-	__KDEFER_TASK_FIELDS(MEASURE)
+	kdefer_balance_fill(now, preempt_count(), true);
 }
 
 const struct kdefer_balance *kdefer_balance_in_full(const struct kdefer_balance *balance)
@@ -80,26 +75,10 @@ void kdefer_balance_shift(struct kdefer_balance *balance, const struct kdefer_ba
 }
 
 /* Recoveries nest, so a new one must not overwrite the copy of an older one. */
-static unsigned int newest_simd_copy(struct kdefer_context *ctx)
+void kdefer_balance_keep_simd(struct kdefer_balance *balance, struct kdefer_context *ctx)
 {
-	struct kdefer_record *rec = kdefer_find(ctx->head, __KDEFER_RECOVERS);
+	struct kdefer_record *older = kdefer_find(ctx->head, __KDEFER_RECOVERS);
 
-	return rec ? kdefer_resume_of(rec)->balance.simd_copy : 0;
-}
-
-void kdefer_balance_save(struct kdefer_balance *balance, struct kdefer_context *ctx)
-{
-	kdefer_balance_measure(balance);
-	if (kdefer_arch_simd_needs_copy())
-		balance->simd_copy = kdefer_arch_keep_simd(newest_simd_copy(ctx));
-}
-
-void kdefer_balance_restore(const struct kdefer_balance *then)
-{
-#ifdef CONFIG_MEM_ALLOC_PROFILING
-	if (!kdefer_balance_in_full(then)->alloc_tag)
-		current->alloc_tag = NULL;
-#endif
-	if (then->simd_copy && then->simd_copy <= KDEFER_SIMD_COPIES)
-		kdefer_arch_restore_simd(then->simd_copy);
+	balance->simd_copy =
+		kdefer_arch_keep_simd(older ? kdefer_resume_of(older)->balance.simd_copy : 0);
 }

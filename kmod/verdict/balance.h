@@ -23,31 +23,30 @@ enum kdefer_field { __KDEFER_TASK_FIELDS(KDEFER_NAME_FIELD) KDEFER_FIELDS };
 /* Gives 0 if two pointers are equal, and else a value that depends on both. */
 #define kdefer_differ(a, b) ((__force unsigned long)(a) ^ (__force unsigned long)(b))
 
-static __always_inline const void *kdefer_active_memcg(bool quick)
+static __always_inline const void *kdefer_active_memcg(const struct task_struct *task, u32 count)
 {
 #ifdef CONFIG_MEMCG
-	return quick || in_task() ? current->active_memcg : this_cpu_read(int_active_memcg);
+	return __kdefer_interrupt_bits(count) ? raw_cpu_read(int_active_memcg) : task->active_memcg;
 #else
 	return NULL;
 #endif
 }
 
 /*
- * These are the names that the values in the table may use.  Where @is_quick holds, a
- * value may be 0 although its field is open, if another field is then sure not to be 0.
+ * The values in the table may use the current "task", its preempt "count", and "unusual", which
+ * is false only if kdefer_arch_cpu_is_usual() is known to hold.
  */
-#define KDEFER_BEGIN_MEASURING(is_quick)			\
-	struct task_struct *task = current;			\
-	const u32 count = __kdefer_arch_preempt_count();	\
-	const unsigned long flags = arch_local_save_flags();	\
-	const bool quick = (is_quick)
 
 /* Every recovery pays for this test.  ORing many fields costs less than saving a few. */
 static __always_inline bool kdefer_nothing_is_open(void)
 {
-	KDEFER_BEGIN_MEASURING(true);
+	struct task_struct *task = current;
+	const bool unusual = false;
+	u32 count = 0, counts = 0;
 	unsigned long words = 0;
-	u32 counts = 0;
+
+	if (unlikely(__kdefer_arch_preempt_count() || !kdefer_arch_cpu_is_usual(count)))
+		return false;
 
 	/* Keeping the short values apart spares each of them an instruction that widens it. */
 #define KDEFER_OR_FIELD(name, type, text, value)		\
@@ -56,11 +55,21 @@ static __always_inline bool kdefer_nothing_is_open(void)
 	else							\
 		counts |= (u32)(unsigned long)(value);
 	__KDEFER_TASK_FIELDS(KDEFER_OR_FIELD)
-	return !(words | counts);
+	return likely(!(words | counts));
 }
 
-/* Fills in all of @now, except the copy of the NEON registers. */
+/* Both fill in all of @now, except the copy of the NEON registers. */
 void kdefer_balance_measure(struct kdefer_balance *now);
+
+static __always_inline void kdefer_balance_fill(struct kdefer_balance *now, u32 count, bool unusual)
+{
+	struct task_struct *task = current;
+
+	now->anything_open = true;
+	now->simd_copy = 0;
+#define KDEFER_FILL_FIELD(name, type, words, value) now->name = (unsigned long)(value);
+	__KDEFER_TASK_FIELDS(KDEFER_FILL_FIELD)
+}
 
 /* Returns @balance, or one that is all zeroes if only its summary was written. */
 const struct kdefer_balance *kdefer_balance_in_full(const struct kdefer_balance *balance);
@@ -75,11 +84,19 @@ unsigned long kdefer_balance_less(const struct kdefer_balance *now,
 void kdefer_balance_shift(struct kdefer_balance *balance, const struct kdefer_balance *before,
 			  const struct kdefer_balance *after);
 
-/* Fills in the balance of a recovery that is about to be linked in @ctx. */
-void kdefer_balance_save(struct kdefer_balance *balance, struct kdefer_context *ctx);
+/* Makes the copy of the NEON registers, for a recovery that is about to be linked in @ctx. */
+void kdefer_balance_keep_simd(struct kdefer_balance *balance, struct kdefer_context *ctx);
 
 /* Puts back the little that is safe to put back without asking who changed it. */
-void kdefer_balance_restore(const struct kdefer_balance *then);
+static __always_inline void kdefer_balance_restore(const struct kdefer_balance *then)
+{
+#ifdef CONFIG_MEM_ALLOC_PROFILING
+	if (!kdefer_balance_in_full(then)->alloc_tag)
+		current->alloc_tag = NULL;
+#endif
+	if (KDEFER_SIMD_COPIES && unlikely(then->simd_copy) && then->simd_copy <= KDEFER_SIMD_COPIES)
+		kdefer_arch_restore_simd(then->simd_copy);
+}
 
 const char *kdefer_field_words(enum kdefer_field field);
 

@@ -11,8 +11,8 @@ static bool is_newer_than(const struct kdefer_walk *walk, unsigned long position
 	       (task_level && kdefer_stack_base(at) != kdefer_stack_base(position));
 }
 
-static __always_inline enum kdefer_obstacle
-reach_towards(struct kdefer_reach *reach, unsigned long position, int level, unsigned int frames)
+static enum kdefer_obstacle walk_towards(struct kdefer_reach *reach, unsigned long position,
+					 int level, unsigned int frames)
 {
 	struct kdefer_walk *walk = &reach->walk;
 	bool task_level = level == __KDEFER_TASK;
@@ -37,30 +37,20 @@ reach_towards(struct kdefer_reach *reach, unsigned long position, int level, uns
 enum kdefer_obstacle kdefer_reach_towards(struct kdefer_reach *reach, unsigned long position,
 					  int level, unsigned int frames)
 {
-	return reach_towards(reach, position, level, frames);
+	enum kdefer_obstacle obstacle = walk_towards(reach, position, level, frames);
+
+	kdefer_reach_settle(reach);
+	return obstacle;
 }
 
-/* This is the same for any number of frames.  Damaged ones can form a circle. */
-static enum kdefer_obstacle reach_position(struct kdefer_reach *reach, unsigned long position,
+/* Damaged frames can form a circle. */
+enum kdefer_obstacle kdefer_reach_position(struct kdefer_reach *reach, unsigned long position,
 					   int level)
 {
-	enum kdefer_obstacle obstacle = reach_towards(reach, position, level, KDEFER_WALK_LIMIT);
+	enum kdefer_obstacle obstacle =
+		kdefer_reach_towards(reach, position, level, KDEFER_WALK_LIMIT);
 
 	return obstacle == KDEFER_OUT_OF_FRAMES ? KDEFER_AT_UNKNOWN_CALLER : obstacle;
-}
-
-enum kdefer_obstacle kdefer_reach_record(struct kdefer_reach *reach, struct kdefer_record *rec,
-					 int level)
-{
-	const struct kdefer_site *site = kdefer_untag(rec->site);
-	enum kdefer_obstacle obstacle = KDEFER_NO_OBSTACLE;
-
-	if (rec == reach->checked_to)
-		reach->checked_to = NULL;
-	else if (!reach->checked_to)
-		obstacle = reach_position(reach, kdefer_record_position(rec, site), level);
-
-	return obstacle ?: site->flags & __KDEFER_BARRIER ? KDEFER_AT_BARRIER : KDEFER_NO_OBSTACLE;
 }
 
 /*
@@ -74,7 +64,7 @@ enum kdefer_obstacle kdefer_reach_past(struct kdefer_reach *reach,
 
 	if (reach->checked_to)
 		return KDEFER_NO_OBSTACLE;
-	obstacle = reach_position(reach, (unsigned long)earlier, level);
+	obstacle = kdefer_reach_position(reach, (unsigned long)earlier, level);
 	if (!obstacle)
 		*reach = *earlier;
 	return obstacle;
@@ -135,12 +125,14 @@ bool kdefer_is_skipped(const struct kdefer_skipped *skipped, const void *addr)
  */
 static const char *link_back(unsigned long at, unsigned long other)
 {
-	unsigned long words[3] = {};
+	unsigned long words[3] = { kdefer_peek_at(64, other, 0) };
 
-	for (int i = 0; i < ARRAY_SIZE(words); i++, other += sizeof(long)) {
-		if (i && PAGE_ALIGNED(other) && !kdefer_arch_is_ram(other))
-			break;
-		words[i] = kdefer_peek(64, other);
+	if (offset_in_page(other) <= PAGE_SIZE - sizeof(words) ||
+	    kdefer_arch_is_ram(PAGE_ALIGN(other))) {
+		words[1] = kdefer_peek(64, other + sizeof(long));
+		words[2] = kdefer_peek(64, other + 2 * sizeof(long));
+	} else if (!PAGE_ALIGNED(other + sizeof(long))) {
+		words[1] = kdefer_peek_at(64, other, sizeof(long));
 	}
 
 	/* The first case is next->prev or parent->rb_right, and the second prev->next or *pprev. */
@@ -153,41 +145,49 @@ static const char *link_back(unsigned long at, unsigned long other)
 	return NULL;
 }
 
-static const char *find_linked_in(const struct part *part, const struct kdefer_skipped *skipped)
+/* Looks at the word at @at, which lies in @part and holds the kernel address @other. */
+static noinline const char *link_from(unsigned long at, unsigned long other,
+				      const struct part *part, const struct kdefer_skipped *skipped,
+				      struct kdefer_span *client)
 {
-	struct kdefer_span client = {};
+	bool on_this_stack = skipped->task_level && kdefer_stack_base(other) == kdefer_stack_base(at);
+	const char *what;
 
-	for (unsigned long at = ALIGN(part->from, sizeof(long)); at < part->to;
-	     at += sizeof(long)) {
-		unsigned long other = READ_ONCE_NOCHECK(*(unsigned long *)at) & ~1UL;
-		const char *what;
+	/* Below the part, a task's stack has only the panic's own frames. */
+	if (on_this_stack ? other < part->to : other - part->from < part->to - part->from)
+		return NULL;
+	if (kdefer_is_own_code(other))
+		return NULL;
+	/* The first two are known to be memory, and cost far less to recognise. */
+	if (!on_this_stack && !kdefer_is_in_client(other, client) && !kdefer_arch_is_ram(other))
+		return NULL;
 
-		if (!__kdefer_kernel_address(other) || !IS_ALIGNED(other, sizeof(long)) ||
-		    kdefer_is_own_code(other))
-			continue;
-		/* Below the part, a task's stack has only the panic's own frames. */
-		if (kdefer_stack_base(other) == kdefer_stack_base(at) && skipped->task_level ?
-		    other < part->to : other - part->from < part->to - part->from)
-			continue;
-		if (!kdefer_is_in_client(other, &client) && !kdefer_arch_is_ram(other))
-			continue;
-
-		what = link_back(at, other);
-		if (what && !kdefer_is_skipped(skipped, (void *)other))
-			return what;
-	}
-	return NULL;
+	what = link_back(at, other);
+	return what && !kdefer_is_skipped(skipped, (void *)other) ? what : NULL;
 }
 
-const char *kdefer_find_linked(const struct kdefer_skipped *skipped)
+const char *kdefer_find_linked(const struct kdefer_skipped *skipped, struct kdefer_record *recovery)
 {
+	struct kdefer_span client = {};
 	struct part part;
 
 	for_each_part(&part, skipped) {
-		const char *what = find_linked_in(&part, skipped);
+		const unsigned long *word = PTR_ALIGN((unsigned long *)part.from, sizeof(long));
 
-		if (what)
-			return what;
+		while ((unsigned long)word < part.to) {
+			unsigned long other = READ_ONCE_NOCHECK(*word) & ~1UL;
+			const char *what = NULL;
+
+			if (word == (void *)recovery) {
+				word = (void *)(kdefer_resume_of(recovery) + 1);
+				continue;
+			}
+			if (__kdefer_kernel_address(other) && IS_ALIGNED(other, sizeof(long)))
+				what = link_from((unsigned long)word, other, &part, skipped, &client);
+			if (what)
+				return what;
+			word++;
+		}
 	}
 	return NULL;
 }

@@ -25,8 +25,22 @@ enum kdefer_obstacle {
 struct kdefer_reach {
 	struct kdefer_walk walk;		/* the newest frame that is not checked yet */
 	struct kdefer_record *checked_to;	/* Up to this record, all was checked beforehand. */
-	struct kdefer_span code;		/* the code of the client that was met last */
+	struct kdefer_span code;		/* empty, or else kdefer_reach_settle() explains */
 };
+
+/*
+ * Empties @reach->code unless the frame of @reach->walk is in that code, has made a call, and has
+ * a frame pointer that leads to its own stack.  The next step then needs none of those tests.
+ */
+static __always_inline void kdefer_reach_settle(struct kdefer_reach *reach)
+{
+	const struct kdefer_walk *walk = &reach->walk;
+
+	if (unlikely(walk->ip - reach->code.start >= reach->code.size ||
+		     kdefer_arch_walk_interrupted(walk) || !kdefer_can_peek_at((void *)walk->fp) ||
+		     walk->fp - kdefer_arch_walk_position(walk) >= THREAD_SIZE))
+		reach->code.size = 0;
+}
 
 static __always_inline void kdefer_reach_begin(struct kdefer_reach *reach)
 {
@@ -39,15 +53,68 @@ static inline void kdefer_reach_skip_to(struct kdefer_reach *reach, struct kdefe
 {
 	kdefer_arch_walk_from(&reach->walk, &kdefer_resume_of(recovery)->landing.regs);
 	reach->checked_to = recovery;
+	reach->code.size = 0;
 }
 
 /* Checks the frames that are newer than @position, but no more than @frames of them. */
 enum kdefer_obstacle kdefer_reach_towards(struct kdefer_reach *reach, unsigned long position,
 					  int level, unsigned int frames);
 
+/* This is the same for any number of frames. */
+enum kdefer_obstacle kdefer_reach_position(struct kdefer_reach *reach, unsigned long position,
+					   int level);
+
+/*
+ * Takes the usual step, from a client's frame to one of the same client further up the same
+ * stack.  Only the frame pointer of such a caller is used, so its exact position does not matter.
+ */
+static __always_inline bool kdefer_reach_step_in_client(struct kdefer_reach *reach)
+{
+	unsigned long link = reach->walk.fp, fp, ip;
+
+	if (unlikely(!reach->code.size))
+		return false;
+	fp = kdefer_peek_at(64, link, 0);
+	ip = kdefer_arch_strip(kdefer_peek_at(64, link, sizeof(fp)));
+	if (unlikely(ip - reach->code.start >= reach->code.size ||
+		     fp - link - sizeof(fp) - sizeof(ip) >= THREAD_SIZE))
+		return false;
+	kdefer_arch_walk_to(&reach->walk, link, ip, fp);
+	return true;
+}
+
+static __always_inline bool kdefer_reach_within_client(struct kdefer_reach *reach,
+						       unsigned long position)
+{
+	while (kdefer_arch_walk_position(&reach->walk) < position)
+		if (!kdefer_reach_step_in_client(reach))
+			return false;
+	return likely((kdefer_arch_walk_position(&reach->walk) ^ position) < THREAD_SIZE);
+}
+
+static __always_inline enum kdefer_obstacle kdefer_obstacle_in(const struct kdefer_site *site)
+{
+	return unlikely(site->flags & __KDEFER_BARRIER) ? KDEFER_AT_BARRIER : KDEFER_NO_OBSTACLE;
+}
+
 /* Moves @reach up to @rec, which is the next record in a chain of @level. */
-enum kdefer_obstacle kdefer_reach_record(struct kdefer_reach *reach, struct kdefer_record *rec,
-					 int level);
+static __always_inline enum kdefer_obstacle
+kdefer_reach_record(struct kdefer_reach *reach, struct kdefer_record *rec,
+		    const struct kdefer_site *site, int level)
+{
+	if (likely(!reach->checked_to)) {
+		unsigned long position = kdefer_record_position(rec, site);
+		enum kdefer_obstacle obstacle = KDEFER_NO_OBSTACLE;
+
+		if (!kdefer_reach_within_client(reach, position))
+			obstacle = kdefer_reach_position(reach, position, level);
+		if (obstacle)
+			return obstacle;
+	} else if (rec == reach->checked_to) {
+		reach->checked_to = NULL;
+	}
+	return kdefer_obstacle_in(site);
+}
 
 /*
  * Moves @reach out of a deferred call that an earlier panic is making.  That
@@ -64,7 +131,11 @@ struct kdefer_skipped {
 
 bool kdefer_is_skipped(const struct kdefer_skipped *skipped, const void *addr);
 
-/* Returns the words for some object in @skipped that other memory links to, or NULL. */
-const char *kdefer_find_linked(const struct kdefer_skipped *skipped);
+/*
+ * Returns the words for some object in @skipped that other memory links to, or NULL.  The record
+ * of @recovery is kdefer's own, so it is no such object.
+ */
+const char *kdefer_find_linked(const struct kdefer_skipped *skipped,
+			       struct kdefer_record *recovery);
 
 #endif /* _KDEFER_FRAMES_H */

@@ -10,7 +10,7 @@
  * kernel has dropped it unseen.  The object may have been freed, so only kdefer_peek()
  * may read it.  The release is for a kind with RELEASED, and "how" is that of its line.
  */
-KIND(MUTEX, "mutex", EXCLUSIVE | OWNED | RELEASED | COMMON,
+KIND(MUTEX, "mutex", EXCLUSIVE | OWNED | RELEASED,
 	is_owner(kdefer_mutex_owner((struct mutex *)object)), mutex_unlock(object))
 KIND(WW_MUTEX, "ww_mutex", OWNED,
 	is_owner(kdefer_mutex_owner(&((struct ww_mutex *)object)->base)), 0)
@@ -18,17 +18,17 @@ KIND(WW_MUTEX, "ww_mutex", OWNED,
 KIND(RT_MUTEX, "rt_mutex", EXCLUSIVE | OWNED | RELEASED,
 	is_owner(&((struct rt_mutex *)object)->rtmutex.owner), rt_mutex_unlock(object))
 #endif
-KIND(RWSEM_READ, "rwsem for reading", RELEASED | COMMON,
+KIND(RWSEM_READ, "rwsem for reading", RELEASED,
 	kdefer_rwsem_has_readers((struct rw_semaphore *)object), up_read(object))
-KIND(RWSEM_WRITE, "rwsem for writing", EXCLUSIVE | OWNED | RELEASED | COMMON,
+KIND(RWSEM_WRITE, "rwsem for writing", EXCLUSIVE | OWNED | RELEASED,
 	kdefer_rwsem_has_writer((struct rw_semaphore *)object) &&
 	is_owner(kdefer_rwsem_owner((struct rw_semaphore *)object)), up_write(object))
 KIND(SRCU, "SRCU read lock", RELEASED, true, srcu_read_unlock(object, how - KDEFER_NUMBER))
 
 #ifdef CONFIG_PREEMPT_RT
-KIND(RAW_SPINLOCK, "raw spinlock", EXCLUSIVE | RELEASED | NO_PREEMPTION | COMMON,
+KIND(RAW_SPINLOCK, "raw spinlock", EXCLUSIVE | RELEASED | NO_PREEMPTION,
 	is_spinning_on(object), raw_spin_unlock(object))
-KIND(SPINLOCK, "spinlock", EXCLUSIVE | OWNED | RELEASED | NO_MIGRATION | COMMON,
+KIND(SPINLOCK, "spinlock", EXCLUSIVE | OWNED | RELEASED | NO_MIGRATION,
 	is_owner(&((spinlock_t *)object)->lock.owner), spin_unlock(object))
 KIND(RWLOCK_READ, "rwlock for reading", RELEASED | NO_MIGRATION, true, read_unlock(object))
 KIND(RWLOCK_WRITE, "rwlock for writing", EXCLUSIVE | RELEASED | NO_MIGRATION, true,
@@ -36,7 +36,7 @@ KIND(RWLOCK_WRITE, "rwlock for writing", EXCLUSIVE | RELEASED | NO_MIGRATION, tr
 KIND(KMAP_ATOMIC, "kmap_atomic()", RELEASED | NO_MIGRATION | NO_PAGEFAULTS | ONE_WAY, true,
 	kunmap_atomic(object))
 #else
-KIND(SPINLOCK, "spinlock", EXCLUSIVE | RELEASED | NO_PREEMPTION | COMMON,
+KIND(SPINLOCK, "spinlock", EXCLUSIVE | RELEASED | NO_PREEMPTION,
 	is_spinning_on(object), spin_unlock(object))
 KIND(RWLOCK_READ, "rwlock for reading", RELEASED | NO_PREEMPTION,
 	is_spinning_on(object), read_unlock(object))

@@ -191,27 +191,42 @@ static bool is_in_returned_frame(const void *object)
 	       addr < current_stack_pointer;
 }
 
-/* Whether no recovery, now or later, can need line @i. */
-static bool is_needless(struct kdefer_context *ctx, int i)
+/* Whether line @i is of something that the kernel has dropped unseen, or has not yet given. */
+static bool is_not_held(struct kdefer_ledger *ledger, int i)
 {
-	struct kdefer_ledger *ledger = kdefer_ledger(ctx);
 	const struct kdefer_line *line = kdefer_line(ledger, i);
 
-	if (line->dropped)
-		return find_line(ledger, line, i) < 0 && !recovery_between(ctx, -1, i);
-	if (kdefer_kind_is(line->kind, KDEFER_ON_STACK))
-		return is_in_returned_frame(line->object) || !kdefer_may_be_held(line);
 	return !kdefer_may_be_held(line) && kdefer_is_unmatched(ledger, 0, i) &&
 	       kdefer_is_unmatched(ledger, i, i);
 }
 
+/*
+ * Removes the lines that no recovery, now or later, can need.  A stand-in may write its line
+ * before it waits for the lock, and a probe inside that wait may be a client too.  So the
+ * newest lock that is not held keeps its line.
+ */
 static void tidy(struct kdefer_context *ctx)
 {
 	struct kdefer_ledger *ledger = kdefer_ledger(ctx);
+	int not_held = 0;
 
-	for (int i = ledger->count - 1; i >= 0; i = min_t(int, i, ledger->count) - 1)
-		if (!cancel_pair(ctx, i) && is_needless(ctx, i))
+	for (int i = ledger->count - 1; i >= 0; i = min_t(int, i, ledger->count) - 1) {
+		const struct kdefer_line *line = kdefer_line(ledger, i);
+		bool is_needless;
+
+		if (cancel_pair(ctx, i))
+			continue;
+		if (line->dropped)
+			is_needless = find_line(ledger, line, i) < 0 &&
+				      !recovery_between(ctx, -1, i);
+		else if (kdefer_kind_is(line->kind, KDEFER_ON_STACK))
+			is_needless = is_in_returned_frame(line->object) ||
+				      !kdefer_may_be_held(line);
+		else
+			is_needless = is_not_held(ledger, i) && not_held++;
+		if (is_needless)
 			kdefer_ledger_remove(ctx, i);
+	}
 }
 
 /* Without room for a line, no recovery that is pending now can be judged, so each is refused. */

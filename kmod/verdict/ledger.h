@@ -46,8 +46,7 @@ enum kdefer_trait {
 	KDEFER_ONE_WAY		= 0x080, /* Dropping one that a caller has is no imbalance. */
 	KDEFER_REFERENCE	= 0x100, /* Unmounting would find it busy. */
 	KDEFER_ON_STACK		= 0x200, /* It matters only if its frame is skipped. */
-	KDEFER_COMMON		= 0x400, /* Its stand-ins have the usual case inline. */
-	KDEFER_MAY_STAY_OFF	= 0x800, /* It stops only a device that is being abandoned. */
+	KDEFER_MAY_STAY_OFF	= 0x400, /* It stops only a device that is being abandoned. */
 	KDEFER_FORBIDS_SLEEP	= KDEFER_NO_PREEMPTION | KDEFER_NO_MIGRATION,
 };
 
@@ -58,7 +57,7 @@ static __always_inline bool kdefer_kind_is(enum kdefer_kind kind, enum kdefer_tr
 		NO_PREEMPTION = KDEFER_NO_PREEMPTION, NO_MIGRATION = KDEFER_NO_MIGRATION,
 		NO_PAGEFAULTS = KDEFER_NO_PAGEFAULTS, GIVEN_TO_IO = KDEFER_GIVEN_TO_IO,
 		ONE_WAY = KDEFER_ONE_WAY, REFERENCE = KDEFER_REFERENCE, ON_STACK = KDEFER_ON_STACK,
-		COMMON = KDEFER_COMMON, MAY_STAY_OFF = KDEFER_MAY_STAY_OFF,
+		MAY_STAY_OFF = KDEFER_MAY_STAY_OFF,
 	};
 	u64 kinds = 0;
 
@@ -80,9 +79,14 @@ enum kdefer_how {
 const char *kdefer_kind_words(enum kdefer_kind kind);
 bool kdefer_may_be_held(const struct kdefer_line *line);
 
+static __always_inline bool kdefer_is_releasable(enum kdefer_kind kind, unsigned int how)
+{
+	return kdefer_kind_is(kind, KDEFER_RELEASED) && how != KDEFER_NEVER_RELEASE;
+}
+
 static inline bool kdefer_can_release(const struct kdefer_line *line)
 {
-	return kdefer_kind_is(line->kind, KDEFER_RELEASED) && line->how != KDEFER_NEVER_RELEASE;
+	return kdefer_is_releasable(line->kind, line->how);
 }
 
 /* Drops the lock, and switches on what taking it switched off.  The line stays. */
@@ -94,6 +98,32 @@ struct super_block *kdefer_filesystem_of(const struct kdefer_line *line);
 static __always_inline struct kdefer_ledger *kdefer_ledger(const struct kdefer_context *ctx)
 {
 	return &kdefer_state()->ledger[kdefer_level(ctx)];
+}
+
+/*
+ * Returns the ledger of code that runs with the preempt count @count, and puts its context in
+ * @ctx.  The fixed offsets come last, so that the compiler merges them into those of the fields.
+ */
+static __always_inline struct kdefer_ledger *kdefer_ledger_by_count(u32 count,
+								    struct kdefer_context **ctx)
+{
+	void *for_ctx = end_of_stack(current), *for_ledger = for_ctx;
+
+	if (!__kdefer_surely_in_task(count)) {
+		int level = __KDEFER_SOFTIRQ;
+
+		if (unlikely(__kdefer_interrupt_bits(count) != SOFTIRQ_OFFSET))
+			level = __kdefer_level(count);
+		for_ctx += level * sizeof(struct kdefer_context);
+		for_ledger += level * sizeof(struct kdefer_ledger);
+	}
+	*ctx = for_ctx + sizeof(long);
+	return for_ledger + sizeof(long) + offsetof(struct kdefer_state, ledger);
+}
+
+static __always_inline struct kdefer_ledger *kdefer_current_ledger(struct kdefer_context **ctx)
+{
+	return kdefer_ledger_by_count(__kdefer_arch_preempt_count(), ctx);
 }
 
 /* For a record that is newer than every line, this is more than any ledger has. */
@@ -121,31 +151,61 @@ bool kdefer_is_unmatched(struct kdefer_ledger *ledger, int first, int i);
 /* Brings the notes of the records up to date.  This is false if @ctx has no record. */
 bool kdefer_ledger_open(struct kdefer_context *ctx);
 
-/* These two are the usual cases of the next two, and return false for any other. */
-static __always_inline bool kdefer_ledger_take_quickly(struct kdefer_context *ctx,
-						       struct kdefer_line line)
+/* Whether @rec, for which kdefer_can_peek_at() holds, has its note of the lines before it. */
+static __always_inline bool kdefer_is_noted(const struct kdefer_record *rec)
 {
-	struct kdefer_ledger *ledger = kdefer_ledger(ctx);
-	unsigned int count = ledger->count;
+	return likely((u8)kdefer_peek_inverted_notes(rec) != KDEFER_LINES_BEFORE);
+}
 
-	if (!(kdefer_notes_in(kdefer_peek(64, &ctx->head->site)) & KDEFER_LINES_BEFORE) ||
-	    count >= KDEFER_OWN_LINES)
+/* Returns the note that a record needs on top of @head, or 0 if that is not a usual case. */
+static __always_inline u8 kdefer_ledger_open_quickly(struct kdefer_ledger *ledger,
+						     const struct kdefer_record *head)
+{
+	if (likely(!head && ledger->count <= KDEFER_OWN_LINES)) {
+		ledger->count = 0;
+		return 1;
+	}
+	return kdefer_can_peek_at(head) && kdefer_is_noted(head) ? ledger->count + 1 : 0;
+}
+
+/*
+ * These two are the usual cases of the next two, and return false for any other.  @head is the
+ * newest record, for which kdefer_can_peek_at() holds.  @object and @rest make up the line.
+ */
+static __always_inline bool kdefer_ledger_take_quickly(struct kdefer_ledger *ledger,
+						       const struct kdefer_record *head,
+						       const void *object, unsigned long rest)
+{
+	unsigned long count;
+
+	if (!kdefer_is_noted(head))
 		return false;
-	ledger->lines[count] = line;
+	count = ledger->count;
+	OPTIMIZER_HIDE_VAR(count); /* gcc would keep a second copy of it as a byte. */
+	if (unlikely(count >= KDEFER_OWN_LINES))
+		return false;
+	ledger->lines[count].object = object;
+	ledger->lines[count].rest = rest;
 	ledger->count = count + 1;
 	return true;
 }
 
-static __always_inline bool kdefer_ledger_drop_quickly(struct kdefer_context *ctx,
-						       struct kdefer_line line)
+/* The bits of @rest that are in @compared must be those of the newest line. */
+static __always_inline bool kdefer_ledger_drop_quickly(struct kdefer_ledger *ledger,
+						       const struct kdefer_record *head,
+						       const void *object, unsigned long rest,
+						       unsigned long compared)
 {
-	unsigned int notes = kdefer_notes_in(kdefer_peek(64, &ctx->head->site));
-	struct kdefer_ledger *ledger = kdefer_ledger(ctx);
-	unsigned int top = ledger->count - 1;
+	u32 notes = ~kdefer_peek_inverted_notes(head) & (KDEFER_LINES_BEFORE | KDEFER_CALLING);
+	unsigned long top = ledger->count - 1UL;
+	const struct kdefer_line *newest;
 
-	/* The newest line must be the taking, and newer than a record whose call is not running. */
-	if (top >= KDEFER_OWN_LINES || (notes & (KDEFER_LINES_BEFORE | KDEFER_CALLING)) - 1 > top ||
-	    !kdefer_same_lock(&ledger->lines[top], &line) || ledger->lines[top].dropped)
+	/* The newest line must be newer than a record whose call is not running. */
+	OPTIMIZER_HIDE_VAR(top); /* The reason is the same as above. */
+	if (unlikely(top >= KDEFER_OWN_LINES || notes - 1 > (u32)top))
+		return false;
+	newest = &ledger->lines[top];
+	if (unlikely(newest->object != object || (newest->rest & compared) != (rest & compared)))
 		return false;
 	ledger->count = top;
 	return true;

@@ -158,23 +158,21 @@ bool kdefer_is_claimed(const struct kdefer_facts *facts, struct kdefer_record *r
 	return line->claimed;
 }
 
-static bool may_pass(struct kdefer_facts *facts, enum kdefer_obstacle obstacle)
+bool kdefer_refuse_at(struct kdefer_facts *facts, enum kdefer_obstacle obstacle)
 {
-	if (likely(!obstacle))
-		return true;
 	if (obstacle == KDEFER_AT_BARRIER)
 		return REFUSE(KDEFER_BARRIER);
 	return REFUSE(obstacle == KDEFER_AT_FOREIGN_FRAME ? KDEFER_FOREIGN_CODE : KDEFER_NO_CALLER,
 		      .ip = facts->reach.walk.ip);
 }
 
-/* A thread that exits leaves every frame anyway, as it would with kthread_exit(). */
-static __always_inline bool may_reach(struct kdefer_facts *facts, struct kdefer_record *rec)
+static bool may_overtake(struct kdefer_facts *facts)
 {
-	if (unlikely(facts->is_exit))
-		return may_pass(facts, kdefer_untag(rec->site)->flags & __KDEFER_BARRIER ?
-				       KDEFER_AT_BARRIER : KDEFER_NO_OBSTACLE);
-	return may_pass(facts, kdefer_reach_record(&facts->reach, rec, facts->level));
+	enum kdefer_obstacle obstacle = KDEFER_NO_OBSTACLE;
+
+	if (!facts->is_exit)
+		obstacle = kdefer_reach_past(&facts->reach, facts->earlier, facts->level);
+	return !obstacle || kdefer_refuse_at(facts, obstacle);
 }
 
 /*
@@ -238,7 +236,8 @@ static noinline bool may_take(struct kdefer_facts *facts)
  */
 static noinline bool has_called_well(struct kdefer_facts *facts, struct kdefer_record *rec)
 {
-	const struct kdefer_balance *before = kdefer_balance_in_full(&facts->before_call);
+	const struct kdefer_balance *before = kdefer_balance_in_full(
+		facts->at_start.anything_open ? &facts->before_call : &facts->at_start);
 	struct kdefer_balance now;
 	unsigned long fields = 0;
 
@@ -345,14 +344,13 @@ static noinline bool is_same_state(struct kdefer_facts *facts, enum kdefer_step 
 static noinline bool nothing_is_linked(struct kdefer_facts *facts, struct kdefer_record *rec)
 {
 	struct kdefer_skipped skipped = skipped_up_to(facts, rec);
-	const char *words = kdefer_find_linked(&skipped);
+	const char *words = kdefer_find_linked(&skipped, rec);
 
 	facts->scanned = true;
 	return !words || REFUSE(KDEFER_STILL_LINKED, .words = words);
 }
 
-static __always_inline bool may_recover(struct kdefer_facts *facts, enum kdefer_step step,
-					struct kdefer_record *rec)
+static bool may_recover(struct kdefer_facts *facts, enum kdefer_step step, struct kdefer_record *rec)
 {
 	unsigned int notes = kdefer_notes(rec);
 
@@ -378,16 +376,11 @@ static noinline bool may_fail_entry(struct kdefer_facts *facts, struct kdefer_re
 		       may_recover(facts, KDEFER_TO_FAIL_ENTRY, rec);
 }
 
-bool kdefer_verdict(struct kdefer_facts *facts, enum kdefer_step step, struct kdefer_record *rec)
+bool __kdefer_verdict(struct kdefer_facts *facts, enum kdefer_step step, struct kdefer_record *rec)
 {
-	if (likely(step == KDEFER_TO_REACH))
-		return may_reach(facts, rec);
-
 	switch (step) {
 	case KDEFER_TO_OVERTAKE:
-		return facts->is_exit ||
-		       may_pass(facts,
-				kdefer_reach_past(&facts->reach, facts->earlier, facts->level));
+		return may_overtake(facts);
 	case KDEFER_TO_CALL:
 		return may_call(facts, rec);
 	case KDEFER_TO_TAKE:
@@ -434,14 +427,14 @@ const char *kdefer_refusal_text(char text[KDEFER_REFUSAL_SIZE],
 	APPEND("%s%s", openings[refusal->cause] ?: "", refusal->words ?: "");
 	if (line->ip && kdefer_kind_is(line->kind, KDEFER_ON_STACK)) {
 		APPEND("what others still know (%s, from %pB)", kdefer_kind_words(line->kind),
-		       (void *)(long)line->ip);
+		       kdefer_taken_at(line));
 		comma = ", ";
 	} else if (line->ip) {
 		bool dropped = line->dropped || refusal->cause == KDEFER_DROPPED_TWICE;
 
 		APPEND("%s (%s, %s by %pB)", dropped ? "a lock" : "locks held",
 		       kdefer_kind_words(line->kind), dropped ? "dropped" : "taken",
-		       (void *)(long)line->ip);
+		       kdefer_taken_at(line));
 		fields &= ~KDEFER_FIELD(lockdep_depth);
 		comma = ", ";
 	}

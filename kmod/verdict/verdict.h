@@ -59,6 +59,7 @@ struct kdefer_facts {
 	int level;
 	unsigned long sp;		/* the newest address in the frames that it skips */
 	struct kdefer_reach reach;
+	const struct kdefer_site *site;	/* of the record that it is to reach */
 	const struct kdefer_reach *earlier;
 	struct kdefer_record *recovery;	/* the next record that might stop it, or NULL */
 	struct kdefer_record *counted_by; /* the entry that has counted it towards its fuse */
@@ -82,17 +83,38 @@ struct kdefer_facts {
 	struct kdefer_line first_released[KDEFER_RELEASES_NAMED];
 
 	struct kdefer_balance at_start;	/* before any deferred call was made */
-	struct kdefer_balance before_call;
+	struct kdefer_balance before_call;	/* only if something was open at the start */
 	struct kdefer_refusal refusal;
 };
 
-/* Returns true if the panic may take @step.  Otherwise @facts->refusal says why not. */
-bool kdefer_verdict(struct kdefer_facts *facts, enum kdefer_step step, struct kdefer_record *rec);
+/* These are the parts of kdefer_verdict() that are out of line. */
+bool kdefer_refuse_at(struct kdefer_facts *facts, enum kdefer_obstacle obstacle);
+bool __kdefer_verdict(struct kdefer_facts *facts, enum kdefer_step step, struct kdefer_record *rec);
 
-/* If this is false, then KDEFER_TO_CALL and KDEFER_HAS_CALLED have nothing to look at. */
-static __always_inline bool kdefer_anything_is_held(const struct kdefer_facts *facts)
+/*
+ * Returns true if the panic may take @step.  Otherwise @facts->refusal says why not.  The steps
+ * that every panic takes are judged inline, as far as they find nothing to look at.
+ */
+static __always_inline bool kdefer_verdict(struct kdefer_facts *facts, enum kdefer_step step,
+					   struct kdefer_record *rec)
 {
-	return facts->at_start.anything_open || kdefer_ledger(facts->ctx)->count;
+	const struct kdefer_site *site = facts->site;
+	const unsigned int doubts = KDEFER_LINES_BEFORE | KDEFER_OUTLIVED_FREE | KDEFER_LINES_LOST;
+
+	if (step == KDEFER_TO_REACH) {
+		enum kdefer_obstacle obstacle;
+
+		/* A thread that exits leaves every frame anyway, as with kthread_exit(). */
+		if (unlikely(facts->is_exit))
+			obstacle = kdefer_obstacle_in(site);
+		else
+			obstacle = kdefer_reach_record(&facts->reach, rec, site, facts->level);
+		return likely(!obstacle) || kdefer_refuse_at(facts, obstacle);
+	}
+	if (step == KDEFER_TO_RECOVER && !facts->is_bug && !(kdefer_notes(rec) & doubts) &&
+	    !kdefer_resume_of(rec)->balance.summary && kdefer_nothing_is_open())
+		return true;
+	return __kdefer_verdict(facts, step, rec);
 }
 
 /* Whether line @i of the ledger is something that a recovery by @rec would leave behind. */

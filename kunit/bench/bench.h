@@ -23,14 +23,15 @@ struct bench {
 	unsigned int released;
 	/* If set, this prepares for the benchmark and then calls bench_measure() itself. */
 	int (*wrapper)(const struct bench *bench);
+	bool is_atomic; /* The wrapper makes that call where it may not sleep. */
 };
 
 #define BENCH(fn, ...) { .name = #fn, .run = fn, __VA_ARGS__ }
 #define BENCH_OF(n, fn, ...) { .name = #fn "_" #n, .run = fn, .size = n, __VA_ARGS__ }
 
 /* Each of these lists ends with an empty entry. */
-extern const struct bench defer_benches[], exempt_benches[], lock_benches[], panic_benches[];
-extern const struct bench probe_benches[], stack_benches[];
+extern const struct bench defer_benches[], entry_benches[], exempt_benches[], lock_benches[];
+extern const struct bench panic_benches[], probe_benches[], stack_benches[];
 
 int bench_measure(const struct bench *bench);
 

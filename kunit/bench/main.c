@@ -21,6 +21,10 @@ static char *only = "";
 module_param(only, charp, 0444);
 MODULE_PARM_DESC(only, "Run only the benchmarks whose names contain this");
 
+static unsigned int max_size = UINT_MAX;
+module_param(max_size, uint, 0444);
+MODULE_PARM_DESC(max_size, "Leave out the benchmarks with more frames, defers or tasks than this");
+
 static struct device *dev;
 
 static noinline u64 time_batch(const struct bench *bench, struct object *obj, unsigned int calls)
@@ -28,7 +32,8 @@ static noinline u64 time_batch(const struct bench *bench, struct object *obj, un
 	int (*run)(struct object *obj) = bench->run;
 	u64 start;
 
-	cond_resched();
+	if (!bench->is_atomic)
+		cond_resched();
 	obj->untimed = 0;
 	start = ktime_get_ns();
 	while (calls--)
@@ -85,8 +90,8 @@ static const struct bench clock_benches[] = {
 static int run_chosen(void)
 {
 	static const struct bench *const lists[] = {
-		clock_benches, defer_benches, exempt_benches, lock_benches, probe_benches,
-		panic_benches, stack_benches,
+		clock_benches, defer_benches, entry_benches, exempt_benches, lock_benches,
+		probe_benches, panic_benches, stack_benches,
 	};
 	bool found = false;
 
@@ -94,7 +99,7 @@ static int run_chosen(void)
 		for (const struct bench *bench = lists[i]; bench->name; bench++) {
 			int err;
 
-			if (!strstr(bench->name, only))
+			if (!strstr(bench->name, only) || bench->size > max_size)
 				continue;
 			found = true;
 			err = bench->wrapper ? bench->wrapper(bench) : bench_measure(bench);

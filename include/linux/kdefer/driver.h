@@ -7,9 +7,7 @@
  *
  * Each name takes the arguments of the kernel function of that name, and drops
  * its result.  Those of the first group do nothing for NULL or an ERR_PTR().
- *
- * The names share a namespace with the client's own, so once released this
- * header never gains one.  DEFINE_KDEFER_FN() makes any other in one line.
+ * DEFINE_KDEFER_FN() makes any other in one line.
  */
 
 #include <linux/cdev.h>
@@ -25,7 +23,6 @@
 #include <linux/io.h>
 #include <linux/ioport.h>
 #include <linux/kdefer.h>
-#include <linux/kdefer/impl/file_names.h>
 #include <linux/kdefer/teardown.h>
 #include <linux/kref.h>
 #include <linux/kthread.h>
@@ -39,7 +36,7 @@
 #include <linux/regulator/consumer.h>
 #include <linux/workqueue.h>
 
-/* References and objects, which may be NULL or an ERR_PTR(); fput is one too */
+/* References and objects, which may be NULL or an ERR_PTR() */
 __DEFINE_KDEFER_RELEASE(class_destroy, struct class *);
 __DEFINE_KDEFER_RELEASE(clk_put, struct clk *);
 __DEFINE_KDEFER_RELEASE(debugfs_remove, struct dentry *);

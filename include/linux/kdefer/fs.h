@@ -4,8 +4,7 @@
 
 /*
  * Ready-made names for filesystems.  Each takes the arguments of the kernel function
- * of that name.  They share a namespace with the client's own, so once released this
- * header never gains one.
+ * of that name.
  */
 
 #include <linux/buffer_head.h>
@@ -13,13 +12,12 @@
 #include <linux/fs.h>
 #include <linux/highmem.h>
 #include <linux/kdefer.h>
-#include <linux/kdefer/impl/file_names.h>
 #include <linux/mount.h>
 #include <linux/pagemap.h>
 #include <linux/path.h>
 #include <linux/posix_acl.h>
 
-/* References, which may be NULL or an ERR_PTR(); fput is one too */
+/* References, which may be NULL or an ERR_PTR() */
 __DEFINE_KDEFER_RELEASE(dput, struct dentry *);
 __DEFINE_KDEFER_RELEASE(folio_put, struct folio *);
 __DEFINE_KDEFER_RELEASE(iput, struct inode *);

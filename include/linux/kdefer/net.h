@@ -4,8 +4,7 @@
 
 /*
  * Ready-made names for networking.  Each takes the arguments of the kernel function
- * of that name.  They share a namespace with the client's own, so once released this
- * header never gains one.
+ * of that name.
  */
 
 #include <linux/kdefer.h>

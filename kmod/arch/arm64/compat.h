@@ -29,19 +29,16 @@
  */
 #if !defined(CONFIG_KERNEL_MODE_NEON)
 #define KDEFER_NEON_NESTS	false
-#define kdefer_neon_flag()	0
 #define kdefer_neon_busy()	false
 #define kdefer_neon_of_task()	NULL
 #define kdefer_neon_end()	((void)0)
 #elif !defined(TIF_KERNEL_FPSTATE)
 #define KDEFER_NEON_NESTS	false
-#define kdefer_neon_flag()	0 /* Such a section raises the preempt count. */
 #define kdefer_neon_busy()	this_cpu_read(fpsimd_context_busy)
 #define kdefer_neon_of_task()	NULL
 #define kdefer_neon_end()	kernel_neon_end()
 #else
 #define KDEFER_NEON_NESTS	(!IS_ENABLED(CONFIG_PREEMPT_RT))
-#define kdefer_neon_flag()	(read_thread_flags() & BIT(TIF_KERNEL_FPSTATE))
 #define kdefer_neon_busy()	test_thread_flag(TIF_KERNEL_FPSTATE)
 #ifdef scoped_ksimd
 #define kdefer_neon_of_task()	(current->thread.kernel_fpsimd_state)

@@ -12,19 +12,19 @@
 
 #ifdef __ASSEMBLY__
 
-/* Saves the caller's registers at [x0 + \at]. */
-.macro save_regs at
-	stp	x29, x30, [x0, #\at + REGS_FP]
-	stp	x19, x20, [x0, #\at + REGS_X19]
-	stp	x21, x22, [x0, #\at + REGS_X19 + 16]
-	stp	x23, x24, [x0, #\at + REGS_X19 + 32]
-	stp	x25, x26, [x0, #\at + REGS_X19 + 48]
-	stp	x27, x28, [x0, #\at + REGS_X19 + 64]
+/* Saves the caller's registers at [\base + \at]. */
+.macro save_regs at, base
+	stp	x29, x30, [\base, #\at + REGS_FP]
+	stp	x19, x20, [\base, #\at + REGS_X19]
+	stp	x21, x22, [\base, #\at + REGS_X19 + 16]
+	stp	x23, x24, [\base, #\at + REGS_X19 + 32]
+	stp	x25, x26, [\base, #\at + REGS_X19 + 48]
+	stp	x27, x28, [\base, #\at + REGS_X19 + 64]
 	mov	x9, sp
-	str	x9, [x0, #\at + REGS_SP]
+	str	x9, [\base, #\at + REGS_SP]
 #ifdef CONFIG_SHADOW_CALL_STACK
 	and	x9, x18, #PAGE_SIZE - 1
-	str	x9, [x0, #\at + REGS_SCS]
+	str	x9, [\base, #\at + REGS_SCS]
 #endif
 .endm
 
@@ -68,6 +68,7 @@ struct kdefer_walk {
 };
 
 #define kdefer_arch_position(regs)		((regs)->fp)
+#define kdefer_arch_strip(ip)			kdefer_strip_pac(ip)
 #define kdefer_arch_frame_end(regs)		((regs)->frame_end)
 #define kdefer_arch_caller_position()		(*(unsigned long *)__builtin_frame_address(0))
 #define kdefer_arch_walk_position(walk)		((walk)->fp)
@@ -78,6 +79,13 @@ static __always_inline void kdefer_arch_walk_from(struct kdefer_walk *walk,
 						  const struct kdefer_regs *regs)
 {
 	*walk = (struct kdefer_walk){ .ip = kdefer_strip_pac(regs->ip), .fp = regs->fp };
+}
+
+static __always_inline void kdefer_arch_walk_to(struct kdefer_walk *walk, unsigned long link,
+						unsigned long ip, unsigned long fp)
+{
+	walk->ip = ip;
+	walk->fp = fp;
 }
 
 static __always_inline void kdefer_arch_walk_from_caller(struct kdefer_walk *walk)
@@ -149,18 +157,16 @@ static __always_inline void kdefer_arch_unmask_after_oops(void)
 }
 
 /* Where PAN is emulated, user access is open while TTBR0 leads to the task's own page tables. */
-static __always_inline bool kdefer_arch_user_access_open(unsigned long flags)
+static __always_inline bool kdefer_arch_user_access_open(void)
 {
 	return system_uses_ttbr0_pan() && (read_sysreg(ttbr1_el1) & KDEFER_TTBR_ASID_MASK);
 }
 
 #define kdefer_arch_user_access_end() uaccess_ttbr0_disable()
 
-#define kdefer_arch_irqs_off(flags) arch_irqs_disabled_flags(flags)
-
-static __always_inline unsigned long kdefer_arch_simd_shows(bool quick)
+static __always_inline bool kdefer_arch_cpu_is_usual(u32 count)
 {
-	return quick ? kdefer_neon_flag() : kdefer_arch_simd_open();
+	return !arch_irqs_disabled() && !kdefer_arch_user_access_open() && !kdefer_neon_busy();
 }
 
 #endif /* !__ASSEMBLY__ */

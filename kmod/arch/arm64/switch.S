@@ -8,7 +8,7 @@
 	.text
 
 SYM_FUNC_START(kdefer_arch_save)
-	save_regs 0
+	save_regs 0, x0
 	mov	w0, #0
 	ret
 SYM_FUNC_END(kdefer_arch_save)

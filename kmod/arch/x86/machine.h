@@ -13,23 +13,25 @@
 
 #ifdef __ASSEMBLY__
 
-/* Saves the caller's registers at \at(%rdi). */
-.macro save_regs at
+/* Saves the caller's registers at \at(\base). */
+.macro save_regs at, base
 	movq	(%rsp), %rax
-	movq	%rax, \at + REGS_IP(%rdi)
-	movq	%rsp, \at + REGS_SP(%rdi)
-	movq	%rbp, \at + REGS_FP(%rdi)
-	movq	%rbx, \at + REGS_BX(%rdi)
-	movq	%r12, \at + REGS_R12(%rdi)
-	movq	%r13, \at + REGS_R12 + 8(%rdi)
-	movq	%r14, \at + REGS_R12 + 16(%rdi)
-	movq	%r15, \at + REGS_R12 + 24(%rdi)
+	movq	%rax, \at + REGS_IP(\base)
+	movq	%rsp, \at + REGS_SP(\base)
+	movq	%rbp, \at + REGS_FP(\base)
+	movq	%rbx, \at + REGS_BX(\base)
+	movq	%r12, \at + REGS_R12(\base)
+	movq	%r13, \at + REGS_R12 + 8(\base)
+	movq	%r14, \at + REGS_R12 + 16(\base)
+	movq	%r15, \at + REGS_R12 + 24(\base)
 .endm
 
 #else /* !__ASSEMBLY__ */
 
 #include <asm/ibt.h>
 #include <asm/ptrace.h>
+
+#include "arch/x86/compat.h"
 
 static_assert(offsetof(struct kdefer_regs, ip) == REGS_IP);
 static_assert(offsetof(struct kdefer_regs, sp) == REGS_SP);
@@ -62,6 +64,7 @@ struct kdefer_walk {
 };
 
 #define kdefer_arch_position(regs)		((regs)->sp + sizeof(long))
+#define kdefer_arch_strip(ip)			(ip)
 #define kdefer_arch_frame_end(regs)		((regs)->fp)
 #define kdefer_arch_walk_position(walk)		((walk)->sp)
 #define kdefer_arch_walk_tracer_key(walk)	((walk)->sp - sizeof(long))
@@ -79,6 +82,14 @@ static __always_inline void kdefer_arch_walk_from(struct kdefer_walk *walk,
 	*walk = (struct kdefer_walk){
 		.ip = regs->ip, .sp = kdefer_arch_position(regs), .fp = regs->fp,
 	};
+}
+
+static __always_inline void kdefer_arch_walk_to(struct kdefer_walk *walk, unsigned long link,
+						unsigned long ip, unsigned long fp)
+{
+	walk->sp = link + 2 * sizeof(long);
+	walk->ip = ip;
+	walk->fp = fp;
 }
 
 static __always_inline void kdefer_arch_walk_from_caller(struct kdefer_walk *walk)
@@ -115,18 +126,26 @@ static __always_inline void kdefer_arch_unmask_after_oops(void)
 {
 }
 
-#define kdefer_arch_irqs_off(flags)		(~(flags) & X86_EFLAGS_IF)
-#define kdefer_arch_user_access_open(flags)	((flags) & X86_EFLAGS_AC)
+static __always_inline bool kdefer_arch_user_access_open(void)
+{
+	return arch_local_save_flags() & X86_EFLAGS_AC;
+}
 
 static __always_inline void kdefer_arch_user_access_end(void)
 {
 	asm volatile("push %0; popf" : : "r"(native_save_fl() & ~X86_EFLAGS_AC) : "cc", "memory");
 }
 
-/* kernel_fpu_begin() raises the preempt count or finds interrupts off, so those show it too. */
-static __always_inline bool kdefer_arch_simd_shows(bool quick)
+/*
+ * Asking about the FPU takes a call.  But while interrupts are on, kernel_fpu_begin() shows in the
+ * preempt count, if there is one.
+ */
+static __always_inline bool kdefer_arch_cpu_is_usual(u32 count)
 {
-	return !(quick && IS_ENABLED(CONFIG_PREEMPT_COUNT)) && kdefer_arch_simd_open();
+	if ((arch_local_save_flags() & (X86_EFLAGS_IF | X86_EFLAGS_AC)) != X86_EFLAGS_IF)
+		return false;
+	return IS_ENABLED(CONFIG_PREEMPT_COUNT) ? !(count & KDEFER_FPU_COUNT_BITS) :
+						  !kdefer_arch_simd_open();
 }
 
 #endif /* !__ASSEMBLY__ */

@@ -10,7 +10,7 @@
 	.text
 
 SYM_FUNC_START(kdefer_arch_save)
-	save_regs 0
+	save_regs 0, %rdi
 	xorl	%eax, %eax
 	RET
 SYM_FUNC_END(kdefer_arch_save)

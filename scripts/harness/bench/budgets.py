@@ -2,11 +2,17 @@
 """Defines the tables that "make bench" prints, and checks their budgets."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ..base.tally import Tally
 from .figures import Figures
+
+# These figures need Go, a user program, another module or another kernel, or
+# have a size above 10.
+LONG_RUNS_ONLY = re.compile(
+    r"\b(go|(un)?loaded|plain|hardened|crowded|kunit):|:converted|:in_tree"
+    r"|_a_crowd|_1000*(\b|_)")
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,13 @@ class Row:
     work: str
     peer: str = ""
     budget: float | None = None
+
+
+@dataclass(frozen=True)
+class Check:
+    title: str
+    cost: float
+    budget: float
 
 
 @dataclass(frozen=True)
@@ -40,7 +53,16 @@ def against(title: str, name: str, peer: str, base: str = "empty",
 
 def added(title: str, name: str) -> Row:
     """An exempt file costs the same with a recovery above it and without."""
-    return Row(title, f"{name} - exempt_{name.removesuffix('_noted')}")
+    plain = name.removesuffix("_noted").removesuffix("_nested")
+    return Row(title, f"{name} - exempt_{plain}")
+
+
+def entry(title: str, name: str) -> Row:
+    return Row(f"by an entry {title}", f"{name} - no_entry")
+
+
+def hardened(title: str, name: str, budget: float) -> Row:
+    return Row(title, f"hardened:{name}", f"plain:{name}", budget)
 
 
 def level(title: str, name: str, peer: str = "null_plain",
@@ -74,6 +96,13 @@ FORMS = (
 )
 
 TABLES = (
+    Table(("Whole modules", "hardened", "plain"), (
+        hardened("exfat: create, rename and unlink", "file_names", 1.02),
+        hardened("exfat: write, sync and read", "file_data", 1.02),
+        hardened("brd: a direct write and read of 4 KiB", "direct_io", 1.05),
+        hardened("veth: a packet sent and received", "packet", 1.03),
+        hardened("bfs: bytes of text", "text", 1.4),
+    )),
     Table(("Against Go", "kdefer", "Go"), (
         against_go("one defer, net", "one_defer", "one_by_hand"),
         against_go("three defers, net", "three_defers", "three_by_hand"),
@@ -86,9 +115,15 @@ TABLES = (
         against_go("a NULL dereference", "null_plain"),
     )),
     Table(("Added", "kdefer", ""), (
+        entry("in a task that holds nothing", "entry"),
+        entry("under a lock", "entry_under_a_lock"),
+        entry("under RCU", "entry_under_rcu"),
+        entry("under a block plug", "entry_under_a_plug"),
+        entry("in a softirq", "entry_in_a_softirq"),
         added("by tracking, to a guard()", "one_guard"),
         added("to mutex_lock() and mutex_unlock()", "mutex_pair"),
         added("the same, under a recovery", "mutex_pair_noted"),
+        added("the same, inside another mutex", "mutex_pair_nested"),
         added("to guard(mutex), which is both", "mutex_guard"),
         added("to a spinlock pair, under a recovery", "spin_pair_noted"),
         Row("by kcheck()", "one_checked - none_by_hand"),
@@ -155,34 +190,44 @@ TABLES = (
 )
 
 
+def is_quick(work: str) -> bool:
+    """Whether a quick run measures every figure that the work names."""
+    return not LONG_RUNS_ONLY.search(work)
+
+
 def show(title: str, *cells: str) -> None:
     print(f"{title:44}{''.join(f'{cell:>9}' for cell in cells)}".rstrip())
 
 
-def report(figures: Figures, judged: bool,
-           limits: Mapping[str, int]) -> Tally:
-    """Print the tables. Check the limits on work, and ratios if "judged"."""
-    tally = Tally()
-    for table in TABLES:
-        print()
-        show(*table.headings, "ratio" if table.ratios else "", "budget")
-        for row in table.rows:
-            ratio = cost = figures.cost(row.work)
-            cells = [f"{cost:,.0f}", "", ""]
-            if row.peer:
-                peer = figures.cost(row.peer)
-                cells[1] = f"{peer:,.0f}"
-                if table.ratios:
-                    # On a real clock, noise can make a small cost negative.
-                    ratio = cost / peer if peer > 0 else math.inf
-                    cells[2] = f"{ratio:.2f}"
+def show_row(row: Row, ratios: bool, figures: Figures, judged: bool,
+             limits: Mapping[str, int], quick: bool) -> list[Check]:
+    cost, checks = figures.cost(row.work), []
+    cells = [f"{cost:,.0f}", "", ""]
+    if row.peer and (not quick or is_quick(row.peer)):
+        peer = figures.cost(row.peer)
+        cells[1] = f"{peer:,.0f}"
+        if ratios:
+            # On a real clock, noise can make a small cost negative.
+            ratio = cost / peer if peer > 0 else math.inf
+            cells[2] = f"{ratio:.3f}"
             if row.budget is not None and judged:
-                cells.append(f"{row.budget:g}")
-                tally.check(ratio <= row.budget,
-                            f"{row.title}: {ratio:.3f} > {row.budget:g}")
-            elif (limit := limits.get(row.work)) is not None:
-                cells.append(f"{limit:,}")
-                tally.check(cost <= limit,
-                            f"{row.title}: {cost:.0f} > {limit}")
-            show(f"  {row.title}", *cells)
-    return tally
+                checks.append(Check(row.title, ratio, row.budget))
+    if not checks and row.work in limits:
+        checks.append(Check(row.title, cost, limits[row.work]))
+    show(f"  {row.title}", *cells, *(f"{check.budget:,g}" for check in checks))
+    return checks
+
+
+def report(figures: Figures, judged: bool, limits: Mapping[str, int],
+           quick: bool) -> list[Check]:
+    """Print the tables. Check the limits on work, and ratios if "judged"."""
+    checks = []
+    for table in TABLES:
+        rows = [row for row in table.rows if not quick or is_quick(row.work)]
+        if rows:
+            print()
+            show(*table.headings, "ratio" if table.ratios else "", "budget")
+        for row in rows:
+            checks += show_row(row, table.ratios, figures, judged, limits,
+                               quick)
+    return checks

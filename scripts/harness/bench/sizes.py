@@ -6,11 +6,14 @@ from pathlib import Path
 
 from ..base.arch import Arch
 from ..base.host import Failure, folder_of, output, step
+from ..campaign.building import Form, unedited
+from ..campaign.subjects import Subject
 from ..machines import modules
 from ..machines.kernels import Kernel, source
 from .figures import Figures
 
 IN_TREE_FILE, IN_TREE_FUNCTION = "fs/bfs/file.c", "bfs_get_block"
+SMALL_FILESYSTEM = Subject("bfs", "fs/bfs/*.[ch]")
 # These turn a function that drops one mutex at one label into one that defers.
 CONVERSION = {
     r"(?m)^\w+:\n\tmutex_unlock\(.*\);\n": "",
@@ -62,4 +65,15 @@ def in_tree_sizes(kernel: Kernel, series: str) -> Figures:
             found = sizes(kernel.arch, folder / "file.o")
         for kind in ("stack", "text"):
             figures[f"{kind}:{name}"] = found[f"{kind}:{IN_TREE_FUNCTION}"]
+    return figures
+
+
+def hardened_sizes(kernel: Kernel) -> Figures:
+    """The bytes of code in a whole filesystem, plain and hardened."""
+    figures = Figures()
+    for form in (Form.PLAIN, Form.HARDENED):
+        sections = output([f"{kernel.arch.cross_compile}size", "-A",
+                           unedited(kernel, SMALL_FILESYSTEM, form)])
+        figures[f"{form.value}:text"] = sum(map(int, re.findall(
+            r"(?m)^(?:\.init|\.exit)?\.text\S* +(\d+)", sections)))
     return figures

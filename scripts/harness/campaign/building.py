@@ -26,17 +26,15 @@ class Form(Enum):
     UNFUSED = "unfused"
 
 
-def module(kernel: Kernel, subject: Subject,
-           form: Form) -> tuple[list[Path], list[Place]]:
-    """Return the modules to load, and the places of the bugs."""
-    files, places = plant({path.name: path.read_text()
-                           for path in subject.files()})
+def sources_of(subject: Subject) -> dict[str, str]:
+    return {path.name: path.read_text() for path in subject.files()}
+
+
+def built(kernel: Kernel, subject: Subject, form: Form, files: dict[str, str],
+          tree_name: str, *more_kbuild: str) -> Path:
     units = sorted(name[:-2] for name in files if name.endswith(".c"))
-    planter, kdefer = modules.client(kernel, FOLDER), modules.kdefer(kernel)
     kbuild = [f"obj-m := {subject.name}.o",
-              f"ccflags-y += -g0 -include {ROOT / FOLDER}/planter.h",
-              f"ccflags-y += {subject.cflags}",
-              f"KBUILD_EXTRA_SYMBOLS := {planter}/Module.symvers"]
+              f"ccflags-y += -g0 {subject.cflags}", *more_kbuild]
     if len(units) > 1:
         kbuild.append(f"{subject.name}-y := {'.o '.join(units)}.o")
     if form is Form.UNFUSED:
@@ -46,11 +44,28 @@ def module(kernel: Kernel, subject: Subject,
         kbuild += ["KDEFER_HARDEN := y", "include $(KDEFER)/scripts/kdefer.mk"]
     files["Kbuild"] = "\n".join([*kbuild, ""])
     tree = modules.build(
-        kernel, f"{subject.name}-{form.value}",
+        kernel, f"{tree_name}-{form.value}",
         {name: text.encode() for name, text in files.items()},
-        [f"KDEFER={kdefer}"])
-    return [kdefer / "kdefer.ko", planter / "planter.ko",
-            tree / f"{subject.name}.ko"], places
+        [f"KDEFER={modules.kdefer(kernel)}"])
+    return tree / f"{subject.name}.ko"
+
+
+def unedited(kernel: Kernel, subject: Subject, form: Form) -> Path:
+    """The module without any planted bug."""
+    return built(kernel, subject, form, sources_of(subject),
+                 f"unedited-{subject.name}")
+
+
+def module(kernel: Kernel, subject: Subject,
+           form: Form) -> tuple[list[Path], list[Place]]:
+    """Return the modules to load, and the places of the bugs."""
+    files, places = plant(sources_of(subject))
+    planter = modules.client(kernel, FOLDER)
+    planted = built(kernel, subject, form, files, subject.name,
+                    f"ccflags-y += -include {ROOT / FOLDER}/planter.h",
+                    f"KBUILD_EXTRA_SYMBOLS := {planter}/Module.symvers")
+    return [modules.kdefer(kernel) / "kdefer.ko", planter / "planter.ko",
+            planted], places
 
 
 def tools(kernel: Kernel, subject: Subject) -> list[Path]:

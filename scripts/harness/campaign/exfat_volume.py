@@ -22,13 +22,13 @@ LAYOUT_OFFSET, FLAGS_OFFSET = 80, 106
 MOST_DEPTH = 8
 
 
-def empty_volume() -> bytes:
+def empty_volume(cluster_bytes: int = 512) -> bytes:
     """Small clusters make even a short workload grow chains of them."""
     need("exfatprogs")
     with tempfile.TemporaryDirectory() as folder:
         image = Path(folder, "image")
         image.write_bytes(bytes(4 << 20))
-        output(["/sbin/mkfs.exfat", "--cluster-size=512", image])
+        output(["/sbin/mkfs.exfat", f"--cluster-size={cluster_bytes}", image])
         return image.read_bytes()
 
 

@@ -68,10 +68,10 @@ static __always_inline bool __kdefer_arch_in_kernel(unsigned long base, unsigned
 		     : [at] "r"(addr) : "memory")
 
 #define __kdefer_arch_load_or_zero(bits, value, base, offset)		\
-	asm volatile("1:	ldr" __KDEFER_WIDTH_##bits ", [%[at]]\n" \
+	asm volatile("1:	ldr" __KDEFER_WIDTH_##bits ", [%[at], %[by]]\n" \
 		     "2:\n"						\
 		     _ASM_EXTABLE_KACCESS_ERR_ZERO(1b, 2b, wzr, %w[reg]) \
-		     : [reg] "=r"(value) : [at] "r"((base) + (offset)) : "memory")
+		     : [reg] "=r"(value) : [at] "r"(base), [by] "i"(offset) : "memory")
 
 /* With page faults enabled, a write to read-only memory would wait for mmap_lock. */
 #define __kdefer_arch_store(bits, value, addr, err)			\

@@ -39,10 +39,14 @@ static __always_inline bool __kdefer_arch_in_kernel(unsigned long base, unsigned
 		     : [err] "+r"(err), [to] "=r"(value)		\
 		     : [from] "r"(addr) : "memory")
 
+#define __KDEFER_WIDENING_16	"movzwl %c[by](%[from]), %k[to]"
+#define __KDEFER_WIDENING_32	"movl %c[by](%[from]), %k[to]"
+#define __KDEFER_WIDENING_64	"movq %c[by](%[from]), %q[to]"
+
 #define __kdefer_arch_load_or_zero(bits, value, base, offset)		\
-	asm volatile("1:	mov %c[by](%[from]), %[to]\n"		\
+	asm volatile("1:	" __KDEFER_WIDENING_##bits "\n"		\
 		     "2:\n"						\
-		     _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_ZERO_REG, %[to]) \
+		     _ASM_EXTABLE_TYPE_REG(1b, 2b, EX_TYPE_ZERO_REG, %q[to]) \
 		     : [to] "=r"(value) : [from] "r"(base), [by] "i"(offset) : "memory")
 
 #define __kdefer_arch_store(bits, value, addr, err)			\

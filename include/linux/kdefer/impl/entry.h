@@ -7,7 +7,6 @@
 #ifndef _LINUX_KDEFER_IMPL_ENTRY_H
 #define _LINUX_KDEFER_IMPL_ENTRY_H
 
-#include <linux/atomic.h>
 #include <linux/kdefer.h>
 #include <linux/kdefer/impl/objects.h>
 #include <linux/kdefer/impl/signatures.h>
@@ -18,7 +17,7 @@ struct kdefer_entry_record {
 	struct {} pad;
 	struct kdefer_record head;
 	struct kdefer_resume resume;
-	void *first, *second;	/* the function's arguments, if its signature or object is known */
+	void *first, *second;	/* the function's first arguments, or NULL for other types */
 };
 
 struct kdefer_entry_site {
@@ -37,13 +36,15 @@ struct kdefer_entry_site {
 	const void *fn;
 };
 
-/* This counts the modules whose fuse has blown.  While it is 0, no entry asks about its own. */
-extern atomic_t __kdefer_blown_fuses;
+/*
+ * Fills in @rec and arms it, as __kdefer_arm() does.  This also returns 1, at once, if the
+ * module is stopped and turns the call away.  The entry's own arguments come first, so that they
+ * need not move.
+ */
+int __kdefer_enter(void *first, void *second, struct kdefer_entry_record *rec,
+		   const struct kdefer_entry_site *site) __attribute__((__returns_twice__));
 
-/* Returns true if the function is not to be called.  The entry's body has run by then. */
-bool __kdefer_entry_turn_away(struct kdefer_entry_record *rec);
-
-/* The first is the call of every entry's record.  The second follows the jump back. */
+/* The first is the call of every entry's record.  The second follows a result of 1. */
 void __kdefer_entry_recover(struct kdefer_record *rec, struct kpanic *panic);
 void __kdefer_entry_failed(struct kdefer_entry_record *rec);
 
@@ -128,35 +129,19 @@ bool __kdefer_entry_passed_on(struct kdefer_entry_record *rec, const void *objec
 			{ __kdefer_about_first, __kdefer_about_second }, run_body, name, fn \
 		};
 
-/* Returns false if the entry is to fail without calling its function. */
-static __always_inline bool __kdefer_entry_admits(struct kdefer_entry_record *rec,
-						  const struct kdefer_entry_site *site,
-						  bool keeps_arguments, void *first, void *second)
-{
-	rec->head.site = (unsigned long)site;
-	if (keeps_arguments) {
-		rec->first = first;
-		rec->second = second;
-	}
-	return likely(!atomic_read(&__kdefer_blown_fuses)) || !__kdefer_entry_turn_away(rec);
-}
-
 /* This returns from the entry if @fn returns, and goes on only if the entry is to fail. */
 #define __kdefer_entry_call(rec, name, fn, ...)						\
-	if (__kdefer_entry_admits(rec, __kdefer_arch_address(__kdefer_site),		\
-			__kdefer_signature + __kdefer_about_first + __kdefer_about_second != 0, \
+	if (likely(!__kdefer_enter(							\
 			__kdefer_as_pointer(__kdefer_argument(__kdefer_first, __VA_ARGS__)), \
-			__kdefer_as_pointer(__kdefer_argument(__kdefer_second, __VA_ARGS__)))) { \
-		if (likely(!__kdefer_arm(&(rec)->head))) {				\
-			__auto_type __kdefer_value =					\
-				__kdefer_or_zero(__kdefer_if_same(name, fn)(		\
-					__kdefer_list(__kdefer_name, , __VA_ARGS__)));	\
+			__kdefer_as_pointer(__kdefer_argument(__kdefer_second, __VA_ARGS__)), \
+			rec, __kdefer_arch_address(__kdefer_site)))) {			\
+		__auto_type __kdefer_value = __kdefer_or_zero(__kdefer_if_same(name, fn)( \
+			__kdefer_list(__kdefer_name, , __VA_ARGS__)));			\
 											\
-			__kdefer_set_head((rec)->resume.ctx, (rec)->head.next);		\
-			return __kdefer_unless_void(name, __kdefer_value);		\
-		}									\
-		__kdefer_entry_failed(rec);						\
-	}
+		__kdefer_set_head((rec)->resume.ctx, (rec)->head.next);			\
+		return __kdefer_unless_void(name, __kdefer_value);			\
+	}										\
+	__kdefer_entry_failed(rec);
 
 #define __KDEFER_ENTRY_WITH_VALUE(name, fn, flags, value, ...)				\
 	__KDEFER_ENTRY_RESULT(name, fn, __VA_ARGS__);					\

@@ -1,12 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * The ready-made names.  They share a namespace with the client's own, so this
- * list never grows: further sets go in opt-in headers.
- */
+/* The ready-made names that every client has.  Further sets are in opt-in headers. */
 #ifndef _LINUX_KDEFER_IMPL_NAMES_H
 #define _LINUX_KDEFER_IMPL_NAMES_H
 
 #include <linux/bottom_half.h>
+#include <linux/file.h>
 #include <linux/irqflags.h>
 #include <linux/mutex.h>
 #include <linux/rcupdate.h>
@@ -24,6 +22,7 @@
 	}					\
 	__kdefer_take_semicolon()
 
+__DEFINE_KDEFER_RELEASE(fput, struct file *);
 __DEFINE_KDEFER_RELEASE(kfree, const void *);
 __DEFINE_KDEFER_RELEASE(kvfree, const void *);
 __DEFINE_KDEFER_RELEASE(kfree_sensitive, const void *);

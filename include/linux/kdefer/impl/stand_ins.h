@@ -166,7 +166,7 @@ KERNEL_FUNCTION(void, up, DROPS(SEMAPHORE, sem), struct semaphore *, sem)
 
 /* The other kind of SRCU takes its lock inline. */
 #ifdef CONFIG_TREE_SRCU
-KERNEL_FUNCTION(int, __srcu_read_lock, TAKES(SRCU, srcu, KDEFER_NUMBER + result),
+KERNEL_FUNCTION(int, __srcu_read_lock, TRIES(true, SRCU, srcu, KDEFER_NUMBER + result),
 		struct srcu_struct *, srcu)
 KERNEL_FUNCTION(void, __srcu_read_unlock, DROPS(SRCU, srcu), struct srcu_struct *, srcu, int, index)
 #endif
@@ -178,7 +178,7 @@ KERNEL_FUNCTION(void, _raw_spin_lock_bh, TAKES(RAW_SPINLOCK, lock, KDEFER_BH),
 		raw_spinlock_t *, lock)
 KERNEL_FUNCTION(void, _raw_spin_lock_irq, TAKES(RAW_SPINLOCK, lock, KDEFER_IRQ_OFF),
 		raw_spinlock_t *, lock)
-KERNEL_FUNCTION(unsigned long, _raw_spin_lock_irqsave, TAKES(RAW_SPINLOCK, lock, saved(result)),
+KERNEL_FUNCTION(unsigned long, _raw_spin_lock_irqsave, TAKES(RAW_SPINLOCK, lock, about_to_save()),
 		raw_spinlock_t *, lock)
 KERNEL_FUNCTION(int, _raw_spin_trylock, TRIES(result, RAW_SPINLOCK, lock), raw_spinlock_t *, lock)
 KERNEL_FUNCTION(void, _raw_spin_unlock, DROPS(RAW_SPINLOCK, lock), raw_spinlock_t *, lock)
@@ -193,7 +193,7 @@ KERNEL_VARIANT(void, _raw_spin_lock_nested, TAKES(RAW_SPINLOCK, lock), raw_spinl
 KERNEL_VARIANT(void, _raw_spin_lock_nest_lock, TAKES(RAW_SPINLOCK, lock), raw_spinlock_t *, lock,
 		struct lockdep_map *, nest)
 KERNEL_VARIANT(unsigned long, _raw_spin_lock_irqsave_nested,
-		TAKES(RAW_SPINLOCK, lock, saved(result)), raw_spinlock_t *, lock, int, subclass)
+		TAKES(RAW_SPINLOCK, lock, about_to_save()), raw_spinlock_t *, lock, int, subclass)
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(7, 3, 0)
 KERNEL_FUNCTION(void, _raw_spin_lock_irq_disable, TAKES(RAW_SPINLOCK, lock), raw_spinlock_t *, lock)
 KERNEL_FUNCTION(void, _raw_spin_unlock_irq_enable, DROPS(RAW_SPINLOCK, lock),
@@ -204,7 +204,7 @@ KERNEL_FUNCTION(void, _raw_read_lock, TAKES(RWLOCK_READ, lock), rwlock_t *, lock
 KERNEL_FUNCTION(void, _raw_read_lock_bh, TAKES(RWLOCK_READ, lock, KDEFER_BH), rwlock_t *, lock)
 KERNEL_FUNCTION(void, _raw_read_lock_irq, TAKES(RWLOCK_READ, lock, KDEFER_IRQ_OFF),
 		rwlock_t *, lock)
-KERNEL_FUNCTION(unsigned long, _raw_read_lock_irqsave, TAKES(RWLOCK_READ, lock, saved(result)),
+KERNEL_FUNCTION(unsigned long, _raw_read_lock_irqsave, TAKES(RWLOCK_READ, lock, about_to_save()),
 		rwlock_t *, lock)
 KERNEL_FUNCTION(int, _raw_read_trylock, TRIES(result, RWLOCK_READ, lock), rwlock_t *, lock)
 KERNEL_FUNCTION(void, _raw_read_unlock, DROPS(RWLOCK_READ, lock), rwlock_t *, lock)
@@ -216,7 +216,7 @@ KERNEL_FUNCTION(void, _raw_write_lock, TAKES(RWLOCK_WRITE, lock), rwlock_t *, lo
 KERNEL_FUNCTION(void, _raw_write_lock_bh, TAKES(RWLOCK_WRITE, lock, KDEFER_BH), rwlock_t *, lock)
 KERNEL_FUNCTION(void, _raw_write_lock_irq, TAKES(RWLOCK_WRITE, lock, KDEFER_IRQ_OFF),
 		rwlock_t *, lock)
-KERNEL_FUNCTION(unsigned long, _raw_write_lock_irqsave, TAKES(RWLOCK_WRITE, lock, saved(result)),
+KERNEL_FUNCTION(unsigned long, _raw_write_lock_irqsave, TAKES(RWLOCK_WRITE, lock, about_to_save()),
 		rwlock_t *, lock)
 KERNEL_FUNCTION(int, _raw_write_trylock, TRIES(result, RWLOCK_WRITE, lock), rwlock_t *, lock)
 KERNEL_FUNCTION(void, _raw_write_unlock, DROPS(RWLOCK_WRITE, lock), rwlock_t *, lock)
@@ -277,9 +277,9 @@ KERNEL_INLINE(void, do_raw_write_seqcount_end, DROPS(SEQCOUNT, count), struct se
 #define do_raw_write_seqcount_end(...) __kdefer_displace(do_raw_write_seqcount_end)(__VA_ARGS__)
 
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 18, 0)
-KERNEL_INLINE(void *, kmap_atomic, GIVES(true, KMAP_ATOMIC, NULL), const struct page *, page)
+KERNEL_INLINE(void *, kmap_atomic, TAKES(KMAP_ATOMIC, NULL), const struct page *, page)
 #else
-KERNEL_INLINE(void *, kmap_atomic, GIVES(true, KMAP_ATOMIC, NULL), struct page *, page)
+KERNEL_INLINE(void *, kmap_atomic, TAKES(KMAP_ATOMIC, NULL), struct page *, page)
 #endif
 #define kmap_atomic(...) __kdefer_displace(kmap_atomic)(__VA_ARGS__)
 KERNEL_INLINE(void, __kunmap_atomic, DROPS(KMAP_ATOMIC, NULL), const void *, address)

@@ -91,24 +91,18 @@ struct kdefer_landing {
 /*
  * The fields of a task that a recovery must find as they were when it was armed.  Each
  * row has a name, a type, the words for a report, and a value that is 0 while nothing is
- * open.  The values are expanded only in kmod/verdict/balance.h, which explains "quick".
+ * open.  The values are expanded only in kmod/verdict/balance.h, which explains their names.
+ * The fields that are mostly known to be 0 stand together, so that one store fills them in.
  */
 #define __KDEFER_TASK_FIELDS(F)								\
 	F(preempt, u8, "preempt count", count & PREEMPT_MASK)				\
 	F(softirqs, u16, "softirqs disabled",						\
 	  (count & SOFTIRQ_MASK) | kdefer_field_if(CONFIG_PREEMPT_RT, softirq_disable_cnt)) \
 	F(interrupts, u32, "interrupt nesting", count & ~(PREEMPT_MASK | SOFTIRQ_MASK))	\
-	F(irqs_off, bool, "interrupts disabled", kdefer_arch_irqs_off(flags))		\
-	F(user_access, bool, "user_access_begin()", kdefer_arch_user_access_open(flags)) \
-	F(simd, bool, "kernel FPU or NEON use", kdefer_arch_simd_shows(quick))		\
-	F(asleep, bool, "set_current_state()", task->__state)				\
-	F(rcu, u16, "RCU nesting", kdefer_field_if(CONFIG_PREEMPT_RCU, rcu_read_lock_nesting)) \
-	F(rcu_trace, u16, "rcu_read_lock_trace()",					\
-	  kdefer_field_if(CONFIG_TASKS_TRACE_RCU, trc_reader_nesting))			\
-	F(migration, u16, "migrate_disable()", kdefer_field_if(CONFIG_SMP, migration_disabled)) \
-	F(pagefaults, u16, "pagefault_disable()", task->pagefault_disabled)		\
-	F(memalloc, u32, "memalloc_*_save()", task->flags & KDEFER_MEMALLOC_FLAGS)	\
-	F(borrowed_mm, bool, "kthread_use_mm()", (task->flags & PF_KTHREAD) && task->mm) \
+	F(irqs_off, bool, "interrupts disabled", unusual && irqs_disabled())		\
+	F(user_access, bool, "user_access_begin()",					\
+	  unusual && kdefer_arch_user_access_open())					\
+	F(simd, bool, "kernel FPU or NEON use", unusual && kdefer_arch_simd_open())	\
 	F(alloc_tag, bool, "an allocation tag",						\
 	  kdefer_field_if(CONFIG_MEM_ALLOC_PROFILING, alloc_tag))			\
 	F(lockdep_depth, u8, "locks held", kdefer_field_if(CONFIG_LOCKDEP, lockdep_depth)) \
@@ -117,9 +111,17 @@ struct kdefer_landing {
 	  kdefer_field_if(CONFIG_KASAN_GENERIC, kasan_depth))				\
 	F(non_block, u8, "non_block_start()",						\
 	  kdefer_field_if(CONFIG_DEBUG_ATOMIC_SLEEP, non_block_count))			\
+	F(asleep, bool, "set_current_state()", task->__state)				\
+	F(rcu, u16, "RCU nesting", kdefer_field_if(CONFIG_PREEMPT_RCU, rcu_read_lock_nesting)) \
+	F(rcu_trace, u16, "rcu_read_lock_trace()",					\
+	  kdefer_field_if(CONFIG_TASKS_TRACE_RCU, trc_reader_nesting))			\
+	F(migration, u16, "migrate_disable()", kdefer_field_if(CONFIG_SMP, migration_disabled)) \
+	F(pagefaults, u16, "pagefault_disable()", task->pagefault_disabled)		\
+	F(memalloc, u32, "memalloc_*_save()", task->flags & KDEFER_MEMALLOC_FLAGS)	\
+	F(borrowed_mm, bool, "kthread_use_mm()", (task->flags & PF_KTHREAD) && task->mm) \
 	F(plug, unsigned long, "block plug", task->plug)				\
 	F(journal, unsigned long, "a journal handle", task->journal_info)		\
-	F(memcg, unsigned long, "set_active_memcg()", kdefer_active_memcg(quick))	\
+	F(memcg, unsigned long, "set_active_memcg()", kdefer_active_memcg(task, count)) \
 	F(bpf_net, unsigned long, "bpf_net_ctx_set()", kdefer_bpf_net_context(task))	\
 	F(cred, unsigned long, "override_creds()", kdefer_differ(task->cred, task->real_cred)) \
 	F(fs, unsigned long, "a borrowed fs_struct", kdefer_differ(task->fs, kdefer_real_fs(task)))
