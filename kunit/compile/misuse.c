@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Mistakes that must not compile.  scripts/harness/stages/misuse.py defines the name
+ * Mistakes that must not compile.  scripts/tests/product/test_misuse.py defines the name
  * of one #ifdef at a time, and the first error must match the pattern in its comment.
  * A pattern that starts with "gcc:" or "clang:" applies to that compiler alone.  With
  * no name defined, the file is correct and must compile.

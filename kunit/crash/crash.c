@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Harms its guest on purpose as it loads, for scripts/harness/stages/failing_guests.py. */
+/* Harms its guest on purpose as it loads, for scripts/tests/support/crashes.py. */
 #include <linux/irq_work.h>
 #include <linux/kdefer.h>
 #include <linux/kprobes.h>

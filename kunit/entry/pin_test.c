@@ -77,4 +77,5 @@ static struct kunit_case cases[] = {
 	{}
 };
 
+/* Guest: pinned */
 KT_SUITE("pin", cases);

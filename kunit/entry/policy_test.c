@@ -90,4 +90,5 @@ static struct kunit_case cases[] = {
 	{}
 };
 
+/* Guest: oops */
 KT_SUITE("policy", cases);

@@ -361,4 +361,5 @@ static struct kunit_case cases[] = {
 	{}
 };
 
+/* Guest: warning */
 KT_SUITE("release", cases);

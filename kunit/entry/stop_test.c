@@ -517,4 +517,5 @@ static struct kunit_case cases[] = {
 	{}
 };
 
+/* Guest: warning */
 KT_SUITE("stop", cases);

@@ -65,4 +65,5 @@ static struct kunit_case cases[] = {
 	{}
 };
 
+/* Guest: strict, with cbor */
 KT_SUITE("cbor", cases);

@@ -405,4 +405,5 @@ static struct kunit_case cases[] = {
 	{}
 };
 
+/* Guest: warning */
 KT_SUITE("fault", cases);

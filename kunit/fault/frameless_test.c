@@ -155,4 +155,5 @@ static struct kunit_case cases[] = {
 };
 #endif
 
+/* Guest: shared-oops */
 KT_SUITE("frameless", cases);

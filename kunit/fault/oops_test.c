@@ -288,4 +288,5 @@ static struct kunit_case cases[] = {
 	{}
 };
 
+/* Guest: shared-oops */
 KT_SUITE("oops", cases);

@@ -34,7 +34,7 @@ static void a_probed_instruction_may_fault(struct kunit *test)
 
 	NEED_HOOK(test);
 	if (IS_ENABLED(CONFIG_ARM64))
-		kunit_skip(test, "arm64 may leave this to oops; failing_guests.py tests that");
+		kunit_skip(test, "arm64 may leave this to oops; test_failing_guests.py tests that");
 	KUNIT_ASSERT_EQ(test, opted_in(&attempt), -EFAULT);
 	probe.addr = (void *)attempt.caught.ip;
 	hits = 0;
@@ -67,7 +67,7 @@ static noinline int probed(void)
 	return opaque(0);
 }
 
-/* A plain fault there stops the guest, so failing_guests.py tests that. */
+/* A plain fault there stops the guest, so test_failing_guests.py tests that. */
 static void a_handler_is_told_to_use_checked_access(struct kunit *test)
 {
 	struct kprobe probe = { .addr = (void *)probed, .pre_handler = recover_in_handler };

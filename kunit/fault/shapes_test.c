@@ -148,4 +148,5 @@ static struct kunit_case cases[] = {
 	{}
 };
 
+/* Guest: warning */
 KT_SUITE("shapes", cases);

@@ -354,4 +354,5 @@ static struct kunit_case cases[] = {
 	{}
 };
 
+/* Guest: oops */
 KT_SUITE("fatal", cases);

@@ -132,4 +132,5 @@ static struct kunit_case cases[] = {
 	{}
 };
 
+/* Guest: interruptible */
 KT_SUITE("interrupt", cases);

@@ -253,4 +253,5 @@ static struct kunit_case cases[] = {
 	{}
 };
 
+/* Guest: warning */
 KT_SUITE("frees", cases);

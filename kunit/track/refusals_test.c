@@ -120,4 +120,5 @@ static struct kunit_case cases[] = {
 	{}
 };
 
+/* Guest: oops */
 KT_SUITE("refusals", cases);

@@ -5,35 +5,32 @@ import os
 import sys
 from functools import partial
 
-from . import coccicheck
 from .base.host import Failure, Stop, say
 from .base.packages import Announced
 from .bench import measure
 from .campaign import command as campaign
-from .checks import htmldocs, lint
-from .commands import (debian_13, demo, drgn_dump, in_tree, matrix, shell,
-                       survey, test, tools)
-from .fuzz import compare
+from .checks import htmldocs
+from .coccicheck import command as coccicheck
+from .commands import debian_13, demo, shell, survey, test, tools
 from .packaging import deb
-from .stages import stress
 
 TARGETS = {
     "bench": measure.main,
     "campaign": campaign.main,
-    "check": lint.main,
+    "check": test.check,
     "coccicheck": coccicheck.main,
     "deb": deb.main,
     "demo": demo.main,
-    "fuzz": compare.main,
+    "fuzz": test.fuzz,
     "htmldocs": htmldocs.main,
     "shell": shell.main,
-    "stress": stress.main,
+    "stress": test.stress,
     "survey": survey.main,
-    "test": test.main,
+    "test": test.suites_and_stages,
     "test-debian-13": debian_13.main,
-    "test-drgn": drgn_dump.main,
-    "test-in-tree": in_tree.main,
-    "test-matrix": matrix.main,
+    "test-drgn": test.drgn,
+    "test-in-tree": test.in_tree,
+    "test-matrix": test.matrix,
 }
 
 # The kernel's make would otherwise inherit the flags of the make that ran us.

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The lowest layer: host commands, the cache, architectures and jobs."""
+"""The lowest layer: host commands, the cache, architectures and options."""

@@ -25,15 +25,15 @@ Command = Sequence[str | Path]
 
 
 class Failure(Exception):
-    """Ends a job, or else the run, with a message and no traceback."""
+    """Fails a test, or else ends the run, with a message and no traceback."""
 
 
 class Stop(Exception):
-    """Ends the whole run with one message, even from within a job."""
+    """Ends the whole run with one message, even from within a test."""
 
 
 def say(text: str) -> None:
-    # A single write keeps the lines of parallel jobs from mixing.
+    # A single write keeps the lines of parallel tests from mixing.
     sys.stderr.write(f"{text}\n")
 
 

@@ -64,7 +64,7 @@ def need(*packages: str) -> None:
                    + shlex.join([*install, *missing(announced)]))
     quiet = {"DEBIAN_FRONTEND": "noninteractive"}
     with locked(CACHE / "dpkg"):
-        # Another job may have installed them while this one waited.
+        # Another test may have installed them while this one waited.
         if wanted := missing(packages):
             step("finishing any interrupted installation",
                  ["dpkg", "--configure", "-a"], env=quiet)

@@ -10,5 +10,4 @@ file_model, sector_model  say what a filesystem or a disk must then hold
 exfat_volume, damage      compare that with what it does hold
 outcomes                  decides whether a run is worse than the oops
 command                   the command
-tests, planted_runs       its stage of "make test"
 """

@@ -20,7 +20,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from ..base.host import CPUS, Failure, say
-from ..base.jobs import chosen, chosen_arches, number
+from ..base.options import chosen, chosen_arches, number
 from .bugs import Bug, Kind, all_in, sample
 from .building import Form
 from .comeback import comes_back

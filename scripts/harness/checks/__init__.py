@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0
-"""make check and make htmldocs: the checks that need no guest."""
+"""make htmldocs, and the checks of the source that make check runs."""

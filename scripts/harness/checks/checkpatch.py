@@ -1,12 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """Runs the kernel's checkpatch on C files, and lists the rules they waive."""
 
-from collections.abc import Sequence
+import subprocess
 from fnmatch import fnmatch
 from pathlib import Path
 
 from ..base.host import ROOT
-from ..base.tally import Tally, tally_of_command
 from ..machines.kernels import source
 
 # kdefer's macros exist to declare variables and to return from functions,
@@ -92,16 +91,14 @@ MAY_CALL_BUG = (
 )
 
 
-def check(names: Sequence[str], root: Path = ROOT) -> Tally:
-    tally = Tally()
+def complaints(name: str, root: Path = ROOT) -> list[str]:
+    runs = [[f"--ignore={rules}" for pattern, rules in WAIVED.items()
+             if fnmatch(name, pattern)]]
+    # In a whole file, checkpatch looks for BUG() only with --strict.
+    if name not in MAY_CALL_BUG and "BUG" in (root / name).read_text():
+        runs.append(["--strict", "--types=AVOID_BUG"])
     command = [str(source("6.12") / "scripts/checkpatch.pl"), "--no-tree",
                "--terse", "--show-types", "--file"]
-    for name in names:
-        waived = [f"--ignore={rules}" for pattern, rules in WAIVED.items()
-                  if fnmatch(name, pattern)]
-        tally += tally_of_command([*command, *waived, name], root)
-        # In a whole file, checkpatch looks for BUG() only with --strict.
-        if name not in MAY_CALL_BUG and "BUG" in (root / name).read_text():
-            tally += tally_of_command(
-                [*command, "--strict", "--types=AVOID_BUG", name], root)
-    return tally
+    done = [subprocess.run([*command, *options, name], cwd=root, text=True,
+                           capture_output=True) for options in runs]
+    return [run.stdout + run.stderr for run in done if run.returncode]

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Checks that the folders of a Python package import each other in no cycle.
 
-Python itself refuses only a cycle between single modules.
+Python and pylint see only a cycle between single modules.
 """
 
 import ast
@@ -9,8 +9,6 @@ import graphlib
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-
-from ..base.tally import Tally
 
 
 def imported_names(package: Path, file: Path) -> Iterator[list[str]]:
@@ -26,7 +24,8 @@ def imported_names(package: Path, file: Path) -> Iterator[list[str]]:
                 yield [*folders[:kept], *module, alias.name]
 
 
-def check(package: Path) -> Tally:
+def cycle_in(package: Path) -> list[str]:
+    """The imports that make up one cycle, if there is any."""
     # For each folder: the folders that it imports, and a file that does so.
     graph: defaultdict[str, dict[str, Path]] = defaultdict(dict)
     for file in sorted(package.rglob("*.py")):
@@ -39,8 +38,6 @@ def check(package: Path) -> Tally:
         graphlib.TopologicalSorter(graph).prepare()
     except graphlib.CycleError as error:
         cycle = error.args[1]
-        return Tally(failures=["\n".join([
-            f"the folders of {package.name} import each other in a cycle:",
-            *(f"{graph[user][used]} imports {used}"
-              for used, user in zip(cycle, cycle[1:]))])])
-    return Tally(passed=1)
+        return [f"{graph[user][used]} imports {used}"
+                for used, user in zip(cycle, cycle[1:])]
+    return []

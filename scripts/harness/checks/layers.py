@@ -14,7 +14,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.host import Failure, output
-from ..base.tally import Tally
 
 # From the top. A layer may use only itself and the layers after it.
 LAYERS = ("main.c", "testing", "inspect", "fault", "track", "panic", "entry",
@@ -82,19 +81,3 @@ def violations(kmod: Path, dependencies: Iterable[Dependency]) -> list[str]:
         if rank.get(provider.parts[0], len(rank)) < rank.get(user.parts[0], 0):
             found.append(f"kmod/{user} {dependency.how} kmod/{provider}")
     return found
-
-
-def check(kmod: Path, dependencies: Iterable[Dependency]) -> Tally:
-    tally, found = Tally(), violations(kmod, dependencies)
-    tally.check(not found, "\n".join([
-        f"a layer may use only those after it in: {', '.join(LAYERS)}",
-        *found]))
-    return tally
-
-
-def check_includes(kmod: Path) -> Tally:
-    return check(kmod, by_includes(kmod))
-
-
-def check_symbols(kmod: Path, nm: str) -> Tally:
-    return check(kmod, by_symbols(kmod, nm))

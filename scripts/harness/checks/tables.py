@@ -8,11 +8,8 @@ as a literal, and the second has their outcome.
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-
-from ..base.tally import Tally
-from .planted_trees import expect
 
 MANUAL = "Documentation/safety.rst"
 KINDS = "kmod/verdict/kinds.h"
@@ -81,75 +78,14 @@ def differences(header: str, coded: list[Holding],
             yield f'{MANUAL} has "{words}" more than once'
 
 
-def compare(sources: Sources) -> Tally:
-    tally = Tally()
+def mismatches(sources: Sources) -> Iterator[str]:
     for header, table, coded, rows in (
             (KINDS, "table-of-kinds", list(in_kinds(sources.kinds)),
              sources.kinds.count("\nKIND(")),
             (FIELDS, "table-of-fields", list(in_fields(sources.fields)),
              sources.fields.count("\n\tF("))):
-        found = list(differences(header, coded,
-                                 list(in_manual(sources.manual, table))))
+        yield from differences(header, coded,
+                               list(in_manual(sources.manual, table)))
         if not rows or len(coded) != rows:
-            found.append(f"only {len(coded)} of the {rows} rows of {header} "
-                         "can be read")
-        tally.check(not found, "\n".join(found))
-    return tally
-
-
-def check(root: Path) -> Tally:
-    return compare(read(root))
-
-
-GOOD = Sources(
-    manual="""
-.. list-table::
-   :name: table-of-kinds
-
-   * - Holding
-     - Outcome
-   * - ``mutex``, ``rwsem for
-       reading``
-     - released
-     - Also through ``inode_lock()``.
-   * - ``RTNL``
-     - refused
-
-.. list-table::
-   :name: table-of-fields
-
-   * - Holding
-     - Outcome
-   * - ``block plug``
-     - refused
-""",
-    kinds="""
-KIND(MUTEX, "mutex", OWNED | RELEASED, true, mutex_unlock(object))
-KIND(RWSEM_READ, "rwsem for reading", RELEASED, true, up_read(object))
-KIND(RTNL, "RTNL", 0, true, 0)
-""",
-    fields='\n\tF(plug, unsigned long, "block plug", task->plug)\n')
-
-# Each case replaces some text in one file, and gives what the check must say.
-PLANTED = (
-    ("manual", "Also", "And", ""),
-    ("manual", "``mutex``, ", "", 'lacks "mutex"'),
-    ("manual", "``RTNL``", "``RTNL``, ``BKL``", 'has "BKL", which'),
-    ("manual", "``RTNL``", "``RTNL``, ``RTNL``", "more than once"),
-    ("manual", "released", "refused", '"mutex" is released in'),
-    ("manual", "table-of-fields", "fields", 'lacks "block plug"'),
-    ("kinds", '"RTNL", 0', '"RTNL", REFERENCE', '"RTNL" is pinned in'),
-    ("kinds", "KIND(RTNL", 'KIND(A, "a", 0, 1, 0)\nKIND(RTNL', 'lacks "a"'),
-    ("kinds", "KIND(RTNL", "KIND(A, WORDS)\nKIND(RTNL", "3 of the 4 rows"),
-    ("fields", "\n\tF(", '\n\tF(b, u8, "b", 0)\n\tF(', 'lacks "b"'),
-    ("fields", '"block plug"', '"plug"', 'has "block plug", which'),
-)
-
-
-def test_on_planted_mismatches() -> Tally:
-    tally = Tally()
-    for file, old, new, complaint in PLANTED:
-        planted = replace(GOOD, **{
-            file: getattr(GOOD, file).replace(old, new)})
-        tally += expect(compare(planted), complaint, f"{new} in {file}")
-    return tally
+            yield (f"only {len(coded)} of the {rows} rows of {header} can be "
+                   "read")

@@ -3,10 +3,5 @@
 
 facts.py runs the Coccinelle rules, which describe one function at a time.
 escapes.py works out from those facts which calls can panic, and reports.py
-turns all that into warnings. tests.py is this command's stage of "make test".
+turns all that into warnings.
 """
-
-from .command import main
-from .tests import jobs
-
-__all__ = ["jobs", "main"]

@@ -10,7 +10,7 @@ from collections import Counter
 
 from ..base.arch import Arch, arch_named
 from ..base.host import Failure, output, say
-from ..base.jobs import chosen
+from ..base.options import chosen
 from ..machines.debian import STABLE
 from ..machines.kernels import stock
 from ..machines.modules import WORK

@@ -1,50 +1,92 @@
 # SPDX-License-Identifier: GPL-2.0
-"""make test: runs the KUnit suites on the debug kernels, then each stage."""
+"""The make targets that run pytest, each on its own files of scripts/tests.
 
-from collections.abc import Callable, Sequence
+The tests read their options from the environment. Each target reads them
+first, so that a bad value gets one message and nothing starts.
+"""
 
-from .. import coccicheck
-from ..base.arch import Arch
-from ..base.jobs import Job, chosen, chosen_arches, run_all
-from ..campaign import tests as campaign
-from ..fuzz import compare
-from ..machines.kernels import DEBUG
-from ..packaging import installs
-from ..stages import (client_style, edu, example, failing_guests, harden,
-                      hosts, kbuild, misuse, planted_logs, restart, stress,
-                      suites)
+import os
+import re
+from typing import NoReturn
 
-# SUITE selects these by name, as it does the KUnit suites.
-STAGES: dict[str, Callable[[Sequence[Arch]], list[Job]]] = {
-    "judge": planted_logs.jobs,
-    "example": example.jobs,
-    "misuse": misuse.jobs,
-    "kbuild": kbuild.jobs,
-    "harden": harden.jobs,
-    "fuzz": compare.jobs,
-    "coccicheck": coccicheck.jobs,
-    "packaging": installs.jobs,
-    "hosts": hosts.jobs,
-    "edu": edu.jobs,
-    "client_style": client_style.jobs,
-    "campaign": campaign.jobs,
-    "restart": restart.jobs,
-    "stress": stress.jobs,
-    # These jobs are short, so they keep each CPU busy until the end.
-    "failing_guests": failing_guests.jobs,
-}
-# Names that SUITE took in an earlier release, and what they are called now.
-ALIASES = {"habits": "client_style", "disasters": "failing_guests",
-           **suites.ALIASES}
+from ..base.host import CPUS, ROOT
+from ..base.options import chosen, chosen_arches, number
+from ..base.packages import need
+from ..fuzz import options as fuzzing
+from ..machines.matrix import chosen_rows
+from ..machines.modules import WORK
+from ..machines.suites import SUITES
+from .tools import LINTERS, PYTEST
+
+TESTS = ROOT / "scripts/tests"
+# SUITE selects these by name, as it does the KUnit suites. They start in this
+# order, and the last ones are short, so each CPU stays busy until the end.
+STAGES = ("judge", "example", "misuse", "kbuild", "harden", "fuzz",
+          "coccicheck", "packaging", "hosts", "stress", "edu", "client_style",
+          "campaign", "restart", "failing_guests")
 
 
-def main() -> int:
-    arches = chosen_arches()
-    names = chosen("SUITE", [*suites.NAMES, *STAGES], ALIASES)
-    by_arch = [suites.jobs(DEBUG[arch].name, DEBUG[arch].build, names)
-               for arch in arches]
-    jobs = [job for group in zip(*by_arch) for job in group]
-    for name, stage in STAGES.items():
-        if name in names:
-            jobs += stage(arches)
-    return run_all(jobs)
+def files(*names: str) -> list[str]:
+    """A name stands for test_NAME.py and test_NAME_*.py, in any folder."""
+    return [str(path) for name in names
+            for pattern in (f"*/test_{name}.py", f"*/test_{name}_*.py")
+            for path in sorted(TESTS.glob(pattern), reverse=True)]
+
+
+def chosen_tests() -> str:
+    """TEST is for pytest's -k, which cannot take all of a printed name."""
+    ungrouped = re.sub(r"@\S*", "", os.environ.get("TEST", ""))
+    return re.sub(r"\S*/(\w+\.py)::", r"\1 and ", ungrouped)
+
+
+def run_pytest(target: str, tests: list[str]) -> NoReturn:
+    chosen_arches()
+    need(*PYTEST)
+    # A root of Debian 13, for one, cannot write to the checkout.
+    results = ROOT / "build" if os.access(ROOT, os.W_OK) else WORK
+    command = ["/usr/bin/python3", "-B", "-m", "pytest", f"-n{CPUS}",
+               f"--junitxml={results}/junit-{target}.xml",
+               f"--override-ini=cache_dir={WORK}/pytest",
+               "-k", chosen_tests(), *tests]
+    os.execve(command[0], command, {**os.environ, "KDEFER_TARGET": target})
+
+
+def suites_and_stages() -> int:
+    names = chosen("SUITE", [*SUITES, *STAGES])
+    suites = [name for name in names if name in SUITES]
+    stages = [name for name in names if name in STAGES]
+    os.environ["SUITE"] = ",".join(suites)
+    run_pytest("test", files("kunit", *stages) if suites else files(*stages))
+
+
+def matrix() -> int:
+    chosen("SUITE", SUITES)
+    chosen_rows()
+    run_pytest("test-matrix", files("kunit"))
+
+
+def stress() -> int:
+    number("COUNT", 0)
+    run_pytest("stress", files("stress"))
+
+
+def fuzz() -> int:
+    fuzzing.chosen_seeds()
+    fuzzing.chosen_compiler()
+    [file] = files("planted_bugs" if number("MUTATE", 0) else "fuzz")
+    run_pytest("fuzz", [f"{file}::test_against_{oracle}"
+                        for oracle in chosen("ORACLE", ["go", "return"])])
+
+
+def in_tree() -> int:
+    number("COUNT", 0)
+    run_pytest("test-in-tree", files("in_tree"))
+
+
+def drgn() -> int:
+    run_pytest("test-drgn", files("drgn"))
+
+
+def check() -> int:
+    need(*LINTERS)
+    run_pytest("check", files("linters", "structure", "checks", "targets"))

@@ -8,16 +8,19 @@ import os
 from collections.abc import Iterable
 
 from ..base.arch import Arch
-from ..base.jobs import chosen_arches
+from ..base.options import chosen_arches
 from ..machines.kernels import (CLANG, DEBUG, LLVM_PACKAGES, MATRIX,
                                 STOCK_SERIES, Recipe, stock_packages)
-from ..packaging import chroot, deb, installs, override
+from ..packaging import chroot, deb, override
 from . import survey
 from .demo import chosen_stock
 
 COCCINELLE = ("coccinelle", "libpython3-dev", "xz-utils")
 LIBCLANG = "python3-clang"
 LINTERS = ("git", "perl", "sparse", "shellcheck", "flake8", "mypy")
+PYTEST = ("python3-pytest", "python3-pytest-xdist")
+PYTEST_TARGETS = ("check", "fuzz", "stress", "test", "test-drgn",
+                  "test-in-tree", "test-matrix")
 
 
 def for_guests(arch: Arch) -> list[str]:
@@ -42,6 +45,10 @@ def for_campaign() -> list[str]:
 
 
 def of(target: str) -> list[str]:
+    return [*(PYTEST if target in PYTEST_TARGETS else ()), *for_work(target)]
+
+
+def for_work(target: str) -> list[str]:
     match target:
         case "demo" | "shell":
             series, arch = chosen_stock()
@@ -49,7 +56,7 @@ def of(target: str) -> list[str]:
                     *([LIBCLANG] if os.environ.get("M") else [])]
         case "test":
             return [*for_kernels(DEBUG.values()), *LLVM_PACKAGES, *COCCINELLE,
-                    *deb.TOOLS, *chroot.TOOLS, *installs.TOOLS, "sparse",
+                    *deb.TOOLS, *chroot.TOOLS, *override.TOOLS, "sparse",
                     *for_campaign()]
         case "check":
             return [*LINTERS, *(p for arch in chosen_arches()
@@ -62,7 +69,7 @@ def of(target: str) -> list[str]:
             return [*for_kernels([]), *for_campaign()]
         case "survey":
             return [*stock_packages(override.own_series(), survey.native()),
-                    *chroot.TOOLS, *installs.TOOLS, LIBCLANG]
+                    *chroot.TOOLS, *override.TOOLS, LIBCLANG]
         case "bench":
             return [*for_kernels(MATRIX),
                     *(arch.libc_package for arch in chosen_arches())]

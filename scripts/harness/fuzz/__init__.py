@@ -9,6 +9,6 @@ traces                  builds and runs them, and collects what they did
 mismatches, shrink      find a program that fails, and make it small
 cleanup_programs        writes the programs with guards, __free() and locks
 cleanup_runs            builds and runs those
-planted_bugs, planting  the bugs that MUTATE=1 must find, and that check
-compare                 the command
+planted_bugs, planting  the bugs that MUTATE=1 must find
+options                 reads SEED, COUNT and the choice of compiler
 """

@@ -6,18 +6,40 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..base.tally import Tally
 from . import reports
-from .guest import Guest
 from .kernels import source
 
 # The time that printk puts at the start of each line.
 STAMP = re.compile(r"^\[ *\d+\.\d+\] ?", re.MULTILINE)
 # Later reports mostly follow from the first, so only a few are shown.
 REPORTS_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str  # as "suite.case"
+    status: str  # PASS, SKIP, or another of KUnit's words for a failure
+    detail: str  # why it was skipped, or what it logged as it failed
+
+    @property
+    def failed(self) -> bool:
+        return self.status not in ("PASS", "SKIP")
+
+
+@dataclass(frozen=True)
+class Results:
+    cases: list[Case]
+    problems: list[str]  # all that went wrong, apart from KUnit's cases
+
+    @property
+    def failures(self) -> list[str]:
+        return [*(f"{case.name}\n{case.detail}" for case in self.cases
+                  if case.failed), *self.problems]
 
 
 def troubles(log: str) -> list[str]:
@@ -32,50 +54,40 @@ def troubles(log: str) -> list[str]:
     return found
 
 
-def count_cases(group: dict[str, Any], log: str, tally: Tally) -> None:
+def cases_in(group: dict[str, Any], log: str) -> Iterator[Case]:
     for case in group["test_cases"]:
-        name = f"{group['name']}.{case['name']}"
-        if case["status"] == "SKIP":
-            why = re.search(rf"{re.escape(case['name'])} # SKIP (.*)", log)
-            tally.skips.append(f"{name}: {why[1] if why else ''}")
-            continue
-        said = re.search(rf" *# {re.escape(case['name'])}: .*?not ok", log,
-                         re.DOTALL) if case["status"] != "PASS" else None
-        tally.check(case["status"] == "PASS",
-                    f"{name}\n{said[0][:3000] if said else case['status']}")
+        name, status = case["name"], case["status"]
+        said = re.search(
+            rf"(?<= {re.escape(name)} # SKIP ).*" if status == "SKIP"
+            else rf"(?s) *# {re.escape(name)}: .*?not ok", log)
+        yield Case(f"{group['name'].removeprefix('kdefer_')}.{name}", status,
+                   said[0][:3000] if said else status)
     for child in group["sub_groups"]:
-        count_cases(child, log, tally)
+        yield from cases_in(child, log)
 
 
-def parse_ktap(log: str) -> Tally:
-    """Count KUnit's results, which each suite prints as a KTAP document."""
-    tally = Tally()
+def parse_ktap(document: str) -> list[Case]:
+    """Read the results of one suite with the kernel's own parser."""
     tool = source("6.12") / "tools/testing/kunit/kunit.py"
+    if not re.search("^K?TAP version", document, re.MULTILINE):
+        document = f"KTAP version 1\n{document}"
+    with tempfile.TemporaryDirectory() as folder:
+        result = Path(folder, "result.json")
+        subprocess.run([sys.executable, "-B", tool, "parse",
+                        f"--json={result}"], input=document, text=True,
+                       capture_output=True)
+        return list(cases_in(json.loads(result.read_text()), document))
+
+
+def judge(console: str) -> Results:
+    """Judge a guest's KUnit cases, its script's checks and its reports."""
+    log = STAMP.sub("", console)
+    cases, problems = [], []
     for document in log.split("guest: suite ")[1:]:
-        with tempfile.TemporaryDirectory() as folder:
-            result = Path(folder, "result.json")
-            if not re.search("^K?TAP version", document, re.MULTILINE):
-                document = f"KTAP version 1\n{document}"
-            subprocess.run([sys.executable, "-B", tool, "parse",
-                            f"--json={result}"], input=document, text=True,
-                           capture_output=True)
-            suite = Tally()
-            count_cases(json.loads(result.read_text()), document, suite)
-        if not (suite.passed or suite.failures or suite.skips):
-            suite.failures.append(f"no result in {document[:200]}")
-        tally += suite
-    return tally
-
-
-def judge(guest: Guest) -> Tally:
-    """Run a guest; count its KUnit cases and its script's own checks."""
-    log = STAMP.sub("", guest.run())
-    tally = parse_ktap(log)
-    for outcome, name in re.findall(r"guest: (pass|FAIL) (.*)", log):
-        tally.check(outcome == "pass", name)
-    tally.failures += troubles(log)
-    if not (tally.passed or tally.failures or tally.skips):
-        tally.failures.append("no test ran")
-    if tally.failures:
-        tally.failures[-1] += f"\nthe console is in {guest.log}"
-    return tally
+        cases += (found := parse_ktap(document))
+        if not found:
+            problems.append(f"no result in {document[:200]}")
+    problems += re.findall(r"guest: (FAIL .*)", log) + troubles(log)
+    if not (cases or problems or "guest: pass " in log):
+        problems.append("no test ran")
+    return Results(cases, problems)

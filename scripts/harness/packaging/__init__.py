@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0
-"""make deb, and the tests of each way to install kdefer."""
+"""make deb, and throwaway machines on which to install kdefer."""

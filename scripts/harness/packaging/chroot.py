@@ -6,12 +6,11 @@ import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.host import CACHE, ROOT, Failure, say
 from ..base.packages import need
-from ..base.tally import Tally
 from ..machines.kernels import Kernel
 
 TOOLS = ("mount", "ccache", "git", "kmod", "make")
@@ -28,13 +27,12 @@ class Unavailable(Exception):
     """This user, or this container, may not mount."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Chroot:
-    """Runs commands with "sh -e" in /root, and counts each as a test."""
+    """Runs commands with "sh -e" in /root."""
 
     pid: int
     variables: Sequence[str]
-    tally: Tally = field(default_factory=Tally)
 
     def path(self, inside: str) -> Path:
         """The host's name for a path, which must cross no absolute link."""
@@ -50,26 +48,14 @@ class Chroot:
         return done.returncode, done.stdout
 
     def run(self, command: str) -> str:
-        """Run a command that later ones rely on; a failure ends the job."""
+        """Run a command that must succeed."""
         say(f"  chroot: {command}")
         status, said = self.attempt(command)
         if status:
             _, logs = self.attempt("tail /var/lib/dkms/*/*/build/make.log "
                                    "2>/dev/null")
             raise Failure(f"{command}:\n{said[-3000:]}{logs}")
-        self.tally.passed += 1
         return said
-
-    def prints(self, command: str, wanted: str) -> None:
-        said = self.attempt(command)[1].strip()
-        self.tally.check(said == wanted,
-                         f"{command}: expected {wanted!r}, got {said!r}")
-
-    def refuses(self, command: str, reason: str) -> None:
-        """The command must fail, and give this reason exactly once."""
-        status, said = self.attempt(command)
-        self.tally.check(status and said.count(reason) == 1,
-                         f"{command}: expected {reason!r}, got\n{said}")
 
     def add_kernel(self, kernel: Kernel) -> str:
         """Give the chroot a kernel's headers, and return their release."""

@@ -6,12 +6,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..base.host import CACHE, filling, step
 from ..base.packages import need, supported_release
 from ..machines import modules
+from ..machines.debian import STABLE
 from ..machines.kernels import Kernel
 from .chroot import Chroot, chroot
-from .installs import HOME, TOOLS, install_dkms
 
+TOOLS = ("lintian", "lsb-release", "patch", "gcc")
+HOME = "/usr/src/kdefer"
 OVERRIDE = f"{HOME}/scripts/harden/dkms-override.conf"
 SERIES = {"bookworm": "6.1", "trixie": "6.12"}
 
@@ -19,6 +22,15 @@ SERIES = {"bookworm": "6.1", "trixie": "6.12"}
 def own_series() -> str:
     """The DKMS packages of a release are made for that release's kernel."""
     return SERIES[supported_release()]
+
+
+def install_dkms(box: Chroot) -> None:
+    """Only the chroot gets DKMS, which would hook into the host's updates."""
+    with filling(CACHE / "dkms-package") as folder:
+        if folder:
+            step("fetching dkms", [*STABLE.apt("apt-get"), "download", "dkms"],
+                 folder)
+    box.run(f"dpkg -i '{CACHE}'/dkms-package/*.deb")
 
 
 @dataclass(frozen=True)

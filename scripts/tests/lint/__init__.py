@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Checks of the source, which need no guest."""

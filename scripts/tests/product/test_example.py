@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Tests the CBOR example on Debian's stock kernels, and the demo."""
+
+from dataclasses import replace
+
+import pytest
+
+from harness.base.arch import X86_64
+from harness.machines import modules
+from harness.machines.cbor import cbor_guest
+from harness.machines.demos import run_demo
+from harness.machines.guest import SCRIPTS
+from harness.machines.kernels import STOCK_SERIES, stock
+
+from ..support.choices import ARCHES
+from ..support.demo import DRIVER_SHOWS, PARSER_SHOWS
+from ..support.guests import assert_passes
+
+
+@pytest.mark.parametrize("series", STOCK_SERIES)
+def test_example(series, arch):
+    assert_passes(cbor_guest("example", stock(series, arch), ". ./example.sh"))
+
+
+def test_demo(kernel):
+    text = run_demo(kernel)
+    for part in (*PARSER_SHOWS, *DRIVER_SHOWS):
+        assert part in text, text
+
+
+@pytest.mark.skipif(X86_64 not in ARCHES, reason="only x86-64 has SEV-ES")
+def test_example_in_an_encrypted_guest():
+    """QEMU cannot emulate SEV-ES, so kdefer's question goes to a stand-in."""
+    kernel = stock("6.12", X86_64)
+    stand_in = modules.client(kernel, "kunit/sev")
+    files = modules.kdefer_sources()
+    files["Kbuild"] += b"ccflags-y += -Dcc_platform_has=sev_es_platform_has\n"
+    deceived = modules.build(kernel, "kdefer-in-sev", files, [
+        f"KBUILD_EXTRA_SYMBOLS={stand_in}/Module.symvers"])
+    guest = cbor_guest("sev", kernel, ". ./sev.sh")
+    # This kdefer.ko is copied last, so it replaces the usual one.
+    assert_passes(replace(guest, files=[
+        *guest.files, SCRIPTS / "sev.sh", stand_in / "sev_es.ko",
+        deceived / "kdefer.ko"]))
