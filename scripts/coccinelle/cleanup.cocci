@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // Finds the variables that have a clean-up.  A "class" fact is a declaration, an
 // "iterator" a scoped loop, a "bare" fact a variable with a __cleanup() of its own, and
-// an "owning" fact a call that is made while a __free() variable holds an object.
+// a "free" fact one with a __free().
 
 @instance@
 identifier form : script:python() { matches(form, "^(guard|CLASS|ACQUIRE)$") };
@@ -69,8 +69,6 @@ p << bare.p;
 @@
 fact("bare", p, x)
 
-// A __free() variable matters from when it gets a value until it hands it over.
-
 @variable@
 identifier x;
 type T;
@@ -83,27 +81,3 @@ x << variable.x;
 p << variable.p;
 @@
 fact("free", p, x)
-
-@owning exists@
-identifier variable.x, f, fill;
-position variable.p, c;
-expression value != NULL;
-type T;
-@@
-(
-T x@p = *__freed_by(...) = value;
-|
-T x@p = ...;
-... when any
-\( x = value \| fill(..., &x, ...) \)
-)
-... when != \( no_free_ptr(x) \| retain_and_null_ptr(x) \| x = NULL \)
-    when any
-f@c(...)
-
-@script:python@
-x << variable.x;
-p << variable.p;
-c << owning.c;
-@@
-fact("owning", p, x, to=start(c))

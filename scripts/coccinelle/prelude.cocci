@@ -20,6 +20,6 @@ def start(where):
 def end(where):
     return int(where[0].line_end), int(where[0].column_end)
 
-def fact(kind, where, name="", detail="", to=(0, 0)):
+def fact(kind, where, name="", to=(0, 0)):
     print("fact", json.dumps([kind, where[0].file, where[0].current_element,
-                              start(where), str(name), str(detail), to]))
+                              start(where), str(name), to]))

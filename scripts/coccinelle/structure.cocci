@@ -41,18 +41,16 @@ fact("static", p, f)
 @deferral@
 identifier form : script:python() { matches(form, "^kdefer(_on_error|_scoped)?$") };
 identifier what, handle;
-expression list args;
 position p;
 @@
 (
-form@p(what, args)
+form@p(what, ...)
 |
-kdefer_named@p(handle, what, args)
+kdefer_named@p(handle, what, ...)
 )
 
 @script:python@
 what << deferral.what;
-args << deferral.args;
 p << deferral.p;
 @@
-fact("deferral", p, what, args.elements[0] if args.elements else "")
+fact("deferral", p, what)

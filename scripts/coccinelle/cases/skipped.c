@@ -1,36 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Cases for make coccicheck: __free() variables that a panic could skip. */
+/* Cases for make coccicheck: locks that are made by hand, which a panic leaves held unseen. */
 #include "parser.h"
 
-static int free_then_panic(struct chip *chip)
+static void own_panic(struct chip *chip)
 {
-	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL); /* report: skipped */
-
+	chip_lock(chip); /* report: skipped */
 	if (!chip->ready)
 		kpanic(-EIO, "not ready");
-	return 0;
+	chip_unlock(chip);
 }
 
-static int free_then_other_file(struct chip *chip)
+static void other_file(struct chip *chip)
 {
-	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL); /* report: skipped */
-
-	return parse(chip) + 1;
+	chip_lock(chip); /* report: skipped */
+	chip->count = parse(chip) + 1;
+	chip_unlock(chip);
 }
 
-static void free_then_macro(struct chip *chip)
+static void macro(struct chip *chip)
 {
-	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL); /* report: skipped */
-
+	chip_lock(chip); /* report: skipped */
 	expect(chip->ready);
+	chip_unlock(chip);
 }
 
-static void free_then_inline(struct chip *chip)
+static void inline_function(struct chip *chip)
 {
-	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL); /* report: skipped */
-	u8 byte = next_byte(chip);
-
-	use(byte);
+	chip_lock(chip); /* report: skipped */
+	use(next_byte(chip));
+	chip_unlock(chip);
 }
 
 DEFINE_KDEFER_STACK_FN(int, descend, 512, struct chip *, chip, int, depth)
@@ -38,93 +36,60 @@ DEFINE_KDEFER_STACK_FN(int, descend, 512, struct chip *, chip, int, depth)
 	return depth < chip->count ? descend(chip, depth + 1) : 0;
 }
 
-static void free_then_growth(struct chip *chip)
+static void growth(struct chip *chip)
 {
-	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL); /* report: skipped */
-
+	chip_lock(chip); /* report: skipped */
 	descend(chip, 0);
+	chip_unlock(chip);
 }
 
-static void free_in_ended_block(struct chip *chip)
+static void callees_that_recover(struct chip *chip)
 {
-	if (chip->ready) {
-		char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL);
-
-		chip->count++;
-	}
-	parse(chip);
-}
-
-static int free_with_kcheck(struct chip *chip)
-{
-	KDEFER_FRAME(int);
-	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL);
-
-	kcheck(harmless(chip));
-	kreturn(0);
-}
-
-static int free_above_recovery(struct chip *chip)
-{
-	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL);
-
-	KDEFER_FRAME(int);
-	kdefer_recover_errno();
-	kreturn(parse(chip));
-}
-
-static int free_below_recovery(struct chip *chip)
-{
-	KDEFER_FRAME(int);
-	kdefer_recover_errno();
-
-	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL); /* report: skipped */
-
-	kreturn(parse(chip));
-}
-
-static int free_then_callees_that_recover(struct chip *chip)
-{
-	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL);
-
+	chip_lock(chip);
 	kpanic_try(parse_any, chip, NULL);
-	return parse_or_errno(chip) ?: parse_or_log(chip) ?: run_and_catch(chip);
+	use(parse_or_errno(chip) ?: parse_or_log(chip) ?: run_and_catch(chip));
+	chip_unlock(chip);
 }
 
-static int free_then_repanic(struct chip *chip)
+static void repanic(struct chip *chip)
 {
-	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL); /* report: skipped */
-
-	return parse_and_repanic(chip);
+	chip_lock(chip); /* report: skipped */
+	parse_and_repanic(chip);
+	chip_unlock(chip);
 }
 
-static int free_then_throw(struct chip *chip)
+static void throw(struct chip *chip)
 {
-	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL); /* report: skipped */
-
-	return run_or_errno(chip);
+	chip_lock(chip); /* report: skipped */
+	run_or_errno(chip);
+	chip_unlock(chip);
 }
 
-static int free_then_recovery_in_a_branch(struct chip *chip)
+static void recovery_in_a_branch(struct chip *chip)
 {
-	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL); /* report: skipped */
-
-	return parse_or_maybe_errno(chip);
+	chip_lock(chip); /* report: skipped */
+	parse_or_maybe_errno(chip);
+	chip_unlock(chip);
 }
 
-static void free_behind_barrier(struct chip *chip)
+static void parse_or_die(struct chip *chip)
 {
-	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL);
-
 	kpanic_barrier();
 	parse(chip);
 }
 
-static void free_then_namesake(struct chip *chip)
+static void barrier(struct chip *chip)
 {
-	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL);
+	chip_lock(chip);
+	parse_or_die(chip);
+	chip_unlock(chip);
+}
 
+static void calls_namesake(struct chip *chip)
+{
+	chip_lock(chip);
 	namesake(chip);
+	chip_unlock(chip);
 }
 
 /* In parser.c, a static function of this name panics. */
@@ -133,70 +98,44 @@ static void namesake(struct chip *chip)
 	chip->count++;
 }
 
-static int guards_are_run(struct chip *chip, int number)
+static int own_recovery(struct chip *chip)
 {
+	KDEFER_FRAME(int);
+	kdefer_recover_errno();
+	lock_ring(chip); /* report: skipped */
+	parse(chip);
+	unlock_ring(chip);
+	kreturn(0);
+}
+
+static void released_first(struct chip *chip)
+{
+	chip_lock(chip);
+	harmless(chip);
+	chip_unlock(chip);
+	parse(chip);
+}
+
+static void unlock_is_deferred(struct chip *chip)
+{
+	chip_lock(chip);
+	kdefer_scoped(chip_unlock, chip);
+	parse(chip);
+	chip_unlock(chip);
+	chip_lock(chip);
+}
+
+static void no_lock(struct chip *chip)
+{
+	init_chip_lock(chip);
+	parse(chip);
+}
+
+/* A panic runs the guard, and logs the __free() that it skips. */
+static void seen_at_run_time(struct chip *chip)
+{
+	char *buffer __free(kfree) = kmalloc(64, GFP_KERNEL);
+
 	guard(mutex)(&chip->lock);
-	CLASS(fd, file)(number);
-	scoped_guard(rcu)
-		parse(chip);
-	scoped_cond_guard(mutex_intr, return -EINTR, &chip->inner) {
-		parse(chip);
-	}
-	return 0;
-}
-
-static void iterators(struct chip *chip)
-{
-	struct chip *each;
-
-	for_each_child_of_node_scoped(chip->node, child) { /* report: skipped */
-		parse(chip);
-	}
-	list_for_each_entry(each, &chip->list, list) {
-		parse(each);
-	}
-}
-
-static void free_assigned_later(struct chip *chip)
-{
-	struct chip *copy __free(kfree) = NULL; /* report: skipped */
-
-	copy = kmalloc(sizeof(*copy), GFP_KERNEL);
-	parse(copy);
-}
-
-static void free_filled_by_a_call(struct chip *chip)
-{
-	const struct firmware *fw __free(firmware) = NULL; /* report: skipped */
-
-	request_firmware(&fw, "chip.bin", chip->dev);
 	parse(chip);
-}
-
-static void free_while_empty(struct chip *chip)
-{
-	char *first __free(kfree) = NULL;
-
-	parse(chip);
-	first = kmust(kmalloc(64, GFP_KERNEL));
-	chip->count = harmless(chip);
-}
-
-static void free_handed_over(struct chip *chip)
-{
-	char *buffer __free(kfree) = kmust(kmalloc(64, GFP_KERNEL));
-
-	chip->buffer = no_free_ptr(buffer);
-	parse(chip);
-}
-
-static void safe_forms(struct chip *chip, int number)
-{
-	char *buffer = kmalloc(64, GFP_KERNEL);
-
-	kdefer_free(kfree, buffer);
-	kdefer_guard(mutex, &chip->lock);
-	kdefer_class(fd, file, number);
-	kdefer_scoped_guard(rcu)
-		parse(chip);
 }

@@ -4,7 +4,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from .facts import BODY, NOWHERE, Fact, Function, Place
+from .facts import BODY, Fact, Function, Place
 
 PANIC, THROW = "panic", "throw"
 RAISES = {
@@ -57,17 +57,20 @@ class Escapes:
                     again = {RAISES[call.name] for call in body.calls(*RAISES)}
                     yield deferral.at, stops - again
 
-    def leaving(self, function: Function, call: Fact,
-                after: Place = NOWHERE) -> set[str]:
-        """What a call can raise, less what recoveries past "after" stop."""
+    def raised_by(self, function: Function, call: Fact) -> set[str]:
         raised = {RAISES[call.name]} if call.name in RAISES else set()
         for callee in self.definitions(function, call.name):
             raised |= self.out_of[callee]
+        return raised
+
+    def leaving(self, function: Function, call: Fact) -> set[str]:
+        """What a call can raise, less what the function itself stops."""
+        raised = self.raised_by(function, call)
         if not raised:
             return raised
         barriers = [(barrier.at, {PANIC, THROW})
                     for barrier in function.calls("kpanic_barrier")]
         for place, stops in (*self.recoveries(function), *barriers):
-            if place > after and function.in_scope(place, call.at):
+            if function.in_scope(place, call.at):
                 raised -= stops
         return raised

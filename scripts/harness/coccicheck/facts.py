@@ -37,7 +37,6 @@ class Fact:
 
     at: Place
     name: str
-    detail: str
     to: Place
 
 
@@ -85,14 +84,13 @@ def functions(folder: Path) -> list[Function]:
                      "--dir", "."], folder)
     found: dict[tuple[str, str], Function] = {}
     for row in re.findall("^fact (.*)", said, re.M):
-        kind, path, owner, at, name, detail, to = json.loads(row)
+        kind, path, owner, at, name, to = json.loads(row)
         # spatch gives this name to any code that is outside a function.
         if owner == "something_else":
             owner = macro_at(folder / path, at[0])
         key = os.path.normpath(folder / path), owner
         function = found.setdefault(key, Function(*key))
-        function.facts[kind].add(Fact((at[0], at[1]), name, detail,
-                                      (to[0], to[1])))
+        function.facts[kind].add(Fact((at[0], at[1]), name, (to[0], to[1])))
     return list(found.values())
 
 
