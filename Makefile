@@ -27,8 +27,8 @@ clean: ## remove what was built in this tree; the cache stays
 
 demo: ## watch a module survive bad input in QEMU (ARCH, KERNEL=6.1|6.12, KDIR, IMAGE)
 shell: ## get a prompt in that guest, or with your module loaded (M=its folder, ARCH, KERNEL, KDIR, IMAGE)
-test: ## run the tests on both architectures (ARCH, SUITE)
-test-matrix: ## run the suites on every kernel of the matrix (ARCH, ROW, SUITE)
+test: ## run the tests on both architectures (ARCH, SUITE, TEST)
+test-matrix: ## run the suites on every kernel of the matrix (ARCH, ROW, SUITE, TEST)
 test-debian-13: ## run "make demo" and "make test" in a root of Debian 13 (ARCH, SUITE)
 test-drgn: ## read a guest's memory dump with the drgn script (ARCH)
 test-in-tree: ## compile the kernel's own users of cleanup.h with tracking (ARCH, COUNT)
@@ -37,7 +37,7 @@ stress: ## raise a million panics under KASAN and lockdep (ARCH, COUNT)
 campaign: ## plant bugs in six hardened modules (ARCH, MODULE, KIND, COUNT, SEED, FUNCTION, BUG, FUSE)
 survey: ## harden each of Debian's DKMS packages in a chroot (PACKAGE)
 bench: ## count instructions beside Go and the kernel's own means (ARCH, KERNEL, CLOCK)
-check: ## run checkpatch, sparse, W=1, the check of layers and the script linters
+check: ## run checkpatch, sparse, W=1, the check of layers and the script linters (TEST)
 htmldocs: ## build the manual in build/html
 coccicheck: ## check a client's source for misuse (M=its folder)
 deb: ## build a DKMS package in build/

@@ -9,17 +9,19 @@ in a line of its source:
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ..base.arch import ARM64, X86_64, Arch
 from ..base.host import Failure
 from . import modules
 from .guest import Guest, strict
 from .kernels import Kernel
 
 DECLARATION = re.compile(r"^/\* Guest: (.*?)(?:, with (\w+))? \*/$", re.M)
-CASE = re.compile(r"^\tKUNIT_CASE\w*\((\w+)", re.M)
+CASE = re.compile(r"\s*KUNIT_CASE\w*\((\w+)")
+ONLY_FOR = {"#ifdef CONFIG_X86": X86_64, "#ifdef CONFIG_ARM64": ARM64}
 
 
 def survives_warnings(guest: Guest) -> Guest:
@@ -67,7 +69,7 @@ GUEST_KINDS = {
 @dataclass(frozen=True)
 class Suite:
     name: str
-    cases: tuple[str, ...]  # each as "suite.case"
+    file: Path
     kind: str = "strict"
     example: str | None = None
 
@@ -78,13 +80,27 @@ class Suite:
                           f"of: {' '.join(GUEST_KINDS)}")
         return self.kind if GUEST_KINDS[self.kind].shared else self.name
 
+    def cases(self, arch: Arch) -> Iterator[str]:
+        """Yield each as "suite.case". Only an architecture may hide one."""
+        # Whether each open #if holds, or None if that is not known here.
+        holds: list[bool | None] = []
+        for line in self.file.read_text().splitlines():
+            if line.startswith("#if"):
+                only_for = ONLY_FOR.get(line)
+                holds.append(only_for == arch if only_for else None)
+            elif line.startswith("#else") and holds[-1] is not None:
+                holds[-1] = not holds[-1]
+            elif line.startswith("#endif"):
+                holds.pop()
+            elif (case := CASE.match(line)) and False not in holds:
+                yield f"{self.name}.{case[1]}"
+
 
 def read(file: Path) -> Suite:
-    name, text = file.name.removesuffix("_test.c"), file.read_text()
-    cases = tuple(f"{name}.{case}" for case in CASE.findall(text))
-    if declared := DECLARATION.search(text):
-        return Suite(name, cases, declared[1], declared[2])
-    return Suite(name, cases)
+    name = file.name.removesuffix("_test.c")
+    if declared := DECLARATION.search(file.read_text()):
+        return Suite(name, file, declared[1], declared[2])
+    return Suite(name, file)
 
 
 # The stress suite needs a script of its own, so it is a stage.

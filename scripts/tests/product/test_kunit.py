@@ -33,7 +33,8 @@ class Boot:
 
     @property
     def cases(self):
-        return [case for suite in self.suites for case in suite.cases]
+        arch, _ = ROWS[self.row]
+        return [case for suite in self.suites for case in suite.cases(arch)]
 
     def param(self, *values, id):
         return pytest.param(self, *values, id=id, marks=[
