@@ -18,7 +18,7 @@ kdefer-objects += $(addprefix verdict/,balance early frames kinds ledger roles v
 kdefer-objects += $(addprefix report/,history log text)
 kdefer-objects += $(addprefix stack/,cache room segment)
 kdefer-objects += $(addprefix defer/,chain pool)
-kdefer-objects += $(addprefix kernel/,clients code nofault tracers watch)
+kdefer-objects += $(addprefix kernel/,clients code imports nofault tracers watch)
 kdefer-objects += $(addprefix arch/,segment_enter $(addprefix $(SRCARCH)/,machine switch))
 kdefer-y := $(kdefer-objects:%=kmod/%.o)
 

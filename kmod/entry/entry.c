@@ -255,11 +255,22 @@ static void contain(struct kdefer_record *entry)
 		kdefer_fuse_suspect(client, kdefer_entry_site(entry));
 	if (role == KDEFER_ROLE_WRITE_INODE && kdefer_is_blown(client))
 		fail_later_syncs(kdefer_entry_of(entry)->first);
+	/* The poll is completed only after this, so napi_disable() lets no teardown in before. */
+	if (kdefer_role_spoils_ring(entry)) {
+		WRITE_ONCE(client->leaks, true);
+		/* Root may have mended the fuse while the failed call was on its way here. */
+		kdefer_fuse_blow(client, false);
+	}
 	if (!kdefer_role_needs_pin(entry))
 		return;
 
-	kdefer_pin(client,
-		   "the failed call may have left a timer, work, an interrupt, a thread or a registration that needs its code");
+	if (kdefer_role_spoils_ring(entry) && client->unseen_free[0])
+		kdefer_pin(client,
+			   "the failed call may have left a freed packet in a ring, which %s() could free again",
+			   client->unseen_free);
+	else
+		kdefer_pin(client,
+			   "the failed call may have left a timer, work, an interrupt, a thread or a registration that needs its code");
 	/* Unmounting would free the filesystem's own data under what is left running. */
 	sb = kdefer_notes(entry) & KDEFER_STARTED ? kdefer_mount_of(entry) : NULL;
 	if (sb)

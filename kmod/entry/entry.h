@@ -53,6 +53,14 @@ static __always_inline bool kdefer_is_stopped(unsigned long ip)
 	return client && kdefer_is_blown(client);
 }
 
+/* Whether the code at @ip belongs to a module whose pointers may lead to what is freed already. */
+static inline bool kdefer_must_leak(unsigned long ip)
+{
+	const struct kdefer_client *client = kdefer_running_client((void *)ip);
+
+	return client && READ_ONCE(client->leaks);
+}
+
 /* The rest is in fuse.c, and works in any context.  These count one panic that nears an entry. */
 void kdefer_fuse_count_panic(struct kdefer_client *client);
 void kdefer_fuse_count_bug(struct kdefer_client *client);
@@ -71,7 +79,7 @@ void kdefer_fuse_suspect(struct kdefer_client *client, const void *lock);
 bool kdefer_fuse_is_suspect(const struct kdefer_client *client, const void *lock);
 
 /* Keeps the module from being unloaded until the next boot.  @why ends the line in the log. */
-void kdefer_pin(struct kdefer_client *client, const char *why);
+__printf(2, 3) void kdefer_pin(struct kdefer_client *client, const char *why, ...);
 
 /* This ends the task if @client is pinned, and its memory is about to be freed all the same. */
 void kdefer_fuse_forget(struct kdefer_client *client);

@@ -115,14 +115,20 @@ void kdefer_fuse_suspect(struct kdefer_client *client, const void *lock)
 		WRITE_ONCE(client->suspect_locks[i], lock);
 }
 
-void kdefer_pin(struct kdefer_client *client, const char *why)
+void kdefer_pin(struct kdefer_client *client, const char *why, ...)
 {
+	va_list args;
+	struct va_format reason = { why, &args };
+
 	if (atomic_xchg(&client->pinned, true))
 		return;
 	__module_get(client->mod);
 	/* Root may have mended the fuse while the failed call was on its way here. */
 	kdefer_fuse_count_bug(client);
-	kdefer_log_urgently(pr_err("%s is pinned until the next boot: %s\n", client->mod->name, why));
+	va_start(args, why);
+	kdefer_log_urgently(pr_err("%s is pinned until the next boot: %pV\n", client->mod->name,
+				   &reason));
+	va_end(args);
 	kdefer_announce();
 }
 

@@ -56,6 +56,11 @@ static ssize_t blown_store(struct kobject *kobj, struct kobj_attribute *attribut
 		       client->mod->name);
 		return -EBUSY;
 	}
+	if (!blown && READ_ONCE(client->leaks)) {
+		pr_err("a ring of %s may point to freed packets, so it must be loaded again\n",
+		       client->mod->name);
+		return -EBUSY;
+	}
 	if (blown)
 		kdefer_fuse_blow(client, true);
 	else

@@ -184,18 +184,6 @@ EXPORT_EXPANDED(__KDEFER_ABI);
 static LIST_HEAD(clients);
 static DEFINE_MUTEX(clients_lock);
 
-/* While a module is coming, its symbol table still has its resolved imports. */
-static bool imports(const struct module *mod, const void *symbol)
-{
-	const struct mod_kallsyms *table = rcu_dereference_protected(mod->kallsyms, true);
-
-	for (unsigned int i = 0; i < table->num_symtab; i++)
-		if (table->symtab[i].st_shndx == SHN_UNDEF &&
-		    table->symtab[i].st_value == (unsigned long)symbol)
-			return true;
-	return false;
-}
-
 static struct kdefer_policy policy_of(const struct module *mod)
 {
 	const struct mod_kallsyms *table = rcu_dereference_protected(mod->kallsyms, true);
@@ -213,13 +201,14 @@ struct kdefer_client *kdefer_client_add(struct module *mod)
 	struct kdefer_client *client;
 	int err;
 
-	if (!imports(mod, &__KDEFER_ABI))
+	if (!kdefer_imports(mod, &__KDEFER_ABI))
 		return NULL;
 	client = kvzalloc(sizeof(*client), GFP_KERNEL);
 	if (!client)
 		return ERR_PTR(-ENOMEM);
 	client->mod = mod;
 	client->policy = policy_of(mod);
+	kdefer_find_unseen_free(mod, client->unseen_free, sizeof(client->unseen_free));
 
 	mutex_lock(&clients_lock);
 	list_add(&client->node, &clients);

@@ -39,6 +39,7 @@ struct kdefer_client {
 	struct kobject *folder;		/* in sysfs */
 	char arguments[SZ_1K];		/* as they were given to insmod ... */
 	bool has_arguments;		/* ... unless they were too long, or went unseen */
+	char unseen_free[64];		/* from kdefer_find_unseen_free() */
 
 	/* Root may change this through sysfs, so each field is read with READ_ONCE(). */
 	struct kdefer_policy policy;
@@ -51,6 +52,7 @@ struct kdefer_client {
 	/* entry/fuse.c writes the rest, in any context and without a lock. */
 	atomic_t fuse_changes;		/* This is odd while the fuse is blown. */
 	bool stopped_by_root;
+	bool leaks;			/* A poll has failed, so nothing that it frees is freed. */
 	atomic_t pinned;
 	atomic_long_t towards_fuse;	/* the panics since the fuse was last whole */
 	atomic_t suspect_count;		/* This may be more than the array holds. */
@@ -78,6 +80,13 @@ static inline const struct kdefer_bug *kdefer_bug_at(const struct kdefer_client 
 		return &client->places[i];
 	return NULL;
 }
+
+/*
+ * These work only while @mod is coming.  The second copies the name of some import by which the
+ * module might free a packet without a stand-in, or else leaves @name empty.
+ */
+bool kdefer_imports(const struct module *mod, const void *address);
+void kdefer_find_unseen_free(const struct module *mod, char *name, size_t size);
 
 /* These sleep.  The first gives NULL for a module that is no client, or an ERR_PTR(). */
 struct kdefer_client *kdefer_client_add(struct module *mod);

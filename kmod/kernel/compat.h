@@ -62,6 +62,13 @@
 /* Later releases of Linux 6.1 have gained this result. */
 #define KDEFER_WAKE_UP_RESULT typeof(__wake_up(NULL, 0, 0, NULL))
 
+/* Newer kernels take the socket that drops a packet as const. */
+#define KDEFER_DROPPING_SOCKET								\
+	typeof(*_Generic(sk_skb_reason_drop,						\
+			 void (*)(struct sock *, struct sk_buff *, enum skb_drop_reason) :	\
+				(struct sock *)NULL,					\
+			 default : (const struct sock *)NULL))
+
 /* A mutex and a write rwsem keep their owner's address in a word, with flags in the low bits. */
 #ifdef CONFIG_PREEMPT_RT
 #define kdefer_mutex_owner(lock)	(&(lock)->rtmutex.owner)

@@ -100,6 +100,8 @@ static noinline void print_leaks(const struct kdefer_unwind *u, const struct kde
 			kdefer_call_text(variable, u->event.skipped_free));
 	pr_warn("  leaked: any memory or reference that the call held without a deferred call%s\n",
 		atomic_read(&client->pinned) ? ", and what has pinned the module" : "");
+	if (READ_ONCE(client->leaks))
+		pr_warn("  leaked: the memory that the module frees from now on, such as its rings\n");
 }
 
 static void print_outlook(const struct kdefer_client *client)

@@ -11,6 +11,7 @@
 #include <linux/console.h>
 #include <linux/cpu.h>
 #include <linux/debugfs.h>
+#include <linux/dma-mapping.h>
 #include <linux/fs.h>
 #include <linux/fs_context.h>
 #include <linux/highmem.h>
@@ -34,6 +35,7 @@
 #include <linux/semaphore.h>
 #include <linux/srcu.h>
 #include <linux/swait.h>
+#include <linux/vmalloc.h>
 #include <linux/ww_mutex.h>
 #include <net/sock.h>
 

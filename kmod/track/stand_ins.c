@@ -18,6 +18,8 @@
  * USES(pointer[, pointer])		only follows its arguments, which may be NULL by mistake.
  * USES_IF_SET(pointer)			does too, but has a meaning for NULL itself.
  * WRITES(writes[, failure])		fails with -EIO after the fuse has blown, if @writes.
+ * FREES([pointer])			is not called after a bug in a NAPI poll; see roles.c.  It
+ *					follows @pointer, if that is set.
  * BOUNCES(buffer, size, fills)		copies between @buffer and user memory.
  * INSTEAD(condition, value)		is not called on a stack segment if @condition holds.
  * BEFORE(call), AFTER(call)		are for a function that is a case of its own.
@@ -352,6 +354,9 @@ static __maybe_unused void *bounce(const void *buffer, size_t size)
 #define USUAL_USES_IF_SET			USUAL_USES
 #define USUAL_WRITES(writes, ...)						\
 	(unlikely(atomic_read(&kdefer_blown_fuses)) ? IN_FULL : PASS_ON_AFTER(writes))
+#define USUAL_FREES(...)							\
+	(unlikely(atomic_read(&kdefer_blown_fuses)) ? IN_FULL :			\
+						      USUAL_USES(__kdefer_or(NULL, __VA_ARGS__)))
 #define USUAL_BOUNCES(...)			(unlikely(kdefer_state()->segment) ? IN_FULL : PASS_ON)
 #define USUAL_INSTEAD				USUAL_BOUNCES
 #define USUAL_BEFORE(call)			PASS_ON_AFTER(call)
@@ -393,6 +398,10 @@ static __maybe_unused void *bounce(const void *buffer, size_t size)
 		error = -EIO;							\
 		goto skip;							\
 	}
+#define BEFORE_FREES(...)							\
+	if (kdefer_must_leak(ip))						\
+		goto skip;							\
+	BEFORE_USES_IF_SET(__kdefer_or(NULL, __VA_ARGS__))
 #define BEFORE_BOUNCES(buffer, size, fills)					\
 	void *own = (void *)buffer, *copy = bounce(own, size);			\
 	error = PTR_ERR_OR_ZERO(copy);						\
@@ -418,6 +427,7 @@ static __maybe_unused void *bounce(const void *buffer, size_t size)
 #define AFTER_USES(...)
 #define AFTER_USES_IF_SET(pointer)
 #define AFTER_WRITES(...)
+#define AFTER_FREES(...)
 #define AFTER_BOUNCES(buffer, size, fills)					\
 	if (copy && (fills))							\
 		memcpy(own, copy, size);					\

@@ -21,7 +21,8 @@
  * DESTRUCTOR	is a teardown whose caller goes on to free what is still running.
  *
  * An entry with KDEFER_PINS abandons its object instead: a bug pins the module, and from
- * then on every such entry counts as a request, so that nothing half stopped is freed.
+ * then on every such entry counts as a request, so that nothing half stopped is freed.  A NAPI
+ * poll needs no pin if kdefer sees all that its module frees.  Teardown then runs, but leaks.
  */
 #include <linux/auxiliary_bus.h>
 #include <linux/bio.h>
@@ -204,13 +205,23 @@ bool kdefer_role_abandons(struct kdefer_record *entry)
 		can_abandon_netdev(client, kdefer_entry_of(entry)->first));
 }
 
+bool kdefer_role_spoils_ring(struct kdefer_record *entry)
+{
+	const struct kdefer_entry_site *site = kdefer_entry_site(entry);
+
+	return site->signature == __KDEFER_IS_napi_poll && (site->flags & KDEFER_PINS);
+}
+
 enum kdefer_role kdefer_role_of(struct kdefer_record *entry)
 {
 	const struct kdefer_entry_site *site = kdefer_entry_site(entry);
+	const struct kdefer_client *client = kdefer_running_client(site);
 	enum kdefer_role role = role_by_signature(entry);
 
 	if (role > KDEFER_ROLE_INTERRUPT && kdefer_role_abandons(entry) &&
-	    atomic_read(&kdefer_running_client(site)->pinned))
+	    atomic_read(&client->pinned))
+		return REQUEST;
+	if (kdefer_role_spoils_ring(entry) && READ_ONCE(client->leaks))
 		return REQUEST;
 	if (role != REQUEST)
 		return role;
@@ -226,11 +237,14 @@ enum kdefer_role kdefer_role_of(struct kdefer_record *entry)
 /* A probe() may have registered its device with any subsystem, most of which kdefer cannot see. */
 bool kdefer_role_needs_pin(struct kdefer_record *entry)
 {
+	const struct kdefer_entry_site *site = kdefer_entry_site(entry);
 	enum kdefer_role role = kdefer_role_of(entry);
 
-	return role == KDEFER_ROLE_PROBE || role == TEARDOWN ||
-	       (kdefer_notes(entry) & KDEFER_STARTED) ||
-	       (kdefer_entry_site(entry)->flags & KDEFER_PINS);
+	if (role == KDEFER_ROLE_PROBE || role == TEARDOWN || (kdefer_notes(entry) & KDEFER_STARTED))
+		return true;
+	if (kdefer_role_spoils_ring(entry))
+		return kdefer_running_client(site)->unseen_free[0];
+	return site->flags & KDEFER_PINS;
 }
 
 /* A pin keeps the module's code, but nothing keeps a driver's device, or a link, from going. */

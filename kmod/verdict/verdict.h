@@ -190,6 +190,12 @@ struct device *kdefer_device_of(struct kdefer_record *entry);
 bool kdefer_role_abandons(struct kdefer_record *entry);
 
 /*
+ * Whether the entry is a NAPI poll with KDEFER_PINS.  Its ring may still point to packets that the
+ * failed call has freed or passed on, and teardown would free those again.
+ */
+bool kdefer_role_spoils_ring(struct kdefer_record *entry);
+
+/*
  * Whether something that the entry's failed call has started, or has not
  * stopped, needs the module.
  */

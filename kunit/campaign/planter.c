@@ -26,14 +26,6 @@ static struct {
 	unsigned int kind;
 } bug;
 
-/* The odd offset tells this NULL dereference from any other in the log. */
-int *planter_nowhere = (int *)0x7e8;
-EXPORT_SYMBOL_GPL(planter_nowhere);
-
-/* The compiler must not see that this is NULL, or it would drop the code that follows. */
-void *planter_null;
-EXPORT_SYMBOL_GPL(planter_null);
-
 static enum planter_kind reaches(unsigned int place)
 {
 	bool background = !in_task() || current->flags & PF_KTHREAD;
@@ -48,8 +40,13 @@ static enum planter_kind reaches(unsigned int place)
 	return bug.kind;
 }
 
-const planter_test_t planter_reaches = reaches;
-EXPORT_SYMBOL_GPL(planter_reaches);
+/*
+ * The odd offset tells that NULL dereference from any other in the log.  The compiler must not see
+ * that the other pointer is NULL, or it would drop the code that follows.
+ */
+extern const struct planter the_planter;
+const struct planter the_planter = { reaches, .nowhere = (int *)0x7e8, .null = NULL };
+EXPORT_SYMBOL_GPL(the_planter);
 
 static int set_bug(const char *text, const struct kernel_param *unused)
 {

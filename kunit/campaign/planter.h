@@ -6,27 +6,39 @@
 /* Kind in scripts/harness/campaign/bugs.py has the same order. */
 enum planter_kind { PLANTER_NO_BUG, PLANTER_STORE, PLANTER_NULL, PLANTER_BUG_ON };
 
-typedef enum planter_kind (*planter_test_t)(unsigned int place);
+struct planter {
+	enum planter_kind (*reaches)(unsigned int place);
+	int *nowhere;
+	void *null;
+};
 
 /*
- * This comes before the module's own headers, so it can use none of the kernel's.  The first
- * is a pointer, since the hardening would take a function for the module's own, in another file.
+ * kdefer treats a driver that imports from another module with more care, so the planter is looked
+ * up instead.  This comes before the module's own headers, so it can use none of the kernel's.
  */
-extern const planter_test_t planter_reaches;
-extern int *planter_nowhere;
-extern void *planter_null;
+static inline const struct planter *find_planter(void)
+{
+	void *__symbol_get(const char *name);
+	static const struct planter *found;
 
-/* @spoil sets one of the next statement's pointers to planter_null, or is empty. */
-#define PLANTED(place, spoil)						\
-do {									\
-	enum planter_kind planted_kind = planter_reaches(place);	\
-									\
-	if (unlikely(planted_kind)) {					\
-		BUG_ON(planted_kind == PLANTER_BUG_ON);			\
-		if (planted_kind == PLANTER_STORE)			\
-			*planter_nowhere = 0;				\
-		spoil;							\
-	}								\
+	if (!found)
+		found = __symbol_get("the_planter");
+	return found;
+}
+
+/* @spoil sets one of the next statement's pointers to PLANTER_NULL_POINTER, or is empty. */
+#define PLANTED(place, spoil)							\
+do {										\
+	enum planter_kind planted_kind = find_planter()->reaches(place);	\
+										\
+	if (unlikely(planted_kind)) {						\
+		BUG_ON(planted_kind == PLANTER_BUG_ON);				\
+		if (planted_kind == PLANTER_STORE)				\
+			*find_planter()->nowhere = 0;				\
+		spoil;								\
+	}									\
 } while (0)
+
+#define PLANTER_NULL_POINTER (find_planter()->null)
 
 #endif /* _KDEFER_PLANTER_H */

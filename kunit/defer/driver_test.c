@@ -11,7 +11,6 @@ static int release_nothing(void *nothing)
 	kdefer_scoped(debugfs_remove, nothing);
 	kdefer_scoped(destroy_workqueue, nothing);
 	kdefer_scoped(dma_pool_destroy, nothing);
-	kdefer_scoped(fput, nothing);
 	kdefer_scoped(fwnode_handle_put, nothing);
 	kdefer_scoped(iounmap, (__force void __iomem *)nothing);
 	kdefer_scoped(kmem_cache_destroy, nothing);

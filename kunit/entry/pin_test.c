@@ -68,12 +68,39 @@ static void a_waiter_that_cannot_fail_has_no_oops_of_its_own(struct kunit *test)
 	EXPECT_TRAIL(test, "");
 }
 
+/* Loads a copy of ring.c, and has it poll twice and then clean up.  Returns what it has done. */
+static const char *ring_after_failed_poll(struct kunit *test, const char *module)
+{
+	return kt_sh(test, "m=%s; insmod /work/$m.ko; cd /sys/module/$m/parameters; "
+		     "for step in poll poll clean; do echo $step >step; done; "
+		     "echo $(cat polls cleanings) pinned=$(cat " SYSFS "$m/pinned)", module);
+}
+
+static void teardown_leaks_the_ring_of_a_failed_poll(struct kunit *test)
+{
+	kt_trouble_begin();
+	KUNIT_EXPECT_STREQ(test, ring_after_failed_poll(test, "kdefer_ring_seen"), "1 1 pinned=0\n");
+	EXPECT_HAS(test, kt_trouble_end(test), "leaked: the memory that the module frees from now");
+	kt_sh(test, "if echo 0 >" SYSFS "kdefer_ring_seen/blown; then exit 1; fi");
+	kt_sh(test, "rmmod kdefer_ring_seen");
+}
+
+static void a_driver_that_may_free_unseen_is_pinned_instead(struct kunit *test)
+{
+	kt_trouble_begin();
+	KUNIT_EXPECT_STREQ(test, ring_after_failed_poll(test, "kdefer_ring_unseen"),
+			   "1 1 pinned=1\n");
+	EXPECT_HAS(test, kt_trouble_end(test), "which kfree_sensitive() could free again");
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_failed_probe_keeps_its_memory),
 	KUNIT_CASE(a_registration_keeps_its_code),
 	KUNIT_CASE(an_inode_that_was_handed_on_pins_nothing),
 	KUNIT_CASE(a_leaked_inode_keeps_its_filesystem),
 	KUNIT_CASE(a_waiter_that_cannot_fail_has_no_oops_of_its_own),
+	KUNIT_CASE(teardown_leaks_the_ring_of_a_failed_poll),
+	KUNIT_CASE(a_driver_that_may_free_unseen_is_pinned_instead),
 	{}
 };
 

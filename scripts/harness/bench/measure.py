@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..base.arch import ARM64, X86_64, Arch
 from ..base.host import ROOT, Failure, say, step
-from ..base.jobs import chosen_arches
+from ..base.options import chosen_arches
 from ..base.packages import need
 from ..campaign.building import Form, unedited
 from ..campaign.exfat_volume import empty_volume

@@ -62,8 +62,7 @@ def module(kernel: Kernel, subject: Subject,
     files, places = plant(sources_of(subject))
     planter = modules.client(kernel, FOLDER)
     planted = built(kernel, subject, form, files, subject.name,
-                    f"ccflags-y += -include {ROOT / FOLDER}/planter.h",
-                    f"KBUILD_EXTRA_SYMBOLS := {planter}/Module.symvers")
+                    f"ccflags-y += -include {ROOT / FOLDER}/planter.h")
     return [modules.kdefer(kernel) / "kdefer.ko", planter / "planter.ko",
             planted], places
 

@@ -66,7 +66,7 @@ def plant(files: Mapping[str, str]) -> tuple[dict[str, str], list[Place]]:
         for index, function, pointer in statements(files[name]):
             places.append(
                 Place(len(places) + 1, name, index + 1, function, pointer))
-            spoil = pointer and f"{pointer} = planter_null"
+            spoil = pointer and f"{pointer} = PLANTER_NULL_POINTER"
             lines[index] = (f"\tPLANTED({len(places)}, {spoil}); "
                             + lines[index].lstrip())
         planted[name] = "\n".join(lines)

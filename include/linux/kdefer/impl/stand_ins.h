@@ -547,10 +547,40 @@ KERNEL_FUNCTION(void, skb_queue_head, USES(list, skb), struct sk_buff_head *, li
 KERNEL_FUNCTION(void, skb_queue_tail, USES(list, skb), struct sk_buff_head *, list,
 		struct sk_buff *, skb)
 KERNEL_FUNCTION(struct sk_buff *, skb_dequeue, USES(list), struct sk_buff_head *, list)
-KERNEL_VARIANT(void, consume_skb, USES_IF_SET(skb), struct sk_buff *, skb)
 KERNEL_FUNCTION(void, netif_carrier_on, USES(dev), struct net_device *, dev)
 KERNEL_FUNCTION(void, netif_carrier_off, USES(dev), struct net_device *, dev)
 #endif
+
+/*
+ * These give back what a network driver's ring points to.  A module that imports any other such
+ * function is pinned where it would have to leak; see kmod/kernel/imports.c.
+ */
+KERNEL_FUNCTION(void, kfree, FREES(), const void *, memory)
+KERNEL_FUNCTION(void, kvfree, FREES(), const void *, memory)
+KERNEL_FUNCTION(void, vfree, FREES(), const void *, memory)
+KERNEL_FUNCTION(void, __free_pages, FREES(page), struct page *, page, unsigned int, order)
+KERNEL_FUNCTION(void, free_pages, FREES(), unsigned long, address, unsigned int, order)
+KERNEL_FUNCTION(void, page_frag_free, FREES(), void *, address)
+KERNEL_FUNCTION(void, __page_frag_cache_drain, FREES(page), struct page *, page,
+		unsigned int, count)
+KERNEL_INLINE(void, folio_put, FREES(folio), struct folio *, folio)
+#define folio_put(...) __kdefer_displace(folio_put)(__VA_ARGS__)
+KERNEL_VARIANT(void, dma_unmap_page_attrs, FREES(), struct device *, dev, dma_addr_t, address,
+		size_t, size, enum dma_data_direction, direction, unsigned long, attrs)
+KERNEL_VARIANT(void, consume_skb, FREES(skb), struct sk_buff *, skb)
+KERNEL_VARIANT(void, napi_consume_skb, FREES(skb), struct sk_buff *, skb, int, budget)
+KERNEL_VARIANT(void, kfree_skb_reason, FREES(skb), struct sk_buff *, skb,
+		enum skb_drop_reason, reason)
+KERNEL_VARIANT(void, sk_skb_reason_drop, FREES(skb), KDEFER_DROPPING_SOCKET *, sk,
+		struct sk_buff *, skb, enum skb_drop_reason, reason)
+KERNEL_VARIANT(void, __dev_kfree_skb_any, FREES(skb), struct sk_buff *, skb,
+		enum skb_free_reason, reason)
+KERNEL_VARIANT(void, __dev_kfree_skb_irq, FREES(skb), struct sk_buff *, skb,
+		enum skb_free_reason, reason)
+KERNEL_VARIANT(void, dev_kfree_skb_any_reason, FREES(skb), struct sk_buff *, skb,
+		enum skb_drop_reason, reason)
+KERNEL_VARIANT(void, dev_kfree_skb_irq_reason, FREES(skb), struct sk_buff *, skb,
+		enum skb_drop_reason, reason)
 
 /* Waiters and completions matter only while they lie on a stack. */
 KERNEL_FUNCTION(void, add_wait_queue, WAITS(queue, WAITER, &waiter->entry),

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reading a module's imports, which its symbol table still has while the module is coming. */
+#include <linux/elf.h>
+#include <linux/kallsyms.h>
+#include <linux/string_helpers.h>
+
+#include "kernel/clients.h"
+
+#define for_each_import(symbol, table)							\
+	for (const Elf_Sym *symbol = (table)->symtab;					\
+	     symbol < (table)->symtab + (table)->num_symtab; symbol++)			\
+		if (symbol->st_shndx == SHN_UNDEF && symbol->st_value)
+
+bool kdefer_imports(const struct module *mod, const void *address)
+{
+	const struct mod_kallsyms *table = rcu_dereference_protected(mod->kallsyms, true);
+
+	for_each_import(symbol, table)
+		if (symbol->st_value == (unsigned long)address)
+			return true;
+	return false;
+}
+
+/* A function that has one of these words in its name is taken to give memory back. */
+static const char *const freeing_words[] = {
+	"cleanup", "consume", "destroy", "drain", "drop", "free", "purge", "put", "recycle",
+	"release", "return", "unmap", "unref",
+};
+
+/* What a function that begins so gives back is neither a packet nor its mapping. */
+static const char *const harmless_prefixes[] = {
+	"__put_devmap_managed_", "__put_user_", "__release_region", "__x86_return_thunk", "clk_",
+	"cpumask_", "destroy_workqueue", "dma_free_attrs", "ethtool_", "free_cpumask_var",
+	"free_netdev", "free_percpu", "iounmap", "mdio", "mii_", "module_put", "nla_put", "pci_",
+	"phy_", "ptp_", "release_firmware", "seq_", "single_release",
+
+	/* These are in kdefer.ko.  A stand-in for a function that frees has the effect FREES. */
+	"__kdefer_", "__kpanic_", "kdefer_", "kpanic_",
+};
+
+static noinline bool is_in_a_module(unsigned long address)
+{
+	char text[KSYM_SYMBOL_LEN];
+
+	sprint_symbol_no_offset(text, address);
+	return strchr(text, '[');
+}
+
+static bool may_free_unseen(const char *name, unsigned long address)
+{
+	for (int i = 0; i < ARRAY_SIZE(harmless_prefixes); i++)
+		if (str_has_prefix(name, harmless_prefixes[i]))
+			return false;
+	for (int i = 0; i < ARRAY_SIZE(freeing_words); i++)
+		if (strstr(name, freeing_words[i]))
+			return true;
+
+	/* A library may clean the driver's ring for it, under any name. */
+	return is_in_a_module(address);
+}
+
+void kdefer_find_unseen_free(const struct module *mod, char *name, size_t size)
+{
+	const struct mod_kallsyms *table = rcu_dereference_protected(mod->kallsyms, true);
+
+	*name = '\0';
+	for_each_import(symbol, table)
+		if (!*name && may_free_unseen(table->strtab + symbol->st_name, symbol->st_value))
+			strscpy(name, table->strtab + symbol->st_name, size);
+}
