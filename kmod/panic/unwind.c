@@ -183,40 +183,39 @@ static noinline void find_recovery(struct kdefer_unwind *u, struct kdefer_record
 	u->facts.skips_free = u->event.skipped_free || (seen & __KDEFER_FREE);
 }
 
-/* Returns false if the call of @rec is refused, which leaves it out under a test. */
-static noinline bool prepare_call(struct kdefer_unwind *u, struct kdefer_record *rec,
-				  const struct kdefer_site *site)
+/* @panic is what the call is to see.  @before is what the task has open, or NULL for nothing. */
+static __always_inline void call(struct kdefer_unwind *u, struct kdefer_record *rec,
+				 const struct kdefer_site *site, struct kpanic *panic,
+				 const struct kdefer_balance *before)
 {
-	struct kdefer_facts *facts = &u->facts;
-
-	if (u->nears_entry)
-		kdefer_entry_approach(facts, rec);
-	/* A call that recovers is needed to end the panic, so it is made all the same. */
-	if (!kdefer_ask(u, KDEFER_TO_CALL, rec) && !(site->flags & __KDEFER_RECOVERS))
-		return false;
-	if (facts->at_start.anything_open)
-		kdefer_balance_measure(&facts->before_call);
-	return true;
-}
-
-/* Makes the call of @rec, if the verdict allows it.  @panic is what the call is to see. */
-static __always_inline void make_call(struct kdefer_unwind *u, struct kdefer_record *rec,
-				      const struct kdefer_site *site, struct kpanic *panic,
-				      const struct kdefer_ledger *ledger)
-{
-	if (unlikely(u->nears_entry | u->facts.at_start.anything_open | ledger->count) &&
-	    !prepare_call(u, rec, site))
-		return;
-
 	u->event.site = site;
 	u->running = rec;
 	kdefer_begin_call(rec);
 	site->call(rec, panic);
 	u->running = NULL;
 
-	/* With nothing held, all that a call can do wrong is to take a count below 0. */
-	if (unlikely(u->facts.at_start.anything_open || preempt_count() || rcu_preempt_depth()))
+	/* With nothing open, all that a call can do wrong is to take a count below 0. */
+	if (unlikely(before || preempt_count() || rcu_preempt_depth())) {
+		u->facts.before_call = before;
 		kdefer_ask(u, KDEFER_HAS_CALLED, rec);
+	}
+}
+
+/* Something is held, or an entry is near, so the call of @rec needs the verdict's leave. */
+static noinline void call_if_allowed(struct kdefer_unwind *u, struct kdefer_record *rec,
+				     const struct kdefer_site *site, struct kpanic *panic)
+{
+	bool anything_open = u->facts.at_start.anything_open;
+	struct kdefer_balance before __kdefer_uninitialized;
+
+	if (u->nears_entry)
+		kdefer_entry_approach(&u->facts, rec);
+	/* Under a test, a refused call is left out, unless it is needed to end the panic. */
+	if (!kdefer_ask(u, KDEFER_TO_CALL, rec) && !(site->flags & __KDEFER_RECOVERS))
+		return;
+	if (anything_open)
+		kdefer_balance_measure(&before);
+	call(u, rec, site, panic, anything_open ? &before : NULL);
 }
 
 /* @u has skipped a __free().  An oops would leak that and more, so this only tells of it. */
@@ -298,7 +297,10 @@ static noinline void run_calls(struct kdefer_unwind *u)
 			if (unlikely(may_be_short) && !u->moved)
 				move_if_short(u, rec, site);
 			rewind_calls(u, rec, site);
-			make_call(u, rec, site, panic, ledger);
+			if (u->nears_entry | u->facts.at_start.anything_open | ledger->count)
+				call_if_allowed(u, rec, site, panic);
+			else
+				call(u, rec, site, panic, NULL);
 		}
 		if (u->recovered) {
 			recover(u, rec);

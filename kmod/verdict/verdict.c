@@ -236,8 +236,8 @@ static noinline bool may_take(struct kdefer_facts *facts)
  */
 static noinline bool has_called_well(struct kdefer_facts *facts, struct kdefer_record *rec)
 {
-	const struct kdefer_balance *before = kdefer_balance_in_full(
-		facts->at_start.anything_open ? &facts->before_call : &facts->at_start);
+	const struct kdefer_balance *before = facts->before_call ?:
+					      kdefer_balance_in_full(&facts->at_start);
 	struct kdefer_balance now;
 	unsigned long fields = 0;
 

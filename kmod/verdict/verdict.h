@@ -83,7 +83,7 @@ struct kdefer_facts {
 	struct kdefer_line first_released[KDEFER_RELEASES_NAMED];
 
 	struct kdefer_balance at_start;	/* before any deferred call was made */
-	struct kdefer_balance before_call;	/* only if something was open at the start */
+	const struct kdefer_balance *before_call; /* NULL if nothing was open then either */
 	struct kdefer_refusal refusal;
 };
 

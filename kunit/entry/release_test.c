@@ -139,10 +139,11 @@ static int fail_and_compare(void *object)
 static void atomic_sections_end_as_they_began(struct kunit *test)
 {
 	int (*const works[])(struct object *) = {
-		spin, spin_bh, spin_saving, spin_nested, write_in_rcu, map_page, all_at_once,
+		spin_bh, spin_nested, spin, spin_saving, write_in_rcu, map_page, all_at_once,
 	};
 
-	for (int i = 0; i < ARRAY_SIZE(works); i++) {
+	/* On PREEMPT_RT the first two disable softirqs by a separate call, which is refused. */
+	for (int i = IS_ENABLED(CONFIG_PREEMPT_RT) ? 2 : 0; i < ARRAY_SIZE(works); i++) {
 		struct object *object = new_object(test, works[i]);
 
 		KUNIT_EXPECT_EQ_MSG(test, fail_and_compare(object), 0, "in %ps", works[i]);

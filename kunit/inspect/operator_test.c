@@ -58,7 +58,7 @@ static __faults int copy_from(void *from)
 {
 	static char to[32];
 
-	memcpy(to, opaque(from), opaque(sizeof(to)));
+	memcpy(opaque(&to[0]), opaque(from), opaque(sizeof(to)));
 	return opaque(0);
 }
 
@@ -66,7 +66,7 @@ static __faults int copy_again_from(void *from)
 {
 	static char to[64];
 
-	memcpy(to, opaque(from), opaque(sizeof(to)));
+	memcpy(opaque(&to[0]), opaque(from), opaque(sizeof(to)));
 	return opaque(0);
 }
 
