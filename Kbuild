@@ -13,7 +13,7 @@ kdefer-objects += $(addprefix fault/,hook hook_$(SRCARCH) policy probe_check \
 	$(if $(CONFIG_X86),decode_x86 entry_x86))
 kdefer-objects += track/stand_ins
 kdefer-objects += $(addprefix panic/,arm_$(SRCARCH) bugs fatal grow lifetime raise recover search unwind)
-kdefer-objects += $(addprefix entry/,disk entry fuse object)
+kdefer-objects += $(addprefix entry/,disk entry fuse object ring)
 kdefer-objects += $(addprefix verdict/,balance early frames kinds ledger roles verdict)
 kdefer-objects += $(addprefix report/,history log text)
 kdefer-objects += $(addprefix stack/,cache room segment)

@@ -149,6 +149,8 @@ static void count_towards_fuse(struct kdefer_facts *facts, struct kdefer_record 
 	facts->may_release = blown || (site->flags & KDEFER_RELEASE_LOCKS);
 	facts->may_pin = blown || (site->flags & KDEFER_RELEASE_INODES);
 
+	if (blown && (facts->is_bug || facts->is_accident) && kdefer_role_spoils_ring(entry))
+		kdefer_spoil_rings(client);
 	if (facts->is_bug)
 		mark_half_updates(facts, client);
 }
@@ -255,12 +257,6 @@ static void contain(struct kdefer_record *entry)
 		kdefer_fuse_suspect(client, kdefer_entry_site(entry));
 	if (role == KDEFER_ROLE_WRITE_INODE && kdefer_is_blown(client))
 		fail_later_syncs(kdefer_entry_of(entry)->first);
-	/* The poll is completed only after this, so napi_disable() lets no teardown in before. */
-	if (kdefer_role_spoils_ring(entry)) {
-		WRITE_ONCE(client->leaks, true);
-		/* Root may have mended the fuse while the failed call was on its way here. */
-		kdefer_fuse_blow(client, false);
-	}
 	if (!kdefer_role_needs_pin(entry))
 		return;
 
@@ -439,7 +435,7 @@ bool kdefer_entry_turn_away(struct kdefer_entry_record *rec)
 	if (role == KDEFER_ROLE_WRITE_INODE)
 		fail_later_syncs(rec->first);
 	if (site->run_body)
-		site->run_body(rec, &blown_fuse, false);
+		kdefer_run_body_instead(rec, &blown_fuse);
 	else
 		dispose_of_request(rec, role);
 	return true;

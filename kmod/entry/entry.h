@@ -53,13 +53,10 @@ static __always_inline bool kdefer_is_stopped(unsigned long ip)
 	return client && kdefer_is_blown(client);
 }
 
-/* Whether the code at @ip belongs to a module whose pointers may lead to what is freed already. */
-static inline bool kdefer_must_leak(unsigned long ip)
-{
-	const struct kdefer_client *client = kdefer_running_client((void *)ip);
-
-	return client && READ_ONCE(client->leaks);
-}
+/* ring.c explains these.  The last is true if the code at @ip may have a stale packet in hand. */
+void kdefer_spoil_rings(struct kdefer_client *client);
+void kdefer_run_body_instead(struct kdefer_entry_record *rec, const struct kpanic *panic);
+bool kdefer_must_leak(unsigned long ip);
 
 /* The rest is in fuse.c, and works in any context.  These count one panic that nears an entry. */
 void kdefer_fuse_count_panic(struct kdefer_client *client);

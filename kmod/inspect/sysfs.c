@@ -65,6 +65,9 @@ static ssize_t blown_store(struct kobject *kobj, struct kobj_attribute *attribut
 		kdefer_fuse_blow(client, true);
 	else
 		kdefer_fuse_mend(client);
+	/* A poll may have failed since the test above. */
+	if (READ_ONCE(client->leaks))
+		kdefer_fuse_blow(client, false);
 	kdefer_announce();
 	return size;
 }

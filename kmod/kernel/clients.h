@@ -49,10 +49,10 @@ struct kdefer_client {
 	atomic_long_t bugs;		/* the bugs that it has survived, at an entry or not */
 	atomic_long_t locks_released;	/* the locks that its entries have released */
 
-	/* entry/fuse.c writes the rest, in any context and without a lock. */
+	/* The code in entry/ writes the rest, in any context and without a lock. */
 	atomic_t fuse_changes;		/* This is odd while the fuse is blown. */
 	bool stopped_by_root;
-	bool leaks;			/* A poll has failed, so nothing that it frees is freed. */
+	bool leaks;			/* Its NAPI poll has had a bug; see entry/ring.c. */
 	atomic_t pinned;
 	atomic_long_t towards_fuse;	/* the panics since the fuse was last whole */
 	atomic_t suspect_count;		/* This may be more than the array holds. */

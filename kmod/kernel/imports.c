@@ -21,20 +21,21 @@ bool kdefer_imports(const struct module *mod, const void *address)
 	return false;
 }
 
-/* A function that has one of these words in its name is taken to give memory back. */
+/* A function that has one of these words in its name is taken to act on a ring's buffers. */
 static const char *const freeing_words[] = {
-	"cleanup", "consume", "destroy", "drain", "drop", "free", "purge", "put", "recycle",
-	"release", "return", "unmap", "unref",
+	"cleanup", "consume", "destroy", "dma_sync", "drain", "drop", "free", "purge", "put",
+	"recycle", "release", "return", "unmap", "unref",
 };
 
-/* What a function that begins so gives back is neither a packet nor its mapping. */
+/* The functions with these prefixes have nothing to do with packets, whatever their words. */
 static const char *const harmless_prefixes[] = {
-	"__put_devmap_managed_", "__put_user_", "__release_region", "__x86_return_thunk", "clk_",
-	"cpumask_", "destroy_workqueue", "dma_free_attrs", "ethtool_", "free_cpumask_var",
-	"free_netdev", "free_percpu", "iounmap", "mdio", "mii_", "module_put", "nla_put", "pci_",
-	"phy_", "ptp_", "release_firmware", "seq_", "single_release",
+	"__asan_", "__put_devmap_managed_", "__put_user_", "__release_region", "__ubsan_",
+	"__x86_return_thunk", "clk_", "cpumask_", "destroy_workqueue", "ethtool_",
+	"free_cpumask_var", "free_netdev", "free_percpu", "iounmap", "lock_release", "mdio", "mii_",
+	"module_put", "nla_put", "pci_", "phy_", "ptp_", "release_firmware", "seq_",
+	"single_release",
 
-	/* These are in kdefer.ko.  A stand-in for a function that frees has the effect FREES. */
+	/* These are in kdefer.ko, where each stand-in that could free a packet has FREES. */
 	"__kdefer_", "__kpanic_", "kdefer_", "kpanic_",
 };
 

@@ -15,7 +15,7 @@ static __always_inline int link_recovery(struct kdefer_record *rec, struct kdefe
 	return 0;
 }
 
-/* What runs under a recovery mostly takes some lock, and its first is to be a usual case too. */
+/* The record gets its note of the ledger now, so that its first lock is a usual case too. */
 static __always_inline int arm_with_balance(struct kdefer_record *rec, unsigned long site, u32 count,
 					    bool unusual)
 {
@@ -34,7 +34,7 @@ static __always_inline int arm_with_balance(struct kdefer_record *rec, unsigned 
 	return link_recovery(rec, ctx, head);
 }
 
-/* This makes calls, and so has a frame, which the usual ways of arming are spared. */
+/* This is out of line so that the usual ways of arming need no frame. */
 static noinline int arm_in_any_state(struct kdefer_record *rec)
 {
 	return arm_with_balance(rec, rec->site, preempt_count(), true);
@@ -60,7 +60,7 @@ static noinline int enter_unusually(struct kdefer_entry_record *rec)
 	return 1;
 }
 
-/* The kernel mostly has something open as it calls an entry, so no test for that would pay. */
+/* The kernel mostly calls an entry with something open, so kdefer_nothing_is_open() is not asked. */
 asmlinkage __kdefer_direct int kdefer_enter_finish(void *first, void *second,
 						   struct kdefer_entry_record *rec,
 						   const struct kdefer_entry_site *site)

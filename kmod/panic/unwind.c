@@ -156,7 +156,8 @@ static noinline void overtake(struct kdefer_unwind *u, struct kdefer_record *rec
 
 /*
  * Finds the first record from @rec on that might stop @u.  No entry stops a throw.  The loop
- * that makes the calls checks each record before it trusts it, so this checks only its result.
+ * that makes the calls checks each record before it trusts it, so here only the record that is
+ * found has its magic number tested.
  */
 static noinline void find_recovery(struct kdefer_unwind *u, struct kdefer_record *rec)
 {

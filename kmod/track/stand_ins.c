@@ -18,8 +18,9 @@
  * USES(pointer[, pointer])		only follows its arguments, which may be NULL by mistake.
  * USES_IF_SET(pointer)			does too, but has a meaning for NULL itself.
  * WRITES(writes[, failure])		fails with -EIO after the fuse has blown, if @writes.
- * FREES([pointer])			is not called after a bug in a NAPI poll; see roles.c.  It
- *					follows @pointer, if that is set.
+ * FREES(pointer)			is not called after a bug in a NAPI poll; see entry/ring.c.
+ * FREES_IF_SET(pointer)		is the same.  Both follow @pointer as USES does.
+ * RECEIVES(pointer)			writes to a packet, so after such a bug its caller fails.
  * BOUNCES(buffer, size, fills)		copies between @buffer and user memory.
  * INSTEAD(condition, value)		is not called on a stack segment if @condition holds.
  * BEFORE(call), AFTER(call)		are for a function that is a case of its own.
@@ -89,15 +90,22 @@ static noinline void stop_at_suspect_lock(struct kdefer_context *ctx, struct kde
 	kdefer_raise_stopped((unsigned long)kdefer_taken_at(&line));
 }
 
-/* No fuse had blown when the task began to wait for the newest lock of its ledger. */
-static noinline void stop_after_waiting(void)
+/*
+ * A fuse has blown while the task was waiting for the lock that the code at @ip takes.  A probe
+ * may have run during the wait, and have left newer lines.
+ */
+static noinline void stop_after_waiting(unsigned long ip)
 {
 	struct kdefer_context *ctx;
 	struct kdefer_ledger *ledger = kdefer_current_ledger(&ctx);
-	const struct kdefer_line *line = ledger->count ? kdefer_line(ledger, ledger->count - 1) : NULL;
+	const struct kdefer_line *line;
 
-	if (line && !line->dropped && kdefer_can_release(line))
-		stop_at_suspect_lock(ctx, *line, true);
+	kdefer_for_each_line(line, i, ledger, 0) {
+		if (!line->dropped && kdefer_taken_at(line) == (void *)ip) {
+			stop_at_suspect_lock(ctx, *line, true);
+			return;
+		}
+	}
 }
 
 static noinline void take_slowly(struct kdefer_context *ctx, struct kdefer_line line, int fuses)
@@ -167,7 +175,7 @@ static __always_inline enum way way_to_take(enum kdefer_kind kind, const void *o
 	return may_stop ? WAIT : PASS_ON;
 }
 
-/* An object that has a line is not near NULL, since the kernel has followed it before. */
+/* If the object has a line, then it was tested for NULL as that was written. */
 static __always_inline enum way way_to_drop(enum kdefer_kind kind, const void *object,
 					    unsigned int how)
 {
@@ -354,9 +362,10 @@ static __maybe_unused void *bounce(const void *buffer, size_t size)
 #define USUAL_USES_IF_SET			USUAL_USES
 #define USUAL_WRITES(writes, ...)						\
 	(unlikely(atomic_read(&kdefer_blown_fuses)) ? IN_FULL : PASS_ON_AFTER(writes))
-#define USUAL_FREES(...)							\
-	(unlikely(atomic_read(&kdefer_blown_fuses)) ? IN_FULL :			\
-						      USUAL_USES(__kdefer_or(NULL, __VA_ARGS__)))
+#define USUAL_FREES(pointer)							\
+	(unlikely(atomic_read(&kdefer_blown_fuses)) ? IN_FULL : USUAL_USES(pointer))
+#define USUAL_FREES_IF_SET			USUAL_FREES
+#define USUAL_RECEIVES				USUAL_FREES
 #define USUAL_BOUNCES(...)			(unlikely(kdefer_state()->segment) ? IN_FULL : PASS_ON)
 #define USUAL_INSTEAD				USUAL_BOUNCES
 #define USUAL_BEFORE(call)			PASS_ON_AFTER(call)
@@ -398,10 +407,18 @@ static __maybe_unused void *bounce(const void *buffer, size_t size)
 		error = -EIO;							\
 		goto skip;							\
 	}
-#define BEFORE_FREES(...)							\
+#define BEFORE_FREES(pointer)							\
 	if (kdefer_must_leak(ip))						\
 		goto skip;							\
-	BEFORE_USES_IF_SET(__kdefer_or(NULL, __VA_ARGS__))
+	use(ctx, pointer)
+#define BEFORE_FREES_IF_SET(pointer)						\
+	if (kdefer_must_leak(ip))						\
+		goto skip;							\
+	BEFORE_USES_IF_SET(pointer)
+#define BEFORE_RECEIVES(pointer)						\
+	if (kdefer_must_leak(ip))						\
+		kdefer_raise_stopped(ip);					\
+	use(ctx, pointer)
 #define BEFORE_BOUNCES(buffer, size, fills)					\
 	void *own = (void *)buffer, *copy = bounce(own, size);			\
 	error = PTR_ERR_OR_ZERO(copy);						\
@@ -427,7 +444,9 @@ static __maybe_unused void *bounce(const void *buffer, size_t size)
 #define AFTER_USES(...)
 #define AFTER_USES_IF_SET(pointer)
 #define AFTER_WRITES(...)
-#define AFTER_FREES(...)
+#define AFTER_FREES(pointer)
+#define AFTER_FREES_IF_SET(pointer)
+#define AFTER_RECEIVES(pointer)
 #define AFTER_BOUNCES(buffer, size, fills)					\
 	if (copy && (fills))							\
 		memcpy(own, copy, size);					\
@@ -449,7 +468,7 @@ static __maybe_unused void *bounce(const void *buffer, size_t size)
 #define NAME_AND_COMMA(type, name) name,
 #define CALL(fn, ...) RESULT_OF(kdefer_call_with_names(fn, __VA_ARGS__))
 
-/* The usual case makes no call of its own, so apart from the whole effect it needs no frame. */
+/* The whole effect has a function to itself, so that the usual case need save no registers. */
 #define STAND_IN(type, fn, usual, before, after, ...)				\
 	static noinline type							\
 	in_full__##fn(__kdefer_each(DECLARE_AND_COMMA, __VA_ARGS__) unsigned long ip)	\
@@ -483,7 +502,7 @@ skip: __maybe_unused;								\
 			return AS(type, CALL(fn, __VA_ARGS__));			\
 		result = CALL(fn, __VA_ARGS__);					\
 		if (unlikely(atomic_read(&kdefer_blown_fuses)))			\
-			stop_after_waiting();					\
+			stop_after_waiting(_RET_IP_);				\
 		return AS(type, result);					\
 	}
 

@@ -33,11 +33,11 @@ static __always_inline const void *kdefer_active_memcg(const struct task_struct 
 }
 
 /*
- * The values in the table may use the current "task", its preempt "count", and "unusual", which
- * is false only if kdefer_arch_cpu_is_usual() is known to hold.
+ * Every recovery pays for this test.  ORing many fields costs less than saving a few.
+ *
+ * Here and below, the values in the table may use the current "task", its preempt "count", and
+ * "unusual", which is false only if kdefer_arch_cpu_is_usual() is known to hold.
  */
-
-/* Every recovery pays for this test.  ORing many fields costs less than saving a few. */
 static __always_inline bool kdefer_nothing_is_open(void)
 {
 	struct task_struct *task = current;

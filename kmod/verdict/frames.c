@@ -158,7 +158,7 @@ static noinline const char *link_from(unsigned long at, unsigned long other,
 		return NULL;
 	if (kdefer_is_own_code(other))
 		return NULL;
-	/* The first two are known to be memory, and cost far less to recognise. */
+	/* This stack and a client's memory are RAM too, and cost far less to recognise. */
 	if (!on_this_stack && !kdefer_is_in_client(other, client) && !kdefer_arch_is_ram(other))
 		return NULL;
 

@@ -25,13 +25,14 @@ enum kdefer_obstacle {
 struct kdefer_reach {
 	struct kdefer_walk walk;		/* the newest frame that is not checked yet */
 	struct kdefer_record *checked_to;	/* Up to this record, all was checked beforehand. */
-	struct kdefer_span code;		/* empty, or else kdefer_reach_settle() explains */
+	/*
+	 * Unless this is empty, it is the code of a client.  The frame of @walk is then in that
+	 * code, has made a call, and has a frame pointer that leads to its own stack.
+	 */
+	struct kdefer_span code;
 };
 
-/*
- * Empties @reach->code unless the frame of @reach->walk is in that code, has made a call, and has
- * a frame pointer that leads to its own stack.  The next step then needs none of those tests.
- */
+/* Empties @reach->code unless all that it stands for is true. */
 static __always_inline void kdefer_reach_settle(struct kdefer_reach *reach)
 {
 	const struct kdefer_walk *walk = &reach->walk;

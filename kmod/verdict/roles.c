@@ -22,7 +22,8 @@
  *
  * An entry with KDEFER_PINS abandons its object instead: a bug pins the module, and from
  * then on every such entry counts as a request, so that nothing half stopped is freed.  A NAPI
- * poll needs no pin if kdefer sees all that its module frees.  Teardown then runs, but leaks.
+ * poll needs no pin if kdefer sees all that its module frees.  Teardown then runs, but leaks; see
+ * entry/ring.c.
  */
 #include <linux/auxiliary_bus.h>
 #include <linux/bio.h>

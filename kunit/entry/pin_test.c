@@ -85,6 +85,28 @@ static void teardown_leaks_the_ring_of_a_failed_poll(struct kunit *test)
 	kt_sh(test, "rmmod kdefer_ring_seen");
 }
 
+#define RING_STEP(step) "cd /sys/module/kdefer_ring_seen/parameters; echo " step " >step; "
+
+static void a_request_that_is_turned_away_is_still_freed(struct kunit *test)
+{
+	ring_after_failed_poll(test, "kdefer_ring_seen");
+	KUNIT_EXPECT_STREQ(test, kt_sh(test, RING_STEP("request") "cat cleanings"), "2\n");
+	kt_sh(test, "rmmod kdefer_ring_seen");
+}
+
+static void no_packet_of_a_spoilt_ring_is_received(struct kunit *test)
+{
+	const char *log;
+
+	NEED_CONFIG(test, CONFIG_NET);
+	ring_after_failed_poll(test, "kdefer_ring_seen");
+	kt_trouble_begin();
+	kt_sh(test, RING_STEP("receive") "rmmod kdefer_ring_seen");
+	log = kt_trouble_end(test);
+	EXPECT_HAS(test, log, "ring: receiving");
+	EXPECT_LACKS(test, log, "ring: received");
+}
+
 static void a_driver_that_may_free_unseen_is_pinned_instead(struct kunit *test)
 {
 	kt_trouble_begin();
@@ -100,6 +122,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_leaked_inode_keeps_its_filesystem),
 	KUNIT_CASE(a_waiter_that_cannot_fail_has_no_oops_of_its_own),
 	KUNIT_CASE(teardown_leaks_the_ring_of_a_failed_poll),
+	KUNIT_CASE(a_request_that_is_turned_away_is_still_freed),
+	KUNIT_CASE(no_packet_of_a_spoilt_ring_is_received),
 	KUNIT_CASE(a_driver_that_may_free_unseen_is_pinned_instead),
 	{}
 };

@@ -8,6 +8,7 @@
 #include <linux/kdefer/entry.h>
 #include <linux/mm.h>
 #include <linux/module.h>
+#include <linux/skbuff.h>
 #include <linux/slab.h>
 
 #define PACKET_BYTES	64
@@ -45,10 +46,38 @@ DEFINE_KDEFER_ENTRY_RECOVER_FLAGS(poll_entry, poll, KDEFER_PINS, struct napi_str
 	return 0;
 }
 
+static int dispose(struct page *request)
+{
+	return -EINVAL;
+}
+
+/* A stopped module must really free what it turns away, or its traffic would use up all memory. */
+DEFINE_KDEFER_ENTRY_RECOVER(request_entry, dispose, struct page *, request)
+{
+	put_page(request);
+	return 0;
+}
+
+/* Some drivers run their receive loop once more as they stop. */
+static void receive(struct work_struct *unused)
+{
+#ifdef CONFIG_NET
+	pr_info("ring: receiving\n");
+	build_skb(packet, 0);
+	pr_info("ring: received\n");
+#endif
+}
+
+DEFINE_KDEFER_ENTRY(receive_entry, receive, (void)0, struct work_struct *);
+
 static int take_step(const char *name, const struct kernel_param *unused)
 {
 	if (sysfs_streq(name, "poll"))
 		return poll_entry(NULL, 1);
+	if (sysfs_streq(name, "request"))
+		request_entry(page);
+	if (sysfs_streq(name, "receive"))
+		receive_entry(NULL);
 	clean_ring();
 	return 0;
 }

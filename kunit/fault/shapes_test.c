@@ -70,6 +70,7 @@ USE(cancel, cancel_work_sync(&card->work))
 USE(arm, mod_timer(&card->timer, jiffies + HZ))
 USE(wake, wake_up(&card->waiters))
 USE(unlink, list_del(&card->node))
+USE(put, folio_put((struct folio *)card))
 USE(dequeue, opaque(IS_ENABLED(CONFIG_NET) ? skb_dequeue(&card->packets) : NULL))
 USE(complain, dev_err(&card->dev, "no carrier\n"))
 USE(read_far, READ_ONCE(card->last))
@@ -78,7 +79,7 @@ static void a_member_of_null_is_handed_to_the_kernel(struct kunit *test)
 {
 	int (*const uses[])(void *) = {
 		spin, lock, share, finish, await, queue, cancel, arm, wake, complain,
-		IS_ENABLED(CONFIG_NET) ? dequeue : NULL,
+		put, IS_ENABLED(CONFIG_NET) ? dequeue : NULL,
 		IS_ENABLED(CONFIG_KASAN) ? NULL : unlink, /* KASAN's own check would fault first. */
 	};
 

@@ -43,6 +43,7 @@ echo e1000 >/etc/kdefer/restart
 echo 'ACTION=="add", SUBSYSTEM=="net", DRIVERS=="e1000", RUN+="/bin/ifconfig $name 10.0.0.1 up"' \
 	>$RULES/70-address.rules
 udevadm control --reload
+kmod_tool modprobe planter
 kmod_tool modprobe virtio_net
 unshare -n sleep 1000000 &
 far_side=$!

@@ -539,7 +539,12 @@ KERNEL_VARIANT(void, __netif_napi_del, ENDS(true, NAPI, napi), struct napi_struc
 KERNEL_VARIANT(void, __netif_napi_del_locked, ENDS(true, NAPI, napi), struct napi_struct *, napi)
 KERNEL_FUNCTION(int, register_netdev, STARTS(!result), struct net_device *, dev)
 KERNEL_FUNCTION(int, register_netdevice_notifier, STARTS(!result), struct notifier_block *, block)
-KERNEL_FUNCTION(void *, skb_put, USES(skb), struct sk_buff *, skb, unsigned int, length)
+KERNEL_FUNCTION(void *, skb_put, RECEIVES(skb), struct sk_buff *, skb, unsigned int, length)
+KERNEL_FUNCTION(struct sk_buff *, build_skb, RECEIVES(NULL), void *, data, unsigned int, size)
+KERNEL_FUNCTION(struct sk_buff *, napi_build_skb, RECEIVES(NULL), void *, data, unsigned int, size)
+KERNEL_FUNCTION(__be16, eth_type_trans, RECEIVES(skb), struct sk_buff *, skb,
+		struct net_device *, dev)
+KERNEL_FUNCTION(struct sk_buff *, napi_get_frags, RECEIVES(napi), struct napi_struct *, napi)
 KERNEL_FUNCTION(void *, skb_push, USES(skb), struct sk_buff *, skb, unsigned int, length)
 KERNEL_FUNCTION(void *, skb_pull, USES(skb), struct sk_buff *, skb, unsigned int, length)
 KERNEL_FUNCTION(void, skb_queue_head, USES(list, skb), struct sk_buff_head *, list,
@@ -553,33 +558,43 @@ KERNEL_FUNCTION(void, netif_carrier_off, USES(dev), struct net_device *, dev)
 
 /*
  * These give back what a network driver's ring points to.  A module that imports any other such
- * function is pinned where it would have to leak; see kmod/kernel/imports.c.
+ * function is pinned after a bug in its poll; see kmod/kernel/imports.c.
  */
-KERNEL_FUNCTION(void, kfree, FREES(), const void *, memory)
-KERNEL_FUNCTION(void, kvfree, FREES(), const void *, memory)
-KERNEL_FUNCTION(void, vfree, FREES(), const void *, memory)
+KERNEL_FUNCTION(void, kfree, FREES(NULL), const void *, memory)
+KERNEL_FUNCTION(void, kvfree, FREES(NULL), const void *, memory)
+KERNEL_FUNCTION(void, vfree, FREES(NULL), const void *, memory)
 KERNEL_FUNCTION(void, __free_pages, FREES(page), struct page *, page, unsigned int, order)
-KERNEL_FUNCTION(void, free_pages, FREES(), unsigned long, address, unsigned int, order)
-KERNEL_FUNCTION(void, page_frag_free, FREES(), void *, address)
+KERNEL_FUNCTION(void, free_pages, FREES(NULL), unsigned long, address, unsigned int, order)
+KERNEL_FUNCTION(void, page_frag_free, FREES(NULL), void *, address)
 KERNEL_FUNCTION(void, __page_frag_cache_drain, FREES(page), struct page *, page,
 		unsigned int, count)
 KERNEL_INLINE(void, folio_put, FREES(folio), struct folio *, folio)
 #define folio_put(...) __kdefer_displace(folio_put)(__VA_ARGS__)
-KERNEL_VARIANT(void, dma_unmap_page_attrs, FREES(), struct device *, dev, dma_addr_t, address,
+KERNEL_VARIANT(void, dma_unmap_page_attrs, FREES(NULL), struct device *, dev, dma_addr_t, address,
 		size_t, size, enum dma_data_direction, direction, unsigned long, attrs)
-KERNEL_VARIANT(void, consume_skb, FREES(skb), struct sk_buff *, skb)
-KERNEL_VARIANT(void, napi_consume_skb, FREES(skb), struct sk_buff *, skb, int, budget)
-KERNEL_VARIANT(void, kfree_skb_reason, FREES(skb), struct sk_buff *, skb,
+KERNEL_VARIANT(void, dma_free_attrs, FREES(NULL), struct device *, dev, size_t, size,
+		void *, memory, dma_addr_t, address, unsigned long, attrs)
+KERNEL_VARIANT(void, dma_sync_single_for_cpu, FREES(NULL), struct device *, dev,
+		dma_addr_t, address, size_t, size, enum dma_data_direction, direction)
+KERNEL_VARIANT(void, dma_sync_single_for_device, FREES(NULL), struct device *, dev,
+		dma_addr_t, address, size_t, size, enum dma_data_direction, direction)
+KERNEL_VARIANT(void, __dma_sync_single_for_cpu, FREES(NULL), struct device *, dev,
+		dma_addr_t, address, size_t, size, enum dma_data_direction, direction)
+KERNEL_VARIANT(void, __dma_sync_single_for_device, FREES(NULL), struct device *, dev,
+		dma_addr_t, address, size_t, size, enum dma_data_direction, direction)
+KERNEL_VARIANT(void, consume_skb, FREES_IF_SET(skb), struct sk_buff *, skb)
+KERNEL_VARIANT(void, napi_consume_skb, FREES_IF_SET(skb), struct sk_buff *, skb, int, budget)
+KERNEL_VARIANT(void, kfree_skb_reason, FREES_IF_SET(skb), struct sk_buff *, skb,
 		enum skb_drop_reason, reason)
-KERNEL_VARIANT(void, sk_skb_reason_drop, FREES(skb), KDEFER_DROPPING_SOCKET *, sk,
+KERNEL_VARIANT(void, sk_skb_reason_drop, FREES_IF_SET(skb), KDEFER_DROPPING_SOCKET *, sk,
 		struct sk_buff *, skb, enum skb_drop_reason, reason)
-KERNEL_VARIANT(void, __dev_kfree_skb_any, FREES(skb), struct sk_buff *, skb,
+KERNEL_VARIANT(void, __dev_kfree_skb_any, FREES_IF_SET(skb), struct sk_buff *, skb,
 		enum skb_free_reason, reason)
-KERNEL_VARIANT(void, __dev_kfree_skb_irq, FREES(skb), struct sk_buff *, skb,
+KERNEL_VARIANT(void, __dev_kfree_skb_irq, FREES_IF_SET(skb), struct sk_buff *, skb,
 		enum skb_free_reason, reason)
-KERNEL_VARIANT(void, dev_kfree_skb_any_reason, FREES(skb), struct sk_buff *, skb,
+KERNEL_VARIANT(void, dev_kfree_skb_any_reason, FREES_IF_SET(skb), struct sk_buff *, skb,
 		enum skb_drop_reason, reason)
-KERNEL_VARIANT(void, dev_kfree_skb_irq_reason, FREES(skb), struct sk_buff *, skb,
+KERNEL_VARIANT(void, dev_kfree_skb_irq_reason, FREES_IF_SET(skb), struct sk_buff *, skb,
 		enum skb_drop_reason, reason)
 
 /* Waiters and completions matter only while they lie on a stack. */

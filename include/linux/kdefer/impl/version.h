@@ -14,7 +14,7 @@
  * Every file of a client refers to it, so the module loader refuses
  * a stale client, and kdefer can tell which modules are its clients.
  */
-#define __KDEFER_ABI __kdefer_abi_4
+#define __KDEFER_ABI __kdefer_abi_5
 
 extern const char __KDEFER_ABI;
 
