@@ -36,7 +36,7 @@ fuzz: ## test with random programs (ARCH, SEED, COUNT, ORACLE, LLVM=1, GCC=newes
 stress: ## raise a million panics under KASAN and lockdep (ARCH, COUNT)
 campaign: ## plant bugs in six hardened modules (ARCH, MODULE, KIND, COUNT, SEED, FUNCTION, BUG, FUSE)
 survey: ## harden each of Debian's DKMS packages in a chroot (PACKAGE)
-bench: ## count instructions beside Go and the kernel's own means (ARCH, KERNEL, CLOCK)
+bench: ## count instructions beside Go and the kernel's own means (ARCH, KERNEL, CLOCK, ROWS=quick)
 check: ## run checkpatch, sparse, W=1, the check of layers and the script linters (TEST)
 htmldocs: ## build the manual in build/html
 coccicheck: ## check a client's source for misuse (M=its folder)

@@ -20,7 +20,7 @@
  * kdefer_arch_hide_frames()		keeps the frames below some registers out of backtraces
  * kdefer_arch_frame_end()		where the locals end of the client that saved some registers
  * kdefer_arch_cpu_is_usual()		true only if, with this preempt count, interrupts are on
- *					and neither user access nor the FPU or NEON is in use
+ *					and neither user access nor the FPU or NEON seems in use
  * kdefer_arch_user_access_open()	whether user_access_begin() is in force
  * kdefer_arch_user_access_end()	ends that, where objtool would object to user_access_end()
  * kdefer_arch_unmask_after_oops()	lets interrupts in again, for a task that is exiting

@@ -52,8 +52,13 @@ asmlinkage __kdefer_direct int kdefer_arm_finish(struct kdefer_record *rec)
 }
 EXPORT_SYMBOL_GPL(__kdefer_arm);
 
-static noinline int enter_unusually(struct kdefer_entry_record *rec)
+/* This takes the arguments as its caller has them, so that the usual case need move none. */
+static noinline int enter_unusually(void *first, void *second, struct kdefer_entry_record *rec,
+				    const struct kdefer_entry_site *site)
 {
+	rec->first = first;
+	rec->second = second;
+	rec->head.site = (unsigned long)site;
 	if (likely(!atomic_read(&kdefer_blown_fuses)) || !kdefer_entry_turn_away(rec))
 		return arm_in_any_state(&rec->head);
 	rec->resume.ctx = NULL;
@@ -67,12 +72,11 @@ asmlinkage __kdefer_direct int kdefer_enter_finish(void *first, void *second,
 {
 	u32 count = __kdefer_arch_preempt_count();
 
+	if (unlikely(atomic_read(&kdefer_blown_fuses) || !kdefer_arch_cpu_is_usual(count)))
+		return enter_unusually(first, second, rec, site);
 	rec->first = first;
 	rec->second = second;
-	if (likely(!atomic_read(&kdefer_blown_fuses) && kdefer_arch_cpu_is_usual(count)))
-		return arm_with_balance(&rec->head, (unsigned long)site, count, false);
-	rec->head.site = (unsigned long)site;
-	return enter_unusually(rec);
+	return arm_with_balance(&rec->head, (unsigned long)site, count, false);
 }
 EXPORT_SYMBOL_GPL(__kdefer_enter);
 

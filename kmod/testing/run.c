@@ -80,7 +80,7 @@ static void repair(struct kdefer_record *recovery)
 		kdefer_arch_simd_end();
 	if (leaked(interrupts))
 		__preempt_count_sub((preempt_count() & ~(PREEMPT_MASK | SOFTIRQ_MASK)) -
-				    then->interrupts);
+				    ((u32)then->interrupts << KDEFER_INTERRUPTS_SHIFT));
 	if (leaked(irqs_off))
 		local_irq_enable();
 	while (leaked(pagefaults))

@@ -23,6 +23,14 @@ enum kdefer_field { __KDEFER_TASK_FIELDS(KDEFER_NAME_FIELD) KDEFER_FIELDS };
 /* Gives 0 if two pointers are equal, and else a value that depends on both. */
 #define kdefer_differ(a, b) ((__force unsigned long)(a) ^ (__force unsigned long)(b))
 
+/* The bits of the preempt count from this one up are all about interrupts. */
+#define KDEFER_INTERRUPTS_SHIFT (SOFTIRQ_SHIFT + SOFTIRQ_BITS)
+
+static __always_inline u32 kdefer_softirq_count(const struct task_struct *task, u32 count)
+{
+	return (count & SOFTIRQ_MASK) | kdefer_field_if(CONFIG_PREEMPT_RT, softirq_disable_cnt);
+}
+
 static __always_inline const void *kdefer_active_memcg(const struct task_struct *task, u32 count)
 {
 #ifdef CONFIG_MEMCG

@@ -247,7 +247,8 @@ static noinline bool has_called_well(struct kdefer_facts *facts, struct kdefer_r
 		 * The count has wrapped, and an oops in what seems an interrupt
 		 * stops the machine.
 		 */
-		preempt_count_set(before->preempt | before->softirqs | before->interrupts);
+		preempt_count_set(before->preempt | before->softirqs << SOFTIRQ_SHIFT |
+				  (u32)before->interrupts << KDEFER_INTERRUPTS_SHIFT);
 		fields = KDEFER_FIELD(preempt);
 	} else if ((s16)now.rcu < 0) {
 		__rcu_read_lock();
@@ -265,7 +266,7 @@ static void discount(struct kdefer_balance *now, const struct kdefer_line *line)
 	now->preempt -= kdefer_kind_is(line->kind, KDEFER_NO_PREEMPTION) * PREEMPT_DISABLE_OFFSET;
 	now->migration -= kdefer_kind_is(line->kind, KDEFER_NO_MIGRATION) && IS_ENABLED(CONFIG_SMP);
 	now->pagefaults -= kdefer_kind_is(line->kind, KDEFER_NO_PAGEFAULTS);
-	now->softirqs -= line->how == KDEFER_BH ? SOFTIRQ_DISABLE_OFFSET : 0;
+	now->softirqs -= line->how == KDEFER_BH ? SOFTIRQ_DISABLE_OFFSET >> SOFTIRQ_SHIFT : 0;
 	now->irqs_off &= line->how != KDEFER_IRQ_OFF;
 }
 

@@ -35,7 +35,7 @@ static noinline int raise_constant(struct object *obj)
 static noinline int raise_formatted(struct object *obj)
 {
 	if (obj)
-		kpanic(-EIO, "port %u of %s is gone", obj->size, "the device");
+		kpanic(-EIO, "port %u of %s is gone", obj->size + 42, "the device");
 	return 0;
 }
 
@@ -201,7 +201,7 @@ static int in_a_crowd(const struct bench *bench)
 const struct bench panic_benches[] = {
 	BENCH(errno_one, .result = -EIO),
 	BENCH(panic_constant, .result = -EIO),
-	BENCH(panic_formatted, .size = 42, .result = -EIO),
+	BENCH(panic_formatted, .result = -EIO),
 	BENCH_OF(10, errno_frames, .result = -EIO, .released = 10),
 	BENCH_OF(10, panic_frames, .result = -EIO, .released = 10),
 	BENCH(throw_catch, .result = -ECANCELED),

@@ -138,14 +138,17 @@ static __always_inline void kdefer_arch_user_access_end(void)
 
 /*
  * Asking about the FPU takes a call.  But while interrupts are on, kernel_fpu_begin() shows in the
- * preempt count, if there is one.
+ * preempt count, if there is one.  A task with a raised count is taken to hold a lock, since the
+ * kernel hardly ever calls a module while it uses the FPU.  If that guess is wrong, the recovery
+ * finds the FPU in use and is refused.  A softirq does ask, as it often interrupts such use.
  */
 static __always_inline bool kdefer_arch_cpu_is_usual(u32 count)
 {
 	if ((arch_local_save_flags() & (X86_EFLAGS_IF | X86_EFLAGS_AC)) != X86_EFLAGS_IF)
 		return false;
-	return IS_ENABLED(CONFIG_PREEMPT_COUNT) ? !(count & KDEFER_FPU_COUNT_BITS) :
-						  !kdefer_arch_simd_open();
+	if (!IS_ENABLED(CONFIG_PREEMPT_COUNT))
+		return !kdefer_arch_simd_open();
+	return !__kdefer_interrupt_bits(count) || !(count & KDEFER_FPU_COUNT_BITS);
 }
 
 #endif /* !__ASSEMBLY__ */

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 from ..base.arch import Arch
 from ..base.options import chosen_arches
+from ..bench.measure import WITH_KUNIT
 from ..machines.kernels import (CLANG, DEBUG, LLVM_PACKAGES, MATRIX,
                                 STOCK_SERIES, Recipe, stock_packages)
 from ..packaging import chroot, deb, override
@@ -71,8 +72,7 @@ def for_work(target: str) -> list[str]:
             return [*stock_packages(override.own_series(), survey.native()),
                     *chroot.TOOLS, *override.TOOLS, LIBCLANG]
         case "bench":
-            return [*for_kernels(MATRIX),
-                    *(arch.libc_package for arch in chosen_arches())]
+            return [*for_kernels(WITH_KUNIT.values()), *for_campaign()]
         case "test-matrix" | "test-in-tree":
             return for_kernels(MATRIX)
         case "test-drgn":

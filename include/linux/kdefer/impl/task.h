@@ -92,13 +92,13 @@ struct kdefer_landing {
  * The fields of a task that a recovery must find as they were when it was armed.  Each
  * row has a name, a type, the words for a report, and a value that is 0 while nothing is
  * open.  The values are expanded only in kmod/verdict/balance.h, which explains their names.
- * The fields that are mostly known to be 0 stand together, so that one store fills them in.
+ * The parts of the preempt count stand together, and so do the fields that are mostly known to be
+ * 0, so that one store fills in each group.
  */
 #define __KDEFER_TASK_FIELDS(F)								\
 	F(preempt, u8, "preempt count", count & PREEMPT_MASK)				\
-	F(softirqs, u16, "softirqs disabled",						\
-	  (count & SOFTIRQ_MASK) | kdefer_field_if(CONFIG_PREEMPT_RT, softirq_disable_cnt)) \
-	F(interrupts, u32, "interrupt nesting", count & ~(PREEMPT_MASK | SOFTIRQ_MASK))	\
+	F(softirqs, u8, "softirqs disabled", kdefer_softirq_count(task, count) >> SOFTIRQ_SHIFT) \
+	F(interrupts, u16, "interrupt nesting", count >> KDEFER_INTERRUPTS_SHIFT)	\
 	F(irqs_off, bool, "interrupts disabled", unusual && irqs_disabled())		\
 	F(user_access, bool, "user_access_begin()",					\
 	  unusual && kdefer_arch_user_access_open())					\

@@ -5,7 +5,7 @@
 
 #include <linux/compiler.h>
 
-#define KDEFER_VERSION "1.2.0"
+#define KDEFER_VERSION "2.0.0"
 
 /*
  * Clients compile in the layouts of records, sites, contexts and struct kpanic.
