@@ -18,4 +18,12 @@ insmod buggy.ko
 check "the module works once it is loaded again" sh -c 'printf x >/dev/buggy'
 check "NULL that is handed to xa_load() is an error too" trouble kdefer -- fails xxx
 rmmod buggy
+
+insmod buggy.ko
+if [ "$(uname -m)" = aarch64 ]; then
+	check "so is NULL that is handed to flush_dcache_page()" trouble kdefer -- fails xxxx
+else
+	check "flush_dcache_page() does nothing, so it takes NULL" sh -c 'printf xxxx >/dev/buggy'
+fi
+rmmod buggy
 unload_kdefer

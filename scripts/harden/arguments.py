@@ -17,6 +17,7 @@ CALL = re.compile(r"\b(\w+)\s*\(")
 PUNCTUATION = re.compile(r"[][(){},]")
 # A function's body may declare a function, which looks much like a call.
 PARAMETER = re.compile(r"\s*(const|struct)\b")
+EMPTY_DEFINITION = re.compile(r"\w+\s*\([^()]*\)\s*\{\s*\}")
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,12 @@ def takes_struct(callee: Function, number: int) -> bool:
             and kind(types[number - 1].get_pointee()) == "RECORD")
 
 
+def does_nothing(unit: Unit, callee: Function) -> bool:
+    """Where an architecture needs no such function, its header has a stub."""
+    return any(EMPTY_DEFINITION.match(unit.text, each.location.offset)
+               for each in callee.declarations)
+
+
 def followed(unit: Unit, table: Table) -> Iterator[Argument]:
     for caller in unit.functions.values():
         body = range(0) if caller.definition is None else span(caller.cursor)
@@ -53,6 +60,8 @@ def followed(unit: Unit, table: Table) -> Iterator[Argument]:
             callee = unit.functions.get(call[1])
             if not numbers or not callee or callee.own or MEMBER.search(
                     unit.code, max(call.start() - 80, 0), call.start()):
+                continue
+            if does_nothing(unit, callee):
                 continue
             for number, text in enumerate(split(unit.code, call.end()), 1):
                 if (number in numbers and takes_struct(callee, number)

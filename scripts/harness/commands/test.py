@@ -51,18 +51,22 @@ def run_pytest(target: str, tests: list[str]) -> NoReturn:
     os.execve(command[0], command, {**os.environ, "KDEFER_TARGET": target})
 
 
-def suites_and_stages() -> int:
-    names = chosen("SUITE", [*SUITES, *STAGES])
+def files_of(names: list[str]) -> list[str]:
+    """The files of these suites and stages. SUITE is left with the suites."""
     suites = [name for name in names if name in SUITES]
     stages = [name for name in names if name in STAGES]
     os.environ["SUITE"] = ",".join(suites)
-    run_pytest("test", files("kunit", *stages) if suites else files(*stages))
+    return files("kunit", *stages) if suites else files(*stages)
+
+
+def suites_and_stages() -> int:
+    run_pytest("test", files_of(chosen("SUITE", [*SUITES, *STAGES])))
 
 
 def matrix() -> int:
-    chosen("SUITE", SUITES)
+    names = chosen("SUITE", [*SUITES, "harden"])
     chosen_rows()
-    run_pytest("test-matrix", files("kunit"))
+    run_pytest("test-matrix", ["-m", "matrix", *files_of(names)])
 
 
 def stress() -> int:

@@ -73,7 +73,9 @@ def for_work(target: str) -> list[str]:
                     *chroot.TOOLS, *override.TOOLS, LIBCLANG]
         case "bench":
             return [*for_kernels(WITH_KUNIT.values()), *for_campaign()]
-        case "test-matrix" | "test-in-tree":
+        case "test-matrix":
+            return [*for_kernels(MATRIX), LIBCLANG]
+        case "test-in-tree":
             return for_kernels(MATRIX)
         case "test-drgn":
             return [*for_kernels(MATRIX), "mmdebstrap", "mount"]

@@ -5,6 +5,7 @@ import re
 import subprocess
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -15,10 +16,11 @@ from harness.base.packages import need
 from harness.machines import modules
 from harness.machines.guest import SCRIPTS, Guest
 from harness.machines.kernels import Kernel, stock, stock_for
+from harness.machines.matrix import ROWS, chosen_rows
 from harness.machines.own_module import own_guest
 from harness.packaging.override import dkms_for
 
-from ..support.choices import CROSS, NATIVE
+from ..support.choices import ARCHES, CROSS, NATIVE, TARGET
 from ..support.chroots import assert_prints, skipped_without_mounts
 from ..support.guests import assert_passes
 from ..support.parameters import shared, table
@@ -92,10 +94,27 @@ def assert_refused(said, reason):
     assert "Traceback" not in said, said
 
 
+def matrix_rows(group, *prefixes):
+    return [shared(ROWS[row][1], row, group) for row in chosen_rows()
+            if row.startswith(prefixes or "")]
+
+
 def compilers(group):
-    """To save time, the compilers share out the architectures."""
-    return [shared((NATIVE, False), "gcc", group),
-            shared((CROSS, True), "clang", group)]
+    """To save time, the compilers share out the architectures.
+
+    The matrix adds the newest kernel, kCFI and LTO.
+    """
+    if TARGET == "test-matrix":
+        return matrix_rows(group, "newest-x86_64", "newest-arm64", "android")
+    return [shared(partial(stock_for, NATIVE, False), "gcc", group),
+            shared(partial(stock_for, CROSS, True), "clang", group)]
+
+
+def kernels_to_boot():
+    if TARGET == "test-matrix":
+        return matrix_rows("harden-boot")
+    return [pytest.param(partial(stock, "6.12", arch), id=arch.name)
+            for arch in ARCHES]
 
 
 @pytest.fixture
@@ -106,16 +125,18 @@ def kernel():
 @pytest.fixture(scope="module", params=compilers("harden-shapes"))
 def shapes(request):
     """The build of kunit/harden/shapes, what it said, and its report."""
-    with building(stock_for(*request.param), client("shapes")) as build:
+    with building(request.param(), client("shapes")) as build:
         said = build.run("W=1")
         yield build, said, build.report()
 
 
+@pytest.mark.matrix
 def test_only_the_missed_function_is_remarked_on(shapes):
     _, said, _ = shapes
     assert re.fullmatch(r"  HARDEN  shapes: .* 1 MISSED; .*\n", said), said
 
 
+@pytest.mark.matrix
 def test_each_shape_gets_what_its_comment_expects(shapes):
     _, _, report = shapes
     got = {name: " ".join(row[:2]) for name, row in report.items()}
@@ -146,7 +167,7 @@ def members_in(headers):
 def row_notes(request):
     """What hardening notes of a file that sets every member in the table."""
     files = client("rows")
-    with building(stock_for(*request.param), files) as build:
+    with building(request.param(), files) as build:
         build.run("rows.i")
         members = list(members_in((build.folder / "rows.i").read_text()))
         (build.folder / "rows.c").write_text(files["rows.c"] + "".join(
@@ -161,6 +182,7 @@ def row_notes(request):
         return notes.load(build.folder / "rows.o")
 
 
+@pytest.mark.matrix
 def test_each_row_suits_the_types_of_the_kernel(row_notes):
     unfit = [f"{note.roles}: {note.detail}" for note in row_notes
              if note.outcome not in (notes.Outcome.ENTRY, notes.Outcome.LEFT)]
@@ -281,8 +303,12 @@ def test_one_link_hardens_a_dkms_package(kernel):
             assert_prints(dkms.box, f"modinfo -F depends {module}", "kdefer")
 
 
-def test_a_hardened_module_survives_its_bug(arch):
-    kernel = stock("6.12", arch)
+@pytest.mark.parametrize("get_kernel", kernels_to_boot())
+@pytest.mark.matrix
+def test_a_hardened_module_survives_its_bug(get_kernel):
+    kernel = get_kernel()
+    if not kernel.has("KPROBES"):
+        pytest.skip("without kprobes, no fault is survived")
     with building(kernel, client("device")) as build:
         said = build.run("W=1", before=kdefer_harden(kernel))
         assert not said, said

@@ -18,6 +18,7 @@ from ..support.guests import fail_on
 from ..support.resuming import Record
 
 WHOLE_MATRIX = TARGET == "test-matrix"
+pytestmark = pytest.mark.matrix
 
 
 @dataclass(frozen=True)
