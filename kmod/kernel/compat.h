@@ -64,10 +64,10 @@
 
 /* Newer kernels take the socket that drops a packet as const. */
 #define KDEFER_DROPPING_SOCKET								\
-	typeof(*_Generic(sk_skb_reason_drop,						\
-			 void (*)(struct sock *, struct sk_buff *, enum skb_drop_reason) :	\
-				(struct sock *)NULL,					\
-			 default : (const struct sock *)NULL))
+	typeof(*__builtin_choose_expr(							\
+		__same_type(sk_skb_reason_drop,						\
+			    void (struct sock *, struct sk_buff *, enum skb_drop_reason)), \
+		(struct sock *)NULL, (const struct sock *)NULL))
 
 /* A mutex and a write rwsem keep their owner's address in a word, with flags in the low bits. */
 #ifdef CONFIG_PREEMPT_RT

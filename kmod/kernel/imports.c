@@ -6,17 +6,18 @@
 
 #include "kernel/clients.h"
 
-#define for_each_import(symbol, table)							\
-	for (const Elf_Sym *symbol = (table)->symtab;					\
-	     symbol < (table)->symtab + (table)->num_symtab; symbol++)			\
-		if (symbol->st_shndx == SHN_UNDEF && symbol->st_value)
+static bool is_import(const Elf_Sym *symbol)
+{
+	return symbol->st_shndx == SHN_UNDEF && symbol->st_value;
+}
 
 bool kdefer_imports(const struct module *mod, const void *address)
 {
 	const struct mod_kallsyms *table = rcu_dereference_protected(mod->kallsyms, true);
 
-	for_each_import(symbol, table)
-		if (symbol->st_value == (unsigned long)address)
+	for (int i = 0; i < table->num_symtab; i++)
+		if (is_import(&table->symtab[i]) &&
+		    table->symtab[i].st_value == (unsigned long)address)
 			return true;
 	return false;
 }
@@ -65,7 +66,11 @@ void kdefer_find_unseen_free(const struct module *mod, char *name, size_t size)
 	const struct mod_kallsyms *table = rcu_dereference_protected(mod->kallsyms, true);
 
 	*name = '\0';
-	for_each_import(symbol, table)
-		if (!*name && may_free_unseen(table->strtab + symbol->st_name, symbol->st_value))
-			strscpy(name, table->strtab + symbol->st_name, size);
+	for (int i = 0; i < table->num_symtab && !*name; i++) {
+		const Elf_Sym *symbol = &table->symtab[i];
+		const char *import = table->strtab + symbol->st_name;
+
+		if (is_import(symbol) && may_free_unseen(import, symbol->st_value))
+			strscpy(name, import, size);
+	}
 }

@@ -13,10 +13,13 @@ static DEFINE_SPINLOCK(spinlock);
 /* With a recovery above it, the lock also has a line in the ledger. */
 static int under_a_lock(const struct bench *bench)
 {
-	KDEFER_FRAME(int);
+	KDEFER_FRAME(int, err);
 	kdefer_recover_errno();
-	guard(spinlock)(&spinlock);
-	kreturn(bench_measure(bench));
+
+	spin_lock(&spinlock);
+	err = bench_measure(bench);
+	spin_unlock(&spinlock);
+	kreturn(err);
 }
 
 static int under_rcu(const struct bench *bench)

@@ -72,7 +72,7 @@ static void a_waiter_that_cannot_fail_has_no_oops_of_its_own(struct kunit *test)
 static const char *ring_after_failed_poll(struct kunit *test, const char *module)
 {
 	return kt_sh(test, "m=%s; insmod /work/$m.ko; cd /sys/module/$m/parameters; "
-		     "for step in poll poll clean; do echo $step >step; done; "
+		     "echo poll >step; echo poll >step; echo clean >step; "
 		     "echo $(cat polls cleanings) pinned=$(cat " SYSFS "$m/pinned)", module);
 }
 
