@@ -257,6 +257,9 @@ static void contain(struct kdefer_record *entry)
 		kdefer_fuse_suspect(client, kdefer_entry_site(entry));
 	if (role == KDEFER_ROLE_WRITE_INODE && kdefer_is_blown(client))
 		fail_later_syncs(kdefer_entry_of(entry)->first);
+	/* The fuse may have been whole as the panic approached, but a spoilt ring always blows it. */
+	if (kdefer_role_spoils_ring(entry))
+		kdefer_spoil_rings(client);
 	if (!kdefer_role_needs_pin(entry))
 		return;
 
@@ -345,6 +348,9 @@ static bool is_turned_away(struct kdefer_record *entry, enum kdefer_role role)
 
 	if (role == KDEFER_ROLE_INTERRUPT)
 		return kdefer_fuse_is_suspect(client_of(entry), site);
+	/* Even with KDEFER_TEARDOWN, no poll may come back to a ring that has stale pointers. */
+	if (kdefer_role_spoils_ring(entry) && READ_ONCE(client_of(entry)->leaks))
+		return true;
 	return role < KDEFER_ROLE_COMPLETION && !(site->flags & KDEFER_TEARDOWN);
 }
 

@@ -85,6 +85,13 @@ static void teardown_leaks_the_ring_of_a_failed_poll(struct kunit *test)
 	kt_sh(test, "rmmod kdefer_ring_seen");
 }
 
+static void no_setting_lets_a_spoilt_ring_be_polled(struct kunit *test)
+{
+	KUNIT_EXPECT_STREQ(test, ring_after_failed_poll(test, "kdefer_ring_unfused"),
+			   "1 1 pinned=0\n");
+	kt_sh(test, "rmmod kdefer_ring_unfused");
+}
+
 #define RING_STEP(step) "cd /sys/module/kdefer_ring_seen/parameters; echo " step " >step; "
 
 static void a_request_that_is_turned_away_is_still_freed(struct kunit *test)
@@ -122,6 +129,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_leaked_inode_keeps_its_filesystem),
 	KUNIT_CASE(a_waiter_that_cannot_fail_has_no_oops_of_its_own),
 	KUNIT_CASE(teardown_leaks_the_ring_of_a_failed_poll),
+	KUNIT_CASE(no_setting_lets_a_spoilt_ring_be_polled),
 	KUNIT_CASE(a_request_that_is_turned_away_is_still_freed),
 	KUNIT_CASE(no_packet_of_a_spoilt_ring_is_received),
 	KUNIT_CASE(a_driver_that_may_free_unseen_is_pinned_instead),

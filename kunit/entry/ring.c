@@ -2,7 +2,8 @@
 /*
  * A driver whose NAPI poll frees what its ring points to, and fails before it has cleared the
  * pointers.  It uses no other module but kdefer, since that would be a reason to pin it.  With
- * RING_FREES_UNSEEN, it also imports a function that frees and has no stand-in.
+ * RING_FREES_UNSEEN, it also imports a function that frees and has no stand-in.  With RING_GOES_ON,
+ * it does all that it can to have its poll called again.
  */
 #include <linux/kdefer/checks.h>
 #include <linux/kdefer/entry.h>
@@ -13,6 +14,13 @@
 
 #define PACKET_BYTES	64
 #define RING_REFERENCES	10
+
+#ifdef RING_GOES_ON
+#define POLL_FLAGS (KDEFER_PINS | KDEFER_TEARDOWN)
+KDEFER_POLICY(.fuse = KDEFER_FUSE_NEVER);
+#else
+#define POLL_FLAGS KDEFER_PINS
+#endif
 
 static void *packet;
 static struct page *page;
@@ -40,7 +48,7 @@ static int poll(struct napi_struct *napi, int budget)
 	return 0;
 }
 
-DEFINE_KDEFER_ENTRY_RECOVER_FLAGS(poll_entry, poll, KDEFER_PINS, struct napi_struct *, napi,
+DEFINE_KDEFER_ENTRY_RECOVER_FLAGS(poll_entry, poll, POLL_FLAGS, struct napi_struct *, napi,
 				  int, budget)
 {
 	return 0;

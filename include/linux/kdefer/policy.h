@@ -14,7 +14,8 @@
  * @KDEFER_PINS: A bug in the function leaves an object that must never be torn down, so it
  *	pins the module.  Once a stopped module is pinned, for any reason, the body runs in
  *	place of the function.  That lets a teardown have an entry, if its body keeps the
- *	caller from freeing what is still in use.
+ *	caller from freeing what is still in use.  For a NAPI poll, teardown leaks the
+ *	driver's rings instead, where that is known to be enough.
  */
 enum kdefer_entry_flags {
 	KDEFER_RELEASE_LOCKS	= 0x1,
