@@ -3,9 +3,14 @@
 #include <linux/kdefer.h>
 #include <linux/module.h>
 
+DEFINE_KDEFER(say_goodbye)
+{
+	pr_info("goodbye\n");
+}
+
 static void __exit inline_exit(void)
 {
-	kdefer_scoped(kfree, NULL);
+	kdefer_scoped(say_goodbye);
 
 	pr_info("leaving with a call deferred\n");
 }
