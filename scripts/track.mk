@@ -45,3 +45,6 @@ kdefer-file-flags = $(strip $(kdefer-entry-flags) $(kdefer-exemption))
 $(foreach kind,o s i lst,$(eval %.$(kind): private ccflags-y += $$(kdefer-file-flags)))
 
 endif
+
+# Some makefiles tell who is reading them from the first file in this list.
+MAKEFILE_LIST := $(filter-out $(lastword $(MAKEFILE_LIST)),$(MAKEFILE_LIST))

@@ -21,3 +21,6 @@ kdefer-summary:
 		$(or $(MODORDER),modules.order)
 
 endif
+
+# Some makefiles tell who is reading them from the first file in this list.
+MAKEFILE_LIST := $(filter-out $(lastword $(MAKEFILE_LIST)),$(MAKEFILE_LIST))

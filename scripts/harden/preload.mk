@@ -2,6 +2,8 @@
 # Does what "KDEFER_HARDEN := y" does, for a module whose Kbuild file does not mention kdefer.
 #
 # kdefer-harden names this file in MAKEFILES, so every make reads it before anything else.
+kdefer-earlier-files := $(filter-out $(lastword $(MAKEFILE_LIST)),$(MAKEFILE_LIST))
+
 # Only the makes that kbuild starts for an external module inherit these two variables.
 ifneq ($(and $(KBUILD_EXTMOD),$(LINUXINCLUDE)),)
 
@@ -22,3 +24,6 @@ endif
 %.o: private ccflags-y += $(__KDEFER_PRELOADED_FLAGS)
 
 endif
+
+# Some makefiles tell who is reading them from this list, so it must look as it would without us.
+MAKEFILE_LIST := $(kdefer-earlier-files)

@@ -7,6 +7,7 @@ The packages are unpacked into the cache and built in a throwaway chroot.
 import platform
 import re
 from collections import Counter
+from pathlib import Path
 
 from ..base.arch import Arch, arch_named
 from ..base.host import Failure, output, say
@@ -22,6 +23,7 @@ HEADLINE = re.compile(
     r"^# \S+: (?P<points>\d+) entry points?: (?P<entries>\d+) with an entry, "
     r"(?P<left>\d+) left on purpose", re.M)
 NO_ROW = re.compile(r"\tno row for (\w+)")
+LICENCE = re.compile(rb'^\s*MODULE_LICENSE\s*\(\s*"([^"]*)"', re.M)
 
 
 def native() -> Arch:
@@ -44,11 +46,21 @@ def figures(counts: Counter[str]) -> str:
             "entry")
 
 
+def forbids_gpl_symbols(folder: Path) -> bool:
+    """The kernel lets no such module use kdefer, however it is built."""
+    licences = [licence for source in folder.rglob("*.c")
+                for licence in LICENCE.findall(source.read_bytes())]
+    return bool(licences) and not any(b"GPL" in text for text in licences)
+
+
 def survey(dkms: Dkms, name: str, no_row: Counter[str]) -> Counter[str]:
     unpacked = STABLE.unpacked(f"dkms-survey/{name}", name)
     conf = next(unpacked.glob("usr/src/*/dkms.conf"), None)
     if not conf:
         say(f"{name}: has no dkms.conf")
+        return Counter()
+    if forbids_gpl_symbols(conf.parent):
+        say(f"{name}: its licence is not GPL-compatible")
         return Counter()
     try:
         with dkms.added(conf.parent) as package:

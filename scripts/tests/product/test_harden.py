@@ -273,6 +273,15 @@ def test_the_command_reaches_a_subfolder_and_bears_with_kdefer_mk(kernel):
         assert build.report() == {"run": entry, "go": entry}
 
 
+def test_a_makefile_does_not_see_that_kdefer_was_read_before_it(kernel):
+    kbuild = "$(info first: $(notdir $(firstword $(MAKEFILE_LIST))))\n"
+    with building(kernel, {
+            "Kbuild": f"obj-m := below/\n{kbuild}", "below/low.c": DEFINES,
+            "below/Kbuild": f"obj-m := low.o\n{kbuild}"}) as build:
+        said = build.run(before=kdefer_harden(kernel))
+        assert said == "first: Makefile.build\n" * 2
+
+
 def test_make_shell_hardens_and_loads_a_module(kernel):
     """This is the guest of "make shell M=folder", without its prompt."""
     assert_passes(own_guest(
