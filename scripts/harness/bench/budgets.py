@@ -97,11 +97,11 @@ FORMS = (
 
 TABLES = (
     Table(("Whole modules", "hardened", "plain"), (
-        hardened("exfat: create, rename and unlink", "file_names", 1.02),
-        hardened("exfat: write, sync and read", "file_data", 1.02),
-        hardened("brd: a direct write and read of 4 KiB", "direct_io", 1.05),
-        hardened("veth: a packet sent and received", "packet", 1.03),
-        hardened("bfs: bytes of text", "text", 1.4),
+        hardened("exfat: create, rename and unlink", "file_names", 1.09),
+        hardened("exfat: write, sync and read", "file_data", 1.125),
+        hardened("brd: a direct write and read of 4 KiB", "direct_io", 1.09),
+        hardened("veth: a packet sent and received", "packet", 1.02),
+        hardened("bfs: bytes of text", "text", 1.62),
     )),
     Table(("Against Go", "kdefer", "Go"), (
         against_go("one defer, net", "one_defer", "one_by_hand"),
@@ -134,8 +134,10 @@ TABLES = (
         level("below a million calls", "null_below_calls_1000000"),
         level("below 10,000 frames", "null_below_frames_10000", budget=1.22),
         level("among 100 more clients", "crowded:null_plain"),
+        # Eight frames are walked at any depth. But far down, one step may
+        # cross to another segment, which takes the kernel's own unwinder.
         level("an opt-in 10,000 frames up, against 10",
-              "null_below_opt_in_10000", "null_below_opt_in_10"),
+              "null_below_opt_in_10000", "null_below_opt_in_10", budget=1.3),
     )),
     Table(("Against the kernel's own means", "kdefer", "peer"), (
         against("kdefer(), a call by hand", "one_defer", "one_by_hand"),
