@@ -13,7 +13,7 @@ import pytest
 from harden import Problem, contracts, notes
 from harness.base.host import ROOT, folder_of
 from harness.base.packages import need
-from harness.machines import modules
+from harness.machines import kernels, modules
 from harness.machines.guest import SCRIPTS, Guest
 from harness.machines.kernels import Kernel, stock, stock_for
 from harness.machines.matrix import ROWS, chosen_rows
@@ -279,7 +279,8 @@ def test_a_makefile_does_not_see_that_kdefer_was_read_before_it(kernel):
             "Kbuild": f"obj-m := below/\n{kbuild}", "below/low.c": DEFINES,
             "below/Kbuild": f"obj-m := low.o\n{kbuild}"}) as build:
         said = build.run(before=kdefer_harden(kernel))
-        assert said == "first: Makefile.build\n" * 2
+        assert said.split("first: ") == [
+            "", "Makefile.build\n", "Makefile.build\n", "Makefile.modpost\n"]
 
 
 def test_make_shell_hardens_and_loads_a_module(kernel):
@@ -291,6 +292,18 @@ def test_make_shell_hardens_and_loads_a_module(kernel):
         'check "the fuse blows" grep -qx 1 /sys/kernel/kdefer/buggy/blown'))
 
 
+def decoded(dkms, package, function):
+    """Follow the manual's recipe for the lines of a stripped module."""
+    script = kernels.source("6.12") / "scripts/decode_stacktrace.sh"
+    return dkms.box.attempt(
+        # The chroot turns debug information off, to save time.
+        'MAKEFLAGS="${MAKEFLAGS%KCFLAGS=*}"; '
+        f"tree=$(mktemp -d); dkms build {package} -k {dkms.release} "
+        "--dkmstree $tree --directive STRIP=no; "
+        f"echo '[ 1.0]  {function}+0x10/0x80 [buggy]' | "
+        f"{script} vmlinux auto $tree")[1]
+
+
 @pytest.mark.skipif(bool(NATIVE.cross_compile),
                     reason="DKMS cannot cross-compile")
 def test_one_link_hardens_a_dkms_package(kernel):
@@ -300,16 +313,17 @@ def test_one_link_hardens_a_dkms_package(kernel):
         "MAKE[0]=\"test 'a b' && make -C $kernel_source_dir "
         "M=$dkms_tree/buggy/0.1/build\"\n")
     with skipped_without_mounts(), dkms_for(kernel) as dkms:
-        source = dkms.box.path("/root/buggy")
-        source.mkdir()
+        folder = dkms.box.path("/root/buggy")
+        folder.mkdir()
         for name, text in files.items():
-            (source / name).write_text(text)
+            (folder / name).write_text(text)
         with dkms.added(Path("/root/buggy")) as package:
             built, log = dkms.build(package, hardened=True)
             assert built, log
             assert "buggy_write\tfile_operations.write\tentry" in log, log
             module = f"/var/lib/dkms/{package}/{dkms.release}/*/module/*.ko*"
             assert_prints(dkms.box, f"modinfo -F depends {module}", "kdefer")
+            assert "/buggy.c:" in decoded(dkms, package, "buggy_write")
 
 
 @pytest.mark.parametrize("get_kernel", kernels_to_boot())
