@@ -16,6 +16,7 @@ from .unit import Cursor, Type, Unit, kind, span
 
 CALL = re.compile(r"\s*\(")
 MEMBER = re.compile(r"(\.|->)\s*$")
+TAG = re.compile(r"\b(struct|union|enum)\s+$")
 # These need a function's type or its name, and never its address.
 UNEVALUATED = re.compile(
     r"\b(typeof|__typeof|__typeof__|sizeof|_Generic|__copy__|__cleanup__"
@@ -121,7 +122,8 @@ class Finder:
         for name in self.unit.names(span(top)):
             if name[0] in names and not CALL.match(code, name.end()):
                 before = code[max(name.start() - 80, 0):name.start()]
-                if not (MEMBER.search(before) or UNEVALUATED.search(before)):
+                if not any(pattern.search(before)
+                           for pattern in (MEMBER, TAG, UNEVALUATED)):
                     found[name.start()] = name
         for offset, path in self._paths([top], sorted(found)):
             yield found[offset], path

@@ -5,6 +5,7 @@
  * rows that depend on what a function calls.
  */
 #include <crypto/internal/hash.h>
+#include <crypto/internal/skcipher.h>
 #include <linux/blk-mq.h>
 #include <linux/device-mapper.h>
 #include <linux/ethtool.h>
@@ -23,6 +24,7 @@
 #include <linux/proc_fs.h>
 #include <linux/serial_core.h>
 #include <linux/tty_driver.h>
+#include <linux/uio_driver.h>
 #include <linux/usb.h>
 #include <linux/xattr.h>
 #include <media/v4l2-ctrls.h>

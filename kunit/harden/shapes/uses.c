@@ -69,6 +69,10 @@ static ssize_t pasted_show(struct kobject *kobj, struct kobj_attribute *attr, ch
 
 static __used struct kobj_attribute attribute = __ATTR_RO(pasted);
 
+/* The tag of a struct is no use of a function with the same name. */
+struct namesake { int count; };
+static __used int namesake(struct namesake *other) { return other->count; }
+
 struct shapes_ops {
 	int (*start)(void);
 	int (*finish)(void);
