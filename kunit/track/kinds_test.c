@@ -541,6 +541,8 @@ static void sockets_and_rtnl(struct kunit *test)
 	KUNIT_ASSERT_NOT_NULL(test, netdev);
 	netif_napi_add(netdev, &napi, poll_nothing);
 	napi_enable(&napi);
+	/* Unlocking would schedule each queue that is awake, and this device has no qdisc. */
+	netif_tx_stop_all_queues(netdev);
 	EXPECT_TRACKED(test, &napi_off, &tx_queues);
 	napi_disable(&napi);
 	free_netdev(netdev);

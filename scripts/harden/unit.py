@@ -49,7 +49,12 @@ def kind(node: Cursor | Type) -> str:
 
 def span(cursor: Cursor) -> range:
     extent = cursor.extent
-    return range(extent.start.offset, extent.end.offset)
+    if extent.start.offset or kind(cursor) != "UNEXPOSED_EXPR":
+        return range(extent.start.offset, extent.end.offset)
+    # libclang gives no extent to ".member = value" for a member of an
+    # anonymous struct or union.
+    parts = [part for part in map(span, cursor.get_children()) if part]
+    return range(parts[0].start, parts[-1].stop) if parts else range(0)
 
 
 @functools.cache

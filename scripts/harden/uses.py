@@ -247,8 +247,9 @@ class Finder:
         names = [member.spelling for member in members]
         index: int | None = -1
         for element in elements:
-            if self.unit.code[span(element).start] == ".":
-                first, *rest = element.get_children()
+            parts = list(element.get_children())
+            if parts and kind(parts[0]) == "MEMBER_REF":
+                first, *rest = parts
                 simple = first.spelling in names and len(rest) == 1
                 index = names.index(first.spelling) if simple else None
             elif index is not None:

@@ -69,6 +69,11 @@ static ssize_t pasted_show(struct kobject *kobj, struct kobj_attribute *attr, ch
 
 static __used struct kobj_attribute attribute = __ATTR_RO(pasted);
 
+/* expect: tasklet_struct.callback entry */
+static void in_anonymous_union(struct tasklet_struct *tasklet) { }
+
+static __used struct tasklet_struct tasklet = { .use_callback = true, .callback = in_anonymous_union };
+
 /* The tag of a struct is no use of a function with the same name. */
 struct namesake { int count; };
 static __used int namesake(struct namesake *other) { return other->count; }
