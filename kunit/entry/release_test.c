@@ -132,7 +132,7 @@ static int fail_and_compare(void *object)
 	bool irqs_off = irqs_disabled(), no_faults = pagefault_disabled();
 
 	return releasing(object) != -EUCLEAN || preempt_count() != count ||
-	       irqs_disabled() != irqs_off ||
+	       !!irqs_disabled() != irqs_off ||
 	       rcu_preempt_depth() != rcu || pagefault_disabled() != no_faults;
 }
 

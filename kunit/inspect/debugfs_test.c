@@ -46,12 +46,13 @@ static int hang_in_cleanup(void *text)
 	kreturn(raise("first"));
 }
 
-static int hang_in_ten_panics(void *unused)
+/* With no spare segment, a stack of 16 KiB has room for few more than these. */
+static int hang_in_eight_panics(void *unused)
 {
 	KDEFER_FRAME(int);
 	kdefer_recover_errno();
 	kdefer(hang);
-	for (int i = 0; i < 9; i++) {
+	for (int i = 0; i < 7; i++) {
 		kdefer(raise_later, "one of many");
 	}
 	kreturn(raise("one of many"));
@@ -165,9 +166,9 @@ static void a_damaged_chain_is_reported(struct kunit *test)
 
 static void a_thousand_panics_at_once(struct kunit *test)
 {
-	static struct kt_thread threads[100];
+	static struct kt_thread threads[125];
 
-	start_stuck(test, threads, ARRAY_SIZE(threads), hang_in_ten_panics);
+	start_stuck(test, threads, ARRAY_SIZE(threads), hang_in_eight_panics);
 	KUNIT_EXPECT_STREQ(test, kt_sh(test, "grep -c '^id=.*one of many' " DEBUGFS "panics"),
 			   "1000\n");
 	release(test, threads, ARRAY_SIZE(threads));
