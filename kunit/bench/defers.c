@@ -151,8 +151,8 @@ const struct bench defer_benches[] = {
 	BENCH_OF(1000, loop_defers, .released = 1000),
 	BENCH_OF(10000, loop_defers, .released = 10000),
 	BENCH_OF(100000, loop_defers, .released = 100000),
-	BENCH(load_plain, .size = 42, .result = 42),
-	BENCH(load_checked, .size = 42, .result = 42),
-	BENCH(load_nofault, .size = 42, .result = 42),
+	BENCH(load_plain, .size = 7, .result = 7),
+	BENCH(load_checked, .size = 7, .result = 7),
+	BENCH(load_nofault, .size = 7, .result = 7),
 	{}
 };
