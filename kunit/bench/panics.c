@@ -35,7 +35,7 @@ static noinline int raise_constant(struct object *obj)
 static noinline int raise_formatted(struct object *obj)
 {
 	if (obj)
-		kpanic(-EIO, "port %u of %s is gone", obj->size + 42, "the device");
+		kpanic(-EIO, "port %u of %s is gone", 42, "the device");
 	return 0;
 }
 

@@ -2,6 +2,8 @@
 # Does what "KDEFER_HARDEN := y" does, for a module whose Kbuild file does not mention kdefer.
 #
 # kdefer-harden names this file in MAKEFILES, so every make reads it before anything else.
+
+# The end of this file puts the list of makefiles back to this.
 kdefer-earlier-files := $(filter-out $(lastword $(MAKEFILE_LIST)),$(MAKEFILE_LIST))
 
 # Only the makes that kbuild starts for an external module inherit these two variables.
