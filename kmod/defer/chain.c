@@ -81,7 +81,11 @@ void __kdefer_destroy_instance(struct kdefer_record *rec, struct kpanic *panic)
 }
 EXPORT_SYMBOL_GPL(__kdefer_destroy_instance);
 
-/* Calls that nested blocks have deferred since the variable began are still pending. */
+/*
+ * Ends a __free() variable whose marker is not the newest record, because nested blocks have
+ * deferred calls since the variable was declared.  If the function is leaving, those calls
+ * run now, before the variable is freed.
+ */
 static noinline void end_free_under_calls(struct kdefer_context *ctx, struct kdefer_marker *marker)
 {
 	const struct kdefer_frame *frame = marker->frame;

@@ -12,7 +12,10 @@
 void __kdefer_die_of_damage(void);
 #define kdefer_die_of_damage() __kpanic_never_returns(__kdefer_die_of_damage())
 
-/* A pooled record follows one word, which holds the position of the frame that owns it. */
+/*
+ * The word before a record in the pool holds the position of the frame that owns the record.
+ * A frame's position is an address in that frame; see arch/arch.h.
+ */
 static __always_inline unsigned long kdefer_pool_position(const struct kdefer_record *rec)
 {
 	return ((const unsigned long *)rec)[-1];
@@ -24,7 +27,10 @@ void kdefer_pool_release(struct kdefer_context *ctx, struct kdefer_record *rec);
 /* Releases all that a dying task has in the pool. */
 void kdefer_pool_abandon(struct kdefer_context *ctx);
 
-/* These lend one chunk, for any use.  Neither sleeps, and the first may give NULL. */
+/*
+ * kdefer_pool_borrow() lends one chunk of the pool for any use, or returns NULL if none can
+ * be had.  Neither it nor kdefer_pool_give_back() sleeps.
+ */
 #define KDEFER_CHUNK_SIZE 2048
 void *kdefer_pool_borrow(void);
 void kdefer_pool_give_back(void *memory);
@@ -36,20 +42,22 @@ void kdefer_pool_exit(void);
 #define KDEFER_WALK_LIMIT (1U << 24)
 
 /*
- * A site's address always has its top 16 bits set, so kdefer keeps notes on a record
- * there, inverted.  A record so begins with no notes, at no cost to the code that links it.
+ * A note is a fact about a record that kdefer learns while the record is linked.  The notes
+ * are kept in the top 16 bits of kdefer_record.site, which are all set in any site's address.
+ * They are stored inverted, so the bare address means "no notes", and the code that links a
+ * record has nothing more to do.
  */
 #define KDEFER_NOTES_SHIFT 48
 
 enum kdefer_note {
-	KDEFER_LINES_BEFORE	= 0x00ff, /* 1 more than the ledger's older lines; see ledger.h */
-	KDEFER_CALLING		= 0x0100, /* Its call is running, so what that drops is meant. */
+	KDEFER_LINES_BEFORE	= 0x00ff, /* 1 + the number of older lines; see verdict/ledger.h */
+	KDEFER_CALLING		= 0x0100, /* Its call is running, so any unlock is deliberate. */
 	KDEFER_OUTLIVED_LOCK	= 0x0200, /* A lock that its call may drop is gone already. */
 	KDEFER_RELEASED_LOCK	= 0x0400, /* The same, but an entry has released that lock. */
-	KDEFER_OUTLIVED_FREE	= 0x0800, /* It was armed under a __free() that has since run. */
-	KDEFER_LINES_LOST	= 0x1000, /* The ledger has had no room since it was linked. */
+	KDEFER_OUTLIVED_FREE	= 0x0800, /* It was linked in the scope of a __free() that ran. */
+	KDEFER_LINES_LOST	= 0x1000, /* The ledger has lost a line since it was linked. */
 	KDEFER_PREPARED		= 0x2000, /* A timer or work item has been set up since then. */
-	KDEFER_STARTED		= 0x4000, /* So has something that will call the module later. */
+	KDEFER_STARTED		= 0x4000, /* A timer, thread or the like has been started since. */
 	KDEFER_SENT_BIO		= 0x8000, /* A bio has been submitted or ended since then. */
 };
 
@@ -83,7 +91,10 @@ static __always_inline void kdefer_begin_call(struct kdefer_record *rec)
 	barrier();
 }
 
-/* Adds @note to every record of @ctx.  A record that has it already is older than none without. */
+/*
+ * Adds @note to every record of @ctx.  The walk stops at the first record that has @note
+ * already, because the call that gave it the note gave it to all older records too.
+ */
 void kdefer_note_on_all(struct kdefer_context *ctx, enum kdefer_note note);
 
 static __always_inline const struct kdefer_site *kdefer_untag(unsigned long word)
@@ -125,8 +136,10 @@ static __always_inline const struct kdefer_site *kdefer_site_or_die(const struct
 }
 
 /*
- * A site says which function to call, so before that call it must also be found to lie in
- * a client or in kdefer.  A loop keeps @recent from one record to the next.
+ * Returns the site of @rec, or dies if the chain is damaged.  The caller is about to call the
+ * function that the site names, so the magic number is not enough: the site must also lie in
+ * a client or in kdefer.  @recent caches the client's memory that was found last, and a loop
+ * keeps it from one record to the next.
  */
 static __always_inline const struct kdefer_site *
 kdefer_site_to_call(const struct kdefer_record *rec, struct kdefer_span *recent)
@@ -140,7 +153,10 @@ kdefer_site_to_call(const struct kdefer_record *rec, struct kdefer_span *recent)
 	return site;
 }
 
-/* Visits the records from @first on, as far as they are sound.  Damage leaves @rec not NULL. */
+/*
+ * Visits the records from @first on, until the chain ends or proves damaged.  After a loop
+ * that has run to its end, @rec is NULL only if the chain was sound.
+ */
 #define kdefer_for_each_record(rec, site, first)				\
 	for (unsigned int __seen = ((rec) = kdefer_unpoisoned(first), 0);	\
 	     __seen < KDEFER_WALK_LIMIT && ((site) = kdefer_site_of(rec));	\

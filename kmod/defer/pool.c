@@ -24,7 +24,10 @@ static_assert(sizeof(struct chunk) % __KDEFER_POOL_ALIGN == 0);
 static_assert(sizeof(struct chunk) + sizeof(struct kdefer_record) + sizeof(struct kdefer_resume) +
 	      __KDEFER_POOL_ALIGN + __KDEFER_POOL_MAX_ARGS < KDEFER_CHUNK_SIZE);
 
-/* Each level has its own spare, so that an NMI, which cannot allocate, always finds one. */
+/*
+ * Each CPU keeps a spare chunk for each level: task, softirq, interrupt and NMI.  An NMI
+ * cannot allocate, so the code that it interrupts must not be able to use up its spare.
+ */
 static DEFINE_PER_CPU(struct chunk *, spare[__KDEFER_LEVELS]);
 
 static LLIST_HEAD(unfreed);
@@ -122,7 +125,7 @@ take_from_new_chunk(struct kdefer_context *ctx, const struct kdefer_site *site, 
 {
 	struct chunk *chunk = take_chunk(kdefer_level(ctx));
 
-	/* The caller could hold a lock that I/O needs, so it waits without starting any. */
+	/* The caller could hold a lock that I/O needs, so reclaim must not start any I/O. */
 	if (!chunk && surely_may_sleep())
 		chunk = alloc_chunk(GFP_NOIO | __GFP_NOFAIL);
 	if (!chunk)

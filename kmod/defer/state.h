@@ -2,10 +2,11 @@
 /*
  * All that kdefer keeps for a task, and how it is checked before it is trusted.
  *
- * The state lies at the far end of the task's stack, so a frame that goes deep
- * enough overwrites it, even in a task that never used kdefer.  Therefore each
- * object that the state points to carries a seal, which shows that it is what the
- * pointer claims, and that it belongs to this task.
+ * The state lies at the far end of the task's stack, so a frame that goes deep enough
+ * overwrites it, even in a task that never used kdefer.  Therefore each object that the state
+ * points to carries a seal: a word that shows that the object is what the pointer claims, and
+ * that it belongs to this task.  Records are the exception; chain.h checks them by the magic
+ * number in their sites.
  */
 #ifndef _KDEFER_STATE_H
 #define _KDEFER_STATE_H
@@ -24,16 +25,17 @@ struct kdefer_line {
 			unsigned long claimed : 1;	/* Some pending call is expected to drop it. */
 			unsigned long how : 6;		/* an enum kdefer_how */
 			unsigned long may_be_freed : 1;	/* A deferred call may have freed @object. */
-			unsigned long due : 1;		/* The entry in its body will release it. */
+			unsigned long due : 1;		/* kdefer_entry_fail() is to release it. */
 			unsigned long ip : 48;		/* see kdefer_taken_at() */
 		};
-		unsigned long rest;	/* This lets a stand-in treat those as one word. */
+		unsigned long rest;	/* The same fields, as one word for the stand-ins. */
 	};
 };
 
 /*
- * Gives the bits that these fields have in @rest.  From a constant structure, gcc would work
- * them out at run time, and in a frame.
+ * Gives the value of kdefer_line.rest for a line with these fields.  If the stand-ins built a
+ * struct kdefer_line instead, gcc would assemble even its constant bits at run time, and
+ * would need a stack frame for that.
  */
 #define KDEFER_LINE_BITS(kind, dropped, how, ip)					\
 	(KDEFER_BIT_FIELD(kind, 0, 6) | KDEFER_BIT_FIELD(dropped, 6, 1) |		\
@@ -42,7 +44,10 @@ struct kdefer_line {
 	(((unsigned long)(value) & (BIT(width) - 1))					\
 	 << (IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? BITS_PER_LONG - (before) - (width) : (before)))
 
-/* Returns where the line was written.  Code lies so high that the sign restores the top bits. */
+/*
+ * Returns the address of the code that took or dropped the object.  Only 48 bits of it are
+ * stored; the top 16 are all set in kernel code, so extending the sign restores them.
+ */
 static inline void *kdefer_taken_at(const struct kdefer_line *line)
 {
 	return (void *)sign_extend64(line->ip, 47);
@@ -50,14 +55,14 @@ static inline void *kdefer_taken_at(const struct kdefer_line *line)
 
 #define KDEFER_OWN_LINES 7
 
-/* verdict/ledger.h explains this.  @spill has the lines that come after these. */
+/* verdict/ledger.h explains ledgers.  @spill holds the lines that do not fit in @lines. */
 struct kdefer_ledger {
 	u8 count;
 	struct kdefer_spill *spill;
 	struct kdefer_line lines[KDEFER_OWN_LINES];
 };
 
-/* This is the latest fault that the hook has left to oops, and why; see fault/hook.c. */
+/* This is the latest fault that kdefer has left to oops, and why; see fault/hook.c. */
 struct kdefer_declined_fault {
 	unsigned long ip;
 	unsigned long frame;	/* the code that the objection is about, or 0 */
@@ -93,8 +98,9 @@ static __always_inline int kdefer_level(const struct kdefer_context *ctx)
 }
 
 /*
- * STACKLEAK overwrites a task's state with its poison on the way to user mode,
- * when there is nothing in it.  Every pointer of the state is read through this.
+ * STACKLEAK overwrites a task's state with its poison on the way to user mode, when the state
+ * holds nothing.  kdefer_unpoisoned() reads a pointer of the state, and gives NULL for that
+ * poison.
  */
 #define KDEFER_STACKLEAK_POISON (-0xBEEFUL)
 #define kdefer_unpoisoned(word)							\
@@ -124,7 +130,10 @@ static __always_inline bool kdefer_is_sealed(const unsigned long *where, enum kd
 	return kdefer_peek(64, where) == kdefer_seal(where, current, kind);
 }
 
-/* This is for a task that is dying, whose state is the most likely to hold stray pointers. */
+/*
+ * This is kdefer_is_sealed() for a pointer that is likely to be stray, as in a dying task.
+ * It does not read an address that might be a device's register.
+ */
 static inline bool kdefer_is_sealed_memory(const unsigned long *where, enum kdefer_sealed kind)
 {
 	return !kdefer_may_be_device(where) && kdefer_is_sealed(where, kind);

@@ -38,7 +38,10 @@ void kdefer_print_released(const struct kdefer_facts *facts, const char *level)
 		       facts->released - KDEFER_RELEASES_NAMED);
 }
 
-/* The exception of a WARN() may count as another level, so this looks at all, innermost first. */
+/*
+ * This runs inside the exception that a WARN() raises, where the preempt count may show
+ * another context than the one that warned.  So it looks in all contexts, innermost first.
+ */
 const struct kdefer_caught_fault *kdefer_fault_to_show(unsigned long ip)
 {
 	for (int level = __KDEFER_LEVELS - 1; kdefer_is_own_code(ip) && level >= 0; level--) {
@@ -51,8 +54,9 @@ const struct kdefer_caught_fault *kdefer_fault_to_show(unsigned long ip)
 }
 
 /*
- * A fault that nobody has asked to catch taints the kernel, and obeys panic_on_warn.  Only a
- * WARN() does both, and the hook has the kernel print that one with the fault's registers.
+ * A fault outside kdefer_catch_faults() must taint the kernel, and obey panic_on_warn.  Only
+ * a WARN() does both.  While @newest->shown is set, the probe on __warn() in fault/ has the
+ * kernel print the fault's registers in place of this function's.
  */
 static noinline void warn_of_fault(struct kdefer_unwind *newest, const struct kdefer_unwind *bug)
 {
@@ -119,7 +123,10 @@ static void print_outlook(const struct kdefer_client *client)
 			name, name);
 }
 
-/* Returns the client's record of a place, or NULL if all are taken.  This needs no lock. */
+/*
+ * Returns the item of @client->places that has @key, and claims a free one if there is none.
+ * Returns NULL if all are taken.  This needs no lock.
+ */
 static struct kdefer_bug *find_place(struct kdefer_client *client, unsigned long key, bool *is_new)
 {
 	for (int i = 0; i < KDEFER_BUG_PLACES; i++) {
@@ -146,15 +153,16 @@ static void describe(struct kdefer_bug *place, const struct kdefer_unwind *bug,
 	smp_store_release(&place->written, true); /* This pairs with kdefer_bug_at(). */
 }
 
-/* @bug is @newest, or a fault that @newest has replaced on its way. */
+/* @bug is @newest, or a fault whose panic @newest has aborted. */
 static noinline void report(struct kdefer_unwind *newest, const struct kdefer_unwind *bug,
 			    struct kdefer_record *recovery, struct kdefer_client *client)
 {
 	static DEFINE_RATELIMIT_STATE(beyond_places, DEFAULT_RATELIMIT_INTERVAL, 3);
 	bool warns = bug->fault && bug->fault->warns;
 	/*
-	 * Two lines may share one call, and a fault that was asked for must not
-	 * hide one that was not.
+	 * The key has the line, because the compiler may merge the panics of two source lines
+	 * into one call.  It has @warns, so that a fault under kdefer_catch_faults() does not
+	 * hide the WARN() for a later one at the same place.
 	 */
 	unsigned long key = bug->facts.culprit ^ (2UL * bug->event.panic.line + warns) << 32;
 	struct kdefer_bug unlisted = {}, *place;
@@ -184,7 +192,11 @@ static noinline void report(struct kdefer_unwind *newest, const struct kdefer_un
 	kdefer_announce();
 }
 
-/* A fault that a function has asked to catch, and has recovered from, is no bug of the module's. */
+/*
+ * Every bug that reaches an entry is reported, except a panic from kdefer_raise_stopped(),
+ * which only follows from an earlier bug.  At any other recovery, only a fault outside
+ * kdefer_catch_faults() is reported.
+ */
 void kdefer_bug_survived(struct kdefer_unwind *u, struct kdefer_record *recovery)
 {
 	struct kdefer_client *entered = NULL;

@@ -84,7 +84,7 @@ static void print_held(struct kdefer_facts *facts)
 		debug_show_held_locks(current);
 }
 
-/* Returns the fault that @u is, or that it has replaced. */
+/* Returns the fault that raised @u, or that raised a panic which @u has aborted, or NULL. */
 static const struct kdefer_caught_fault *fault_behind(const struct kdefer_unwind *u)
 {
 	for (const struct kdefer_unwind *each = u; each != u->outer; each = each->parent)
@@ -143,7 +143,11 @@ struct kdefer_record *kdefer_tell_test(struct kdefer_context *ctx,
 	return rec;
 }
 
-/* A test can go on after most refusals, since it only has to report them. */
+/*
+ * Under a KUnit macro, most refusals only fail the test, and the panic goes on.  This tells
+ * the test of the refusal, and returns false if there is no test or the refusal must be
+ * fatal.
+ */
 static bool fails_test(struct kdefer_unwind *u, enum kdefer_step step, struct kdefer_record *rec)
 {
 	struct kdefer_finding finding = { KDEFER_FOUND_REFUSAL, .refusal = &u->facts.refusal };
@@ -161,8 +165,10 @@ static bool fails_test(struct kdefer_unwind *u, enum kdefer_step step, struct kd
 }
 
 /*
- * A task has waited for a lock that another call's bug has spoilt, and cannot fail its own call.
- * After an oops it would have gone on waiting, so it does that now, and has no oops of its own.
+ * @u comes from kdefer_raise_stopped(), typically because the task has got a lock whose data
+ * another call's bug has left half updated.  The task must not go on, and its recovery has
+ * been refused.  Had that bug been an oops, the task would have waited for the lock for ever.
+ * So it does that now, instead of causing an oops of its own.
  */
 static noinline void wait_for_ever(const struct kdefer_unwind *u)
 {

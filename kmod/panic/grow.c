@@ -4,10 +4,13 @@
 
 #include "panic/panic.h"
 
-/* This many panics, one inside another, each give their deferred calls max_stack anew. */
+/* Each panic in progress, up to this many, raises the limit on segments by another max_stack. */
 #define MAX_FRESH_LIMITS 3
 
-/* A panic's own frames, and the segment that it may move to, get this much more. */
+/*
+ * During a panic the limit is also this much higher, for the panic's own frames and for the
+ * segment that it may move to.
+ */
 #define GRACE_BYTES (4 * THREAD_SIZE)
 
 /* A destructor may need as much stack as the parser whose panic it is cleaning up after. */
@@ -39,7 +42,10 @@ static const char *cannot_grow(size_t need, size_t used)
 	return NULL;
 }
 
-/* Without CONFIG_PREEMPT_COUNT, a spinlock shows only if it was taken under some record. */
+/*
+ * Without CONFIG_PREEMPT_COUNT, only the ledger shows a held spinlock, and only one that a
+ * client has taken while some deferred call was pending.
+ */
 static bool must_not_sleep(void)
 {
 	return preempt_count() || irqs_disabled() || rcu_preempt_depth() ||
@@ -64,7 +70,10 @@ static noinline int call_on_segment(size_t need, int (*fn)(void *), void *arg)
 	struct kdefer_segment *older = kdefer_newest_segment(), *segment;
 	const char *why = cannot_grow(need, (older ? older->used : 0) + THREAD_SIZE);
 
-	/* The quick test does not find all the room that a segment or an interrupt has. */
+	/*
+	 * kdefer_has_ample_room() does not find all the room on a segment or in an interrupt,
+	 * so measure exactly before growing or failing.
+	 */
 	if (unlikely(older || why) && need <= KDEFER_STACK_MAX_NEED && __kdefer_has_room(need))
 		return fn(arg);
 	if (unlikely(why))

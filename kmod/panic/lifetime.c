@@ -6,7 +6,11 @@
 
 DEFINE_PER_CPU(struct task_struct *, kdefer_idle_task);
 
-/* Counts @u, and returns a number that no other on this CPU has had.  An exit is not counted. */
+/*
+ * Counts @u, and returns a number that no other panic or throw on this CPU has had.  The two
+ * have separate counters, so throws get the odd numbers and panics the even ones.  An exit is
+ * not counted, and gets 0.
+ */
 static __always_inline u64 count_and_number(const struct kdefer_unwind *u)
 {
 	if (u->event.panic.kind == KPANIC_THROW)
@@ -90,7 +94,7 @@ static __always_inline void end_panic(struct kdefer_unwind *u)
 	kdefer_history_add(event);
 }
 
-/* Only now is it certain that the fault will be no oops. */
+/* A fault counts as survived only when its panic ends, since a refusal could make it an oops. */
 static noinline void count_survived_fault(const struct kdefer_unwind *u)
 {
 	kdefer_count(KDEFER_STAT_FAULTS, 1);
@@ -124,7 +128,10 @@ static void abandon_context(struct kdefer_context *ctx)
 	kdefer_pool_abandon(ctx);
 }
 
-/* After an overflow the state is certain to be overwritten, so it is not even looked at. */
+/*
+ * The task's state lies just above STACK_END_MAGIC.  An overflow that has reached the magic
+ * has overwritten the state too, so then the state is not even looked at.
+ */
 void kdefer_abandon_task(void)
 {
 	if (task_stack_end_corrupted(current))

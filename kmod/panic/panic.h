@@ -19,11 +19,11 @@ static __always_inline bool kdefer_is_near_null(unsigned long addr)
 	return addr + PAGE_SIZE + MAX_ERRNO < KDEFER_NULL_RANGE + PAGE_SIZE + MAX_ERRNO;
 }
 
-/* This is a fault in plain C that the hook has turned into a panic. */
+/* This is a fault in plain C that the hook in fault/ has turned into a panic. */
 struct kdefer_caught_fault {
 	struct kdefer_exception exception;
 	enum kpanic_kind kind;
-	bool warns;			/* Nobody has asked to catch it. */
+	bool warns;			/* No kdefer_catch_faults() covers it: it gets a WARN(). */
 	unsigned long addr, ip;
 	unsigned long client_ip;	/* It is not @ip if memcpy() or the like has faulted. */
 	struct kdefer_record *recovery;	/* The frames up to this one have been checked. */
@@ -31,11 +31,13 @@ struct kdefer_caught_fault {
 };
 
 /*
- * This lies on the stack of the code that panicked, and only that context writes
- * it.  kdefer_kthread_exit() unwinds with one too, of kind KPANIC_NONE.
+ * This is one panic in progress.  It lies on the stack of the code that panicked, and only
+ * that context writes it.  kdefer_kthread_exit() unwinds with one too, of kind KPANIC_NONE,
+ * which is called an exit.
  *
- * A panic that is raised by a deferred call of another, and leaves that call, has
- * aborted the other.  An aborted panic stays listed for as long as it is on the stack.
+ * A deferred call of one panic may raise a second.  If the second is not recovered inside
+ * that call, it takes over the unwinding, and the first is aborted.  An aborted panic stays
+ * on the list of @parent pointers for as long as it is on the stack.
  */
 struct kdefer_unwind {
 	struct kdefer_event event;
@@ -51,13 +53,13 @@ struct kdefer_unwind {
 		bool recovered;
 		bool repanicked;
 		bool nears_entry;	/* @facts.recovery is an entry. */
-		bool moved;		/* It has had its one chance of a fresh segment. */
+		bool moved;		/* move_if_short() has tried to give it a fresh segment. */
 		bool rewound;		/* see rewind_calls() in unwind.c */
 	);
 	struct kdefer_facts facts;
 	struct kdefer_span sites;	/* where the latest record's site was found */
 	long exit_code;
-	struct kdefer_landing again;	/* the top of the loop that makes its calls */
+	struct kdefer_landing again;	/* where kdefer_unwind_again() jumps to */
 };
 
 static inline struct kdefer_unwind *kdefer_unwind_of(const struct kpanic *panic)
@@ -80,13 +82,16 @@ static __always_inline struct kdefer_unwind *kdefer_newest_panic(struct kdefer_c
 }
 
 /*
- * raise.c raises a panic for kdefer's own code.  @ip is in the client, and
- * the call never returns.
+ * Raises a panic from kdefer's own code, and never returns.  @ip is the place in the client
+ * that reports give as its origin.
  */
 void kdefer_raise_text(const char *file, int line, enum kpanic_kind kind, long err,
 		       const char *text, unsigned long ip);
 
-/* This does the same for a call that has found its module stopped, and so fails as after a bug. */
+/*
+ * Raises -EIO in a call that cannot go on because a bug in another call has stopped its
+ * module.  The panic is handled as a bug, but is not reported as a new one.
+ */
 void kdefer_raise_stopped(unsigned long ip);
 
 static inline enum kpanic_kind kdefer_address_kind(unsigned long addr)
@@ -132,13 +137,19 @@ kdefer_prepare(struct kdefer_unwind *u, const char *file, int line, unsigned lon
 	return panic;
 }
 
-/* unwind.c has these.  Neither returns; see kdefer_arch_jump(). */
+/*
+ * Makes the deferred calls of @u, which kdefer_prepare() has filled in.  Neither this nor
+ * kdefer_unwind_again() returns; kdefer_arch_jump() says why they are not __noreturn.
+ */
 void kdefer_unwind(struct kdefer_unwind *u);
 
 /* Resumes @u at its next record, and drops the frames and the panics above it. */
 void kdefer_unwind_again(struct kdefer_unwind *u);
 
-/* lifetime.c shows @u to debugfs, to the tracepoint, and to any panic that its calls may raise. */
+/*
+ * Makes @u the newest panic of its context, where debugfs and any panic that its calls raise
+ * can find it, and fires the tracepoint.
+ */
 void kdefer_panic_begin(struct kdefer_unwind *u);
 
 /* Takes every panic that is newer than @survivor off the list, and into the history. */
@@ -147,10 +158,13 @@ void kdefer_panics_end(struct kdefer_context *ctx, struct kdefer_unwind *survivo
 /* Releases all that the current task has of kdefer's.  It will run none of its deferred calls. */
 void kdefer_abandon_task(void);
 
-/* This does the same for a task that exits, and returns at once if it has nothing. */
+/* This is kdefer_abandon_task() for every task that exits, so it is quick if there is no work. */
 void kdefer_task_exits(void);
 
-/* An idle task has no pid to be found by, so each is noted here when it panics. */
+/*
+ * debugfs finds tasks by their pids, but every idle task has pid 0.  So an idle task notes
+ * itself here when it panics.
+ */
 DECLARE_PER_CPU(struct task_struct *, kdefer_idle_task);
 
 /* __kdefer_arm() and __kdefer_enter() save the registers, and then jump to these. */
@@ -174,23 +188,26 @@ void kdefer_search_begin(struct kdefer_search *search, struct kdefer_context *ct
 /* Goes on to the next pending call that has any of @flags, and leaves it in @search->found. */
 enum kdefer_obstacle kdefer_search_for(struct kdefer_search *search, unsigned int flags);
 
-/* bugs.c counts and reports the bug @u, once the verdict has let @recovery stop it. */
+/* Counts and reports the bug @u, once the verdict has let @recovery stop it. */
 void kdefer_bug_survived(struct kdefer_unwind *u, struct kdefer_record *recovery);
 
 /* Returns the fault whose registers the kernel should show for a WARN() at @ip, or NULL. */
 const struct kdefer_caught_fault *kdefer_fault_to_show(unsigned long ip);
 
-/* These two print parts of a report.  The kernel cannot take a backtrace on a segment. */
+/*
+ * These print parts of a report: the locks that an entry has released, and a backtrace for a
+ * task on a stack segment, where the kernel cannot take one.
+ */
 void kdefer_print_released(const struct kdefer_facts *facts, const char *level);
 void kdefer_print_segment_trace(const char *level);
 
-/* fatal.c has the rest.  This ends in an oops, which objtool cannot know, so a trap follows. */
+/* Logs @u and @why, and ends in an oops.  objtool cannot know that, so a trap follows each call. */
 void __kdefer_die_of(struct kdefer_unwind *u, const char *why);
 #define kdefer_die_of(u, why) __kpanic_never_returns(__kdefer_die_of(u, why))
 
 /*
- * The verdict has refused a step.  This returns only if that fails a test
- * instead of being fatal.
+ * Handles a step that the verdict has refused, usually with an oops.  This returns only under
+ * a KUnit macro, where most refusals fail the test instead.
  */
 void kdefer_refused(struct kdefer_unwind *u, enum kdefer_step step, struct kdefer_record *rec);
 
@@ -203,7 +220,10 @@ static __always_inline bool kdefer_ask(struct kdefer_unwind *u, enum kdefer_step
 	return false;
 }
 
-/* Returns the fault whose oops the current context is repeating, if @ip is where it does so. */
+/*
+ * A fatal fault is raised again from kdefer's own code, so that the kernel oopses.  If the
+ * exception at @ip is such a repeat, this returns the original fault, and otherwise NULL.
+ */
 const struct kdefer_caught_fault *kdefer_repeated_fault(unsigned long ip, int level);
 
 /*
@@ -232,7 +252,10 @@ static inline struct kdefer_test_hook *kdefer_test_hook_of(struct kdefer_record 
 	return *(struct kdefer_test_hook **)(kdefer_resume_of(rec) + 1);
 }
 
-/* This counts the records of tests in all tasks, so that mostly no chain need be searched. */
+/*
+ * This counts the KUnit macros that are running in all tasks.  While it is 0, no chain need
+ * be searched for a record with __KDEFER_TEST.
+ */
 extern atomic_t kdefer_tests_running;
 
 static inline bool kdefer_any_test_runs(void)

@@ -68,7 +68,11 @@ noinline void kdefer_raise_stopped(unsigned long ip)
 	kdefer_unwind(&u);
 }
 
-/* This returns, for the function to return -ENOMEM, if no recovery would get the panic. */
+/*
+ * There is no memory for the record of the kdefer() at @site, so this raises KPANIC_NOMEM.
+ * If that panic could reach no recovery, and the function's result can hold an errno, this
+ * returns instead, and the function returns -ENOMEM.
+ */
 void __kpanic_no_record(const struct kdefer_site *site)
 {
 	struct kdefer_search search;
@@ -156,7 +160,10 @@ static noinline void raise_copy(const struct kpanic *original)
 	*panic = *original;
 	panic->msg[sizeof(panic->msg) - 1] = '\0';
 	u.repanicked = true;
-	/* A copy of a fault in plain C, which has no file, is as much a bug as the fault was. */
+	/*
+	 * A fault in plain C has no file name, and a copy of it is as much a bug as the fault
+	 * was.  Running out of stack or memory may have no file name either, but is no bug.
+	 */
 	u.facts.is_accident = original->kind == KPANIC_STACK || original->kind == KPANIC_NOMEM;
 	u.facts.is_bug = original->kind == KPANIC_TRAP || (!original->file && !u.facts.is_accident);
 	u.facts.culprit = original->ip;

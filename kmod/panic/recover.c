@@ -15,7 +15,11 @@ static __always_inline int link_recovery(struct kdefer_record *rec, struct kdefe
 	return 0;
 }
 
-/* The record gets its note of the ledger now, so that its first lock is a usual case too. */
+/*
+ * Arms @rec with a full balance: the counts and flags that the task has open.  @rec gets its
+ * note KDEFER_LINES_BEFORE at once, so that even the first lock that is taken after it can
+ * use kdefer_ledger_take_quickly().
+ */
 static __always_inline int arm_with_balance(struct kdefer_record *rec, unsigned long site, u32 count,
 					    bool unusual)
 {
@@ -52,7 +56,10 @@ asmlinkage __kdefer_direct int kdefer_arm_finish(struct kdefer_record *rec)
 }
 EXPORT_SYMBOL_GPL(__kdefer_arm);
 
-/* This takes the arguments as its caller has them, so that the usual case need move none. */
+/*
+ * This is the slow path of kdefer_enter_finish().  It has the same parameters, so that the
+ * fast path need not move any of them to another register.
+ */
 static noinline int enter_unusually(void *first, void *second, struct kdefer_entry_record *rec,
 				    const struct kdefer_entry_site *site)
 {
@@ -179,8 +186,10 @@ int kpanic_try(int (*fn)(void *), void *arg, struct kpanic *caught)
 EXPORT_SYMBOL_GPL(kpanic_try);
 
 /*
- * Only the function's own code can run a __free(), as it leaves.  The calls that
- * are older than one must wait for it; see __kdefer_end_free().
+ * Makes the remaining calls of a function that has resumed, down to @base.  This stops at the
+ * marker of a __free() variable, because only the function's own code can free that, as it
+ * leaves.  The older calls must come after the free, so __kdefer_end_free() and
+ * __kdefer_frame_end() make them.
  */
 void __kdefer_resume(struct kdefer_record *base, const void *result, int kind)
 {

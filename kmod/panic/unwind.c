@@ -14,32 +14,48 @@
 /* With this many sixteenths of the task's own stack left, a panic's calls run where they are. */
 #define AMPLE_STACK 10
 
-/* With this many sixteenths of a shadow call stack left, none of it is taken back. */
+/* With this many sixteenths of a shadow call stack left, rewind_calls() does nothing. */
 #define AMPLE_CALLS 12
 
-/* A call may have this many sixteenths of a stack less than a return would have given it. */
+/*
+ * A panic stays on its stack if a deferred call gets at most this many sixteenths of a stack
+ * less than it would have had on a return.
+ */
 #define TOLERATED_SHORTFALL 2
 
-/* Clean-ups that panic without end must come to the end of some stack. */
+/*
+ * At most this many nested panics get a fresh segment.  Deferred calls that panic without end
+ * then run out of stack, instead of taking one segment after another.
+ */
 #define MAX_MOVES 4
 
 static int run_from_here(void *u);
 
-/* This never returns; see kdefer_arch_jump().  It spoils the frame record of its caller. */
+/*
+ * Resumes at @landing, and never returns; see kdefer_arch_jump().  On arm64,
+ * kdefer_arch_hide_frames() overwrites the frame record of the function that this is inlined
+ * into.
+ */
 static __always_inline void jump(const struct kdefer_landing *landing)
 {
 	unsigned long sp = landing->regs.sp;
 
 	kdefer_arch_hide_frames(&landing->regs);
 	kdefer_tracers_restore(landing);
-	/* A task may be jumping from a newer segment, which is cleaned as it is given back. */
+	/*
+	 * Clear KASAN's red zones in the skipped frames.  A task may be on a newer segment
+	 * than @sp, so it clears all of the landing's stack below @sp.  The newer segments
+	 * are cleared as they are given back.
+	 */
 	if (IS_ENABLED(CONFIG_KASAN_GENERIC))
 		kdefer_unpoison(in_task() ? kdefer_stack_base(sp) : current_stack_pointer, sp);
 	kdefer_arch_jump(&landing->regs);
 
 	/*
-	 * A tail call would first leave through that frame record.  It would also take an
-	 * entry off the shadow call stack, which after a rewind is the landing's own.
+	 * This keeps kdefer_arch_jump() from being a tail call, which would first leave
+	 * through the overwritten frame record.  It would also pop a return address off the
+	 * shadow call stack, and after rewind_calls() that address belongs to the function
+	 * that is to resume.
 	 */
 	barrier();
 }
@@ -98,9 +114,10 @@ static noinline void move_if_short(struct kdefer_unwind *u, struct kdefer_record
 }
 
 /*
- * A shadow call stack cannot grow.  But no frame that is newer than the newest
- * recovery will ever return, so their part of it can be used again.  That includes
- * the caller of this function.
+ * Makes room on the shadow call stack, which cannot grow, before the call of @rec.  No frame
+ * that is newer than the newest recovery will ever return, and that includes the caller of
+ * this function.  So the return addresses of those frames can be overwritten.  @u->rewound
+ * has this tried only once for each recovery.
  */
 static __always_inline void rewind_calls(struct kdefer_unwind *u, struct kdefer_record *rec,
 					 const struct kdefer_site *site)
@@ -155,9 +172,9 @@ static noinline void overtake(struct kdefer_unwind *u, struct kdefer_record *rec
 }
 
 /*
- * Finds the first record from @rec on that might stop @u.  No entry stops a throw.  The loop
- * that makes the calls checks each record before it trusts it, so here only the record that is
- * found has its magic number tested.
+ * Sets @u->facts.recovery to the first record from @rec on that might stop @u.  No entry
+ * stops a kthrow(), and nothing stops an exit.  run_calls() checks each record before it
+ * trusts it, so here only the record that is found has its magic number tested.
  */
 static noinline void find_recovery(struct kdefer_unwind *u, struct kdefer_record *rec)
 {
@@ -202,7 +219,10 @@ static __always_inline void call(struct kdefer_unwind *u, struct kdefer_record *
 	}
 }
 
-/* Something is held, or an entry is near, so the call of @rec needs the verdict's leave. */
+/*
+ * Asks the verdict before making the call of @rec.  This is needed if the task may hold
+ * something, or if the next recovery is an entry.
+ */
 static noinline void call_if_allowed(struct kdefer_unwind *u, struct kdefer_record *rec,
 				     const struct kdefer_site *site, struct kpanic *panic)
 {
@@ -219,7 +239,10 @@ static noinline void call_if_allowed(struct kdefer_unwind *u, struct kdefer_reco
 	call(u, rec, site, panic, anything_open ? &before : NULL);
 }
 
-/* @u has skipped a __free().  An oops would leak that and more, so this only tells of it. */
+/*
+ * @u has skipped a __free(), which leaks the variable.  An oops would leak that and more, so
+ * the leak is reported and does not refuse the recovery.
+ */
 static noinline void report_skipped_free(const struct kdefer_unwind *u, bool is_in_bug_report)
 {
 	struct kdefer_finding finding = {
@@ -252,7 +275,12 @@ static __always_inline void recover(struct kdefer_unwind *u, struct kdefer_recor
 	}
 	kdefer_panics_end(u->facts.ctx, u->outer);
 
-	/* A record that is still linked tells its function that there is more to do. */
+	/*
+	 * Popping @rec here spares the resumed function a call of __kdefer_resume() if it has
+	 * no older record.  @rec stays linked if more is to be done after the jump: giving
+	 * back its memory in the pool, giving back segments, or __kdefer_entry_failed(),
+	 * which pops an entry's record itself.
+	 */
 	if (likely(!(rec->site & __KDEFER_POOLED) && !kdefer_state()->segment &&
 		   !u->nears_entry))
 		kdefer_pop(u->facts.ctx, rec);
@@ -323,8 +351,9 @@ static noinline void run_calls_again(struct kdefer_unwind *u)
 }
 
 /*
- * Saves the place that kdefer_unwind_again() jumps to, and starts the calls.  A function
- * that calls one which returns twice keeps nothing in registers, so this does no more.
+ * Saves the place that kdefer_unwind_again() jumps to, and starts the calls.
+ * kdefer_arch_save() returns twice, which keeps the compiler from holding this function's
+ * variables in registers.  That is why the loop is in a function of its own.
  */
 static noinline int run_from_here(void *arg)
 {

@@ -3,13 +3,18 @@
 #include "verdict/balance.h"
 
 /*
- * Two fields are never short.  A task that meant to sleep can be woken at any moment, and
- * kmalloc() sets the allocation tag around its arguments too, where it only labels memory.
+ * These fields may differ without refusing a recovery.  A task that had called
+ * set_current_state() can be woken at any moment, which clears "asleep".  kmalloc() and its
+ * kin set the allocation tag before they evaluate their arguments, so a panic in an argument
+ * leaves it set; the tag only labels memory.
  */
 #define NEVER_LESS (KDEFER_FIELD(asleep) | KDEFER_FIELD(alloc_tag))
 #define NEVER_MORE KDEFER_FIELD(alloc_tag)
 
-/* A pointer cannot be counted, so another one is more, and only none is less. */
+/*
+ * Pointers have no order to compare.  So a pointer field counts as more if it has changed to
+ * anything but NULL, and as less only if it has changed to NULL.
+ */
 #define IS_POINTER(type) (sizeof(type) == sizeof(long))
 
 const char *kdefer_field_words(enum kdefer_field field)
@@ -44,7 +49,10 @@ unsigned long kdefer_balance_more(const struct kdefer_balance *now,
 		fields |= KDEFER_FIELD(name);
 	__KDEFER_TASK_FIELDS(MORE)
 
-	/* Without a copy, the recovery could not put an interrupted task's registers back. */
+	/*
+	 * Arming found no room to copy the NEON registers of the interrupted task, so the
+	 * recovery could not put them back.
+	 */
 	if (then->simd_copy > KDEFER_SIMD_COPIES)
 		fields |= KDEFER_FIELD(simd);
 	return fields & ~NEVER_MORE;

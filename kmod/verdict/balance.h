@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Measuring the fields of the task that __KDEFER_TASK_FIELDS() lists, and comparing them. */
+/*
+ * Measuring and comparing balances.  A balance is a snapshot of the counts, flags and
+ * pointers that show what a task has open, such as its preempt count and its RCU nesting.
+ * __KDEFER_TASK_FIELDS() in <linux/kdefer/impl/task.h> lists them.
+ */
 #ifndef _KDEFER_BALANCE_H
 #define _KDEFER_BALANCE_H
 
@@ -41,10 +45,12 @@ static __always_inline const void *kdefer_active_memcg(const struct task_struct 
 }
 
 /*
- * Every recovery pays for this test.  ORing many fields costs less than saving a few.
+ * Whether every field of the balance would be 0.  kdefer_arm_finish() asks this for each
+ * recovery, because ORing all the fields together costs less than storing them.
  *
- * Here and below, the values in the table may use the current "task", its preempt "count", and
- * "unusual", which is false only if kdefer_arch_cpu_is_usual() is known to hold.
+ * Here and in kdefer_balance_fill(), the values in __KDEFER_TASK_FIELDS() use three local
+ * names: "task" is the current task, "count" is its preempt count, and "unusual" is false
+ * only if kdefer_arch_cpu_is_usual() is known to hold.
  */
 static __always_inline bool kdefer_nothing_is_open(void)
 {
@@ -66,7 +72,7 @@ static __always_inline bool kdefer_nothing_is_open(void)
 	return likely(!(words | counts));
 }
 
-/* Both fill in all of @now, except the copy of the NEON registers. */
+/* This and kdefer_balance_fill() fill in all of @now, but make no copy of the NEON registers. */
 void kdefer_balance_measure(struct kdefer_balance *now);
 
 static __always_inline void kdefer_balance_fill(struct kdefer_balance *now, u32 count, bool unusual)
@@ -79,7 +85,10 @@ static __always_inline void kdefer_balance_fill(struct kdefer_balance *now, u32 
 	__KDEFER_TASK_FIELDS(KDEFER_FILL_FIELD)
 }
 
-/* Returns @balance, or one that is all zeroes if only its summary was written. */
+/*
+ * Returns @balance, or a balance of zeroes if nothing was open.  In that case only the
+ * summary of @balance was written, so its other fields must not be read.
+ */
 const struct kdefer_balance *kdefer_balance_in_full(const struct kdefer_balance *balance);
 
 /* These give a KDEFER_FIELD() for each field of which @now has more, or less, than @then. */
@@ -95,7 +104,11 @@ void kdefer_balance_shift(struct kdefer_balance *balance, const struct kdefer_ba
 /* Makes the copy of the NEON registers, for a recovery that is about to be linked in @ctx. */
 void kdefer_balance_keep_simd(struct kdefer_balance *balance, struct kdefer_context *ctx);
 
-/* Puts back the little that is safe to put back without asking who changed it. */
+/*
+ * Puts back the two things that a recovery repairs instead of refusing.  It clears an
+ * allocation tag that a skipped frame has set, and on arm64 it reloads the NEON registers if
+ * kdefer_balance_keep_simd() has copied them.
+ */
 static __always_inline void kdefer_balance_restore(const struct kdefer_balance *then)
 {
 #ifdef CONFIG_MEM_ALLOC_PROFILING

@@ -1,14 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Making a deferred call ahead of newer ones, for kdefer_run() and for a block that ends.
- * The call may drop a lock that a newer recovery was armed under.  That is meant, so the
- * recovery must not expect the lock any more.
+ *
+ * The call may drop a lock that was held when a newer recovery was armed.  The author has
+ * asked for that, so it must not get the recovery refused later.  The ledger therefore writes
+ * no line for the dropping, and the counts that each newer recovery has saved are changed by
+ * as much as the call has changed the task's.
  */
 #include <linux/export.h>
 
 #include "verdict/verdict.h"
 
-/* While this is the newest record, the ledger knows that any unlock comes from a deferred call. */
+/*
+ * This call does nothing.  Its record is linked with the note KDEFER_CALLING while the early
+ * call runs, which tells kdefer_ledger_drop() that any unlock comes from a deferred call.
+ */
 DEFINE_KDEFER(early_call) { }
 
 static noinline void call_under_recoveries(struct kdefer_context *ctx, struct kdefer_record *rec,

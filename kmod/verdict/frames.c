@@ -2,7 +2,11 @@
 /* Checking whose frames lie between a panic and a record, and what is linked to them. */
 #include "verdict/frames.h"
 
-/* Only a task has several stacks, and a walk comes to the newer ones first. */
+/*
+ * Whether the frame of @walk is newer than @position.  On one stack, newer frames have lower
+ * addresses.  A task may also be on stack segments, and a walk comes to the newer ones first,
+ * so a frame on any other stack than that of @position is newer too.
+ */
 static bool is_newer_than(const struct kdefer_walk *walk, unsigned long position, bool task_level)
 {
 	unsigned long at = kdefer_arch_walk_position(walk);
@@ -24,8 +28,9 @@ static enum kdefer_obstacle walk_towards(struct kdefer_reach *reach, unsigned lo
 		if (!kdefer_may_skip(code))
 			return KDEFER_AT_FOREIGN_FRAME;
 		/*
-		 * A kernel without an unwinder would otherwise refuse every
-		 * frame of kdefer's own.
+		 * With CONFIG_UNWINDER_GUESS only a client's frames can be walked.  The walk
+		 * then ends without an obstacle, or else every panic that passes a frame of
+		 * kdefer's own would be refused.
 		 */
 		if (!kdefer_frame_next(walk, code, task_level))
 			return KDEFER_ARCH_WALKS_ANY_FRAME ? KDEFER_AT_UNKNOWN_CALLER :
@@ -43,7 +48,7 @@ enum kdefer_obstacle kdefer_reach_towards(struct kdefer_reach *reach, unsigned l
 	return obstacle;
 }
 
-/* Damaged frames can form a circle. */
+/* Damaged frames can form a circle, so the walk gives up after KDEFER_WALK_LIMIT of them. */
 enum kdefer_obstacle kdefer_reach_position(struct kdefer_reach *reach, unsigned long position,
 					   int level)
 {
@@ -54,8 +59,9 @@ enum kdefer_obstacle kdefer_reach_position(struct kdefer_reach *reach, unsigned 
 }
 
 /*
- * The frames between the earlier panic and the record that it is running are that
- * panic's business.  After a fault they could not even be walked from here.
+ * The earlier panic has already checked the frames between its origin and the record whose
+ * call it is making, so this goes on from where @earlier stands.  If that panic came from a
+ * fault, those frames could not even be walked from here.
  */
 enum kdefer_obstacle kdefer_reach_past(struct kdefer_reach *reach,
 				       const struct kdefer_reach *earlier, int level)
@@ -70,7 +76,10 @@ enum kdefer_obstacle kdefer_reach_past(struct kdefer_reach *reach,
 	return obstacle;
 }
 
-/* A part is the skipped addresses on one stack.  @segment is that stack, or NULL. */
+/*
+ * A part is the range of skipped addresses on one stack.  @segment is the stack segment that
+ * holds the part, or NULL for the last part.
+ */
 struct part {
 	unsigned long from, to;
 	const struct kdefer_segment *segment;
@@ -135,10 +144,16 @@ static const char *link_back(unsigned long at, unsigned long other)
 		words[1] = kdefer_peek_at(64, other, sizeof(long));
 	}
 
-	/* The first case is next->prev or parent->rb_right, and the second prev->next or *pprev. */
+	/*
+	 * @other->prev or @other->rb_right points to a node that starts at @at; or
+	 * @other->next, or an hlist's *pprev, points to a node whose second word is at @at.
+	 */
 	if (words[1] == at || words[0] == at - sizeof(long))
 		return "a list node or a tree node";
-	/* These are parent->rb_left, and the parent of a child, whose low bit is a colour. */
+	/*
+	 * @other->rb_left points to a node that starts at @at; or @at is the rb_right or
+	 * rb_left of a node that @other names as its parent, with a colour in the low bit.
+	 */
 	if (words[2] == at || (words[0] & ~1UL) == at - sizeof(long) ||
 	    (words[0] & ~1UL) == at - 2 * sizeof(long))
 		return "a tree node";
@@ -153,7 +168,10 @@ static noinline const char *link_from(unsigned long at, unsigned long other,
 	bool on_this_stack = skipped->task_level && kdefer_stack_base(other) == kdefer_stack_base(at);
 	const char *what;
 
-	/* Below the part, a task's stack has only the panic's own frames. */
+	/*
+	 * A pointer into @part is no link to other memory.  Nor is one to a lower address on
+	 * a task's stack, where only the panic's own frames lie.
+	 */
 	if (on_this_stack ? other < part->to : other - part->from < part->to - part->from)
 		return NULL;
 	if (kdefer_is_own_code(other))

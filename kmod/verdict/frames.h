@@ -14,25 +14,26 @@ enum kdefer_obstacle {
 	KDEFER_AT_BARRIER,
 	KDEFER_AT_FOREIGN_FRAME,	/* The walk has stopped at that frame. */
 	KDEFER_AT_UNKNOWN_CALLER,	/* The walk found no caller for the frame that it is at. */
-	KDEFER_AT_CHAIN_END,		/* Only a search gives this. */
+	KDEFER_AT_CHAIN_END,		/* Only kdefer_search_for() gives this. */
 	KDEFER_OUT_OF_FRAMES,		/* Only kdefer_reach_towards() gives this. */
 };
 
 /*
- * This is how far a panic has come.  Frames are checked as it meets them, so
- * older ones cost nothing.
+ * A reach is how far up the stack a panic has checked the frames.  It advances one record at
+ * a time, so the frames above the recovery that stops the panic cost nothing.
  */
 struct kdefer_reach {
 	struct kdefer_walk walk;		/* the newest frame that is not checked yet */
 	struct kdefer_record *checked_to;	/* Up to this record, all was checked beforehand. */
 	/*
-	 * Unless this is empty, it is the code of a client.  The frame of @walk is then in that
-	 * code, has made a call, and has a frame pointer that leads to its own stack.
+	 * This serves the fast path, kdefer_reach_step_in_client().  Unless it is empty, it
+	 * is the code of a client.  The frame of @walk is then in that code, has made a call,
+	 * and has a frame pointer that leads to its own stack.
 	 */
 	struct kdefer_span code;
 };
 
-/* Empties @reach->code unless all that it stands for is true. */
+/* Empties @reach->code unless the frame of @reach->walk meets all the conditions above. */
 static __always_inline void kdefer_reach_settle(struct kdefer_reach *reach)
 {
 	const struct kdefer_walk *walk = &reach->walk;
@@ -67,7 +68,8 @@ enum kdefer_obstacle kdefer_reach_position(struct kdefer_reach *reach, unsigned 
 
 /*
  * Takes the usual step, from a client's frame to one of the same client further up the same
- * stack.  Only the frame pointer of such a caller is used, so its exact position does not matter.
+ * stack, or returns false.  The step after that uses only the caller's frame pointer, so it
+ * does not matter that the position which this gives the caller may be inexact.
  */
 static __always_inline bool kdefer_reach_step_in_client(struct kdefer_reach *reach)
 {
@@ -118,8 +120,9 @@ kdefer_reach_record(struct kdefer_reach *reach, struct kdefer_record *rec,
 }
 
 /*
- * Moves @reach out of a deferred call that an earlier panic is making.  That
- * panic's own reach is @earlier, which lies in the frame that raised it.
+ * Moves @reach out of a deferred call that an earlier panic is making.  @earlier is that
+ * panic's own reach.  It lies in the frame that raised that panic, so its address is also the
+ * position up to which the frames are checked.
  */
 enum kdefer_obstacle kdefer_reach_past(struct kdefer_reach *reach,
 				       const struct kdefer_reach *earlier, int level);
@@ -133,8 +136,9 @@ struct kdefer_skipped {
 bool kdefer_is_skipped(const struct kdefer_skipped *skipped, const void *addr);
 
 /*
- * Returns the words for some object in @skipped that other memory links to, or NULL.  The record
- * of @recovery is kdefer's own, so it is no such object.
+ * Scans @skipped for a node of a list or a tree that other memory still links to.  Returns a
+ * description of it for the log, or NULL if there is none.  The record @recovery and its
+ * saved registers are kdefer's own, so the scan leaves them out.
  */
 const char *kdefer_find_linked(const struct kdefer_skipped *skipped,
 			       struct kdefer_record *recovery);

@@ -51,7 +51,10 @@ static void unlock_bit(u8 *byte, unsigned int how)
 			(unsigned long *)PTR_ALIGN_DOWN(byte, sizeof(long)));
 }
 
-/* The frame of @node may be in other use by now, so its neighbour must point back to it. */
+/*
+ * @node lies on a stack, in a frame that may have returned and been overwritten.  So it
+ * counts as being in a list only if the next node points back to it.
+ */
 static bool is_in_list(const struct list_head *node)
 {
 	const struct list_head *next = (void *)kdefer_peek(64, &node->next);
@@ -108,7 +111,10 @@ void kdefer_release(const struct kdefer_line *line)
 		local_irq_enable();
 }
 
-/* The object may have been freed unseen, so the result must prove to be a mounted superblock. */
+/*
+ * The inode or dentry may have been freed without kdefer's knowledge.  So its superblock is
+ * believed only if that is active, and has a root dentry that points back to it.
+ */
 struct super_block *kdefer_filesystem_of(const struct kdefer_line *line)
 {
 	const struct dentry *dentry = line->object, *root;

@@ -1,14 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The kinds of thing that a skipped frame may hold.  This is a table, which its readers
- * include with their own KIND(), so it has no include guard.  Documentation/safety.rst has
- * a line for each row, and "make check" compares the two.
+ * include with their own KIND(), so it has no include guard.  Documentation/safety.rst lists
+ * each kind too, and "make check" compares the two.
  *
- * A row has a name, the words for a report, traits from ledger.h, a test and a release.
+ * A row is KIND(name, words for a report, traits, test, release).  The traits are those of
+ * enum kdefer_trait in ledger.h.  The test and the release are expanded in kinds.c, where
+ * "object" and "how" are the fields of a line of the ledger.
  *
- * The test is false if "object" itself shows that this task does not hold it, as when the
- * kernel has dropped it unseen.  The object may have been freed, so only kdefer_peek()
- * may read it.  The release is for a kind with RELEASED, and "how" is that of its line.
+ * The test is false if the object itself shows that this task does not hold it, as when the
+ * kernel has dropped it without telling kdefer.  The object may have been freed, so only
+ * kdefer_peek() may read it.  The release is used only for a kind with the trait RELEASED.
  */
 KIND(MUTEX, "mutex", EXCLUSIVE | OWNED | RELEASED,
 	is_owner(kdefer_mutex_owner((struct mutex *)object)), mutex_unlock(object))
@@ -48,7 +50,7 @@ KIND(KMAP_ATOMIC, "kmap_atomic()", RELEASED | NO_PREEMPTION | NO_PAGEFAULTS | ON
 KIND(BIT_SPINLOCK, "bit spinlock", RELEASED | NO_PREEMPTION, is_spinning_on_bit(object, how),
 	unlock_bit(object, how))
 
-/* Ending the write would hand half an update to readers, whom no stand-in could stop. */
+/* This is never released: its readers, whom kdefer cannot stop, would see half an update. */
 KIND(SEQCOUNT, "seqcount for writing", 0, kdefer_peek(32, object) & 1, 0)
 
 /* These record no owner, and are often ended by another task or by an interrupt. */
@@ -57,7 +59,10 @@ KIND(FOLIO, "folio lock", EXCLUSIVE | GIVEN_TO_IO, kdefer_peek(64, object) & BIT
 KIND(BUFFER, "buffer lock", EXCLUSIVE | GIVEN_TO_IO, kdefer_peek(64, object) & BIT(BH_Lock), 0)
 KIND(PERCPU_READ, "percpu rwsem for reading", 0, true, 0)
 
-/* Dropping one of these does more, such as running queued work on the half-updated state. */
+/*
+ * These are never released, because dropping one may do more than unlock, such as run queued
+ * work on the half-updated state.
+ */
 KIND(PERCPU_WRITE, "percpu rwsem for writing", EXCLUSIVE, true, 0)
 KIND(SOCKET, "socket lock", EXCLUSIVE, kdefer_peek(32, &((struct sock *)object)->sk_lock.owned), 0)
 KIND(RTNL, "RTNL", EXCLUSIVE, IS_ENABLED(CONFIG_NET) && rtnl_is_locked(), 0)

@@ -3,9 +3,10 @@
 #include "verdict/ledger.h"
 
 /*
- * A ledger that outgrows the task's state continues in a chunk of the pool.  Nothing tells
- * the ledger when its chain has ended, and STACKLEAK may wipe its pointer after that.  So
- * each such chunk is also listed here, until its ledger shrinks or its task ends.
+ * A ledger that outgrows the task's state continues in a spill, which is a chunk of the pool.
+ * Nothing tells the ledger when its chain has become empty, and STACKLEAK may then wipe
+ * kdefer_ledger.spill, which would leak the chunk.  So each spill is also on the list
+ * "spills", until its ledger shrinks or its task ends.
  */
 struct kdefer_spill {
 	struct list_head node;		/* protected by spills_lock */
@@ -42,7 +43,7 @@ static void free_spills(const struct kdefer_ledger *first, unsigned long count)
 	}
 }
 
-/* An NMI cannot take the lock, so its ledger never spills. */
+/* An NMI cannot take spills_lock, so its ledger never spills. */
 static bool add_spill(struct kdefer_ledger *ledger)
 {
 	struct kdefer_spill *spill;
@@ -110,7 +111,7 @@ bool kdefer_ledger_open(struct kdefer_context *ctx)
 	return true;
 }
 
-/* Visits the records that are newer than line @i.  The ledger is open, so they are sound. */
+/* Visits the records that are newer than line @i.  kdefer_ledger_open() must have run. */
 #define for_each_newer_record(rec, ctx, i) \
 	for ((rec) = (ctx)->head; kdefer_site_of(rec) && kdefer_lines_before(rec) > (i); \
 	     (rec) = (rec)->next)
@@ -191,7 +192,11 @@ static bool is_in_returned_frame(const void *object)
 	       addr < current_stack_pointer;
 }
 
-/* Whether line @i is of something that the kernel has dropped unseen, or has not yet given. */
+/*
+ * Whether line @i is a taking that no other line makes up for, although its object is not
+ * held.  Either the kernel has dropped the lock without a stand-in, or the task is still
+ * waiting for it.
+ */
 static bool is_not_held(struct kdefer_ledger *ledger, int i)
 {
 	const struct kdefer_line *line = kdefer_line(ledger, i);
@@ -201,9 +206,11 @@ static bool is_not_held(struct kdefer_ledger *ledger, int i)
 }
 
 /*
- * Removes the lines that no recovery, now or later, can need.  A stand-in may write its line
- * before it waits for the lock, and a probe inside that wait may be a client too.  So the
- * newest lock that is not held keeps its line.
+ * Removes the lines that no recovery, now or later, can need.
+ *
+ * The newest lock for which is_not_held() is true keeps its line, because the task may be
+ * about to get it.  A stand-in may write its line before it waits for the lock, and a kprobe
+ * or a tracepoint inside that wait may run a client's code, which comes here.
  */
 static void tidy(struct kdefer_context *ctx)
 {
@@ -264,7 +271,11 @@ void kdefer_ledger_forget(struct kdefer_context *ctx, struct kdefer_line line)
 		kdefer_ledger_remove(ctx, i);
 }
 
-/* Returns the record whose deferred call is running, unless that has armed a recovery since. */
+/*
+ * Returns the record whose deferred call is running, or NULL.  It is also NULL if that call
+ * has armed a recovery of its own, since that recovery needs a line for each lock that is
+ * dropped.
+ */
 static struct kdefer_record *running_call(struct kdefer_context *ctx)
 {
 	const struct kdefer_site *site;
@@ -280,8 +291,12 @@ static struct kdefer_record *running_call(struct kdefer_context *ctx)
 }
 
 /*
- * What a deferred call drops is meant, whoever took it, so it leaves no line.  But the call
- * was deferred for a lock that was held then, and its function may have let go of that since:
+ * Notes that the deferred call of @call is dropping the lock in @line, or returns false if
+ * that lock is gone already.
+ *
+ * The author has asked for this unlock, whoever took the lock, so no line is written for the
+ * dropping.  But the call was deferred for a lock that was held then, and its function may
+ * have let go of that lock since:
  *
  *	guard(spinlock)(&lock);
  *	spin_unlock(&lock);		The guard's record gets KDEFER_OUTLIVED_LOCK.
@@ -307,7 +322,12 @@ static bool drop_in_call(struct kdefer_context *ctx, struct kdefer_record *call,
 		return true;
 	}
 
-	/* The lock has no line, so it is a caller's, or else the one that is gone. */
+	/*
+	 * The lock seems held, but has no line.  Either it was taken before the chain began,
+	 * or this task has dropped it already and another holds it now.  A lock that records
+	 * its owner has just been found to be this task's.  For any other, the notes of @call
+	 * decide.
+	 */
 	if (kdefer_kind_is(line->kind, KDEFER_OWNED))
 		return true;
 	if (kdefer_kind_is(line->kind, KDEFER_RELEASED) &&
@@ -317,8 +337,11 @@ static bool drop_in_call(struct kdefer_context *ctx, struct kdefer_record *call,
 }
 
 /*
- * A completion may unlock any number of folios that others have locked.  Each such line
- * would refuse a recovery, so beyond a few there is no point in finding room for them.
+ * Writes a line for the dropping of a lock that no line can cancel.
+ *
+ * The handler that ends an I/O may unlock any number of folios or buffers that others have
+ * locked.  A single such line is enough to refuse a recovery, so beyond KDEFER_OWN_LINES of
+ * them the records get KDEFER_LINES_LOST instead, which refuses it too.
  */
 static void add_dropped_line(struct kdefer_context *ctx, struct kdefer_line line)
 {

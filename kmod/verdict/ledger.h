@@ -1,21 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The ledger: the locks, and the like, that a context has taken and dropped in a client.
+ * The ledger: the locks, and the like, that a context has taken and dropped in a client.  The
+ * stand-ins in track/stand_ins.c, which a client calls in place of the kernel's lock
+ * functions, write it.
  *
- * Each line is one taking or one dropping.  Dropping must be noted too, since a function
- * may let go of its caller's lock and fail before it takes that again.  A taking and a
- * dropping cancel, unless a pending recovery was armed between them.
+ * Each line is one taking or one dropping.  Dropping must be noted too, since a function may
+ * let go of its caller's lock and fail before it takes that again.  A taking and a dropping
+ * cancel, unless a pending recovery was armed between them.
  *
- * Linking a record does not touch the ledger.  Instead, before a line is written, each
- * record that is new since the last one gets a note of how many lines there are:
+ * Linking a record usually does not touch the ledger.  Instead, before a line is written,
+ * each record that has been linked since the previous line gets a note, KDEFER_LINES_BEFORE,
+ * of how many lines are older than it:
  *
- *	mutex_lock(&a);			lines[0]
- *	kdefer_recover_errno();		KDEFER_LINES_BEFORE says 1 ...
- *	mutex_lock(&b);			lines[1], ... from this moment on
- *	kdefer(kfree, p);		no note, so it is newer than every line
+ *	mutex_lock(&a);			writes lines[0]
+ *	kdefer_recover_errno();		links a record
+ *	mutex_lock(&b);			notes 1 older line in that record, and writes lines[1]
+ *	kdefer(kfree, p);		has no note, so it is newer than every line
  *
- * If no record has such a note, then every line is older than the whole chain.  The ledger
- * is emptied at that point, without being read, so it may hold anything before.
+ * If no record has such a note, then every line is older than the whole chain.
+ * kdefer_ledger_open() then empties the ledger without reading its lines, so a ledger may
+ * hold anything while its chain is empty.
  */
 #ifndef _KDEFER_LEDGER_H
 #define _KDEFER_LEDGER_H
@@ -37,16 +41,16 @@ static_assert(KDEFER_KINDS <= 64, "a line has six bits for its kind");
 
 enum kdefer_trait {
 	KDEFER_EXCLUSIVE	= 0x001, /* A holder that takes it again waits for ever. */
-	KDEFER_OWNED		= 0x002, /* It names its holder, so its test is exact. */
+	KDEFER_OWNED		= 0x002, /* It records its owner, so its test is exact. */
 	KDEFER_RELEASED		= 0x004, /* An entry may release it. */
 	KDEFER_NO_PREEMPTION	= 0x008, /* Holding it raises the preempt count, if there is one. */
 	KDEFER_NO_MIGRATION	= 0x010, /* Holding it counts as a migrate_disable(). */
 	KDEFER_NO_PAGEFAULTS	= 0x020, /* Holding it counts as a pagefault_disable(). */
 	KDEFER_GIVEN_TO_IO	= 0x040, /* The end of some I/O may be about to unlock it. */
-	KDEFER_ONE_WAY		= 0x080, /* Dropping one that a caller has is no imbalance. */
-	KDEFER_REFERENCE	= 0x100, /* Unmounting would find it busy. */
-	KDEFER_ON_STACK		= 0x200, /* It matters only if its frame is skipped. */
-	KDEFER_MAY_STAY_OFF	= 0x400, /* It stops only a device that is being abandoned. */
+	KDEFER_ONE_WAY		= 0x080, /* Dropping one that a caller took refuses nothing. */
+	KDEFER_REFERENCE	= 0x100, /* If leaked, it keeps its filesystem busy. */
+	KDEFER_ON_STACK		= 0x200, /* It matters only if it lies in a skipped frame. */
+	KDEFER_MAY_STAY_OFF	= 0x400, /* An entry that abandons its device may leave it off. */
 	KDEFER_FORBIDS_SLEEP	= KDEFER_NO_PREEMPTION | KDEFER_NO_MIGRATION,
 };
 
@@ -89,7 +93,10 @@ static inline bool kdefer_can_release(const struct kdefer_line *line)
 	return kdefer_is_releasable(line->kind, line->how);
 }
 
-/* Drops the lock, and switches on what taking it switched off.  The line stays. */
+/*
+ * Drops the lock, and enables the softirqs or interrupts that taking it disabled.  This does
+ * not remove @line from its ledger.
+ */
 void kdefer_release(const struct kdefer_line *line);
 
 /* Returns the filesystem that a REFERENCE keeps busy, or NULL if that cannot be told. */
@@ -126,7 +133,11 @@ static __always_inline struct kdefer_ledger *kdefer_current_ledger(struct kdefer
 	return kdefer_ledger_by_count(__kdefer_arch_preempt_count(), ctx);
 }
 
-/* For a record that is newer than every line, this is more than any ledger has. */
+/*
+ * Returns how many lines are older than @rec, which is the index of the first newer one.  A
+ * record without its note is newer than every line, and gives 255, which is more than any
+ * ledger has.
+ */
 static __always_inline u8 kdefer_lines_before(const struct kdefer_record *rec)
 {
 	return kdefer_notes(rec) - 1;
@@ -145,10 +156,16 @@ static __always_inline bool kdefer_same_lock(const struct kdefer_line *a,
 	       (b->kind != KDEFER_BIT_SPINLOCK || a->how == b->how);
 }
 
-/* Whether no line from index @first on makes up for line @i, by doing the opposite. */
+/*
+ * Whether line @i is left over when the takings and droppings of its lock, from index @first
+ * on, are paired off oldest first.
+ */
 bool kdefer_is_unmatched(struct kdefer_ledger *ledger, int first, int i);
 
-/* Brings the notes of the records up to date.  This is false if @ctx has no record. */
+/*
+ * Gives each record of @ctx that lacks it the note KDEFER_LINES_BEFORE.  This returns false
+ * if @ctx has no record, and then the ledger must not be used.
+ */
 bool kdefer_ledger_open(struct kdefer_context *ctx);
 
 /* Whether @rec, for which kdefer_can_peek_at() holds, has its note of the lines before it. */
@@ -157,7 +174,11 @@ static __always_inline bool kdefer_is_noted(const struct kdefer_record *rec)
 	return likely((u8)kdefer_peek_inverted_notes(rec) != KDEFER_LINES_BEFORE);
 }
 
-/* Returns the note that a record needs on top of @head, or 0 if that is not a usual case. */
+/*
+ * Returns the value of the note KDEFER_LINES_BEFORE for a record that is about to be linked
+ * on top of @head, and empties the ledger if the chain is empty.  In any unusual case this
+ * returns 0, which leaves the note to kdefer_ledger_open().
+ */
 static __always_inline u8 kdefer_ledger_open_quickly(struct kdefer_ledger *ledger,
 						     const struct kdefer_record *head)
 {
@@ -169,8 +190,10 @@ static __always_inline u8 kdefer_ledger_open_quickly(struct kdefer_ledger *ledge
 }
 
 /*
- * These two are the usual cases of the next two, and return false for any other.  @head is the
- * newest record, for which kdefer_can_peek_at() holds.  @object and @rest make up the line.
+ * kdefer_ledger_take_quickly() and kdefer_ledger_drop_quickly() are the fast paths of
+ * kdefer_ledger_take() and kdefer_ledger_drop().  They return false, and change nothing, if
+ * the slow path is needed.  @head is the newest record, for which kdefer_can_peek_at() holds.
+ * @object and @rest are the two words of the line.
  */
 static __always_inline bool kdefer_ledger_take_quickly(struct kdefer_ledger *ledger,
 						       const struct kdefer_record *head,
@@ -190,7 +213,7 @@ static __always_inline bool kdefer_ledger_take_quickly(struct kdefer_ledger *led
 	return true;
 }
 
-/* The bits of @rest that are in @compared must be those of the newest line. */
+/* Removes the newest line if it has @object, and equals @rest in the bits of @compared. */
 static __always_inline bool kdefer_ledger_drop_quickly(struct kdefer_ledger *ledger,
 						       const struct kdefer_record *head,
 						       const void *object, unsigned long rest,
@@ -200,8 +223,12 @@ static __always_inline bool kdefer_ledger_drop_quickly(struct kdefer_ledger *led
 	unsigned long top = ledger->count - 1UL;
 	const struct kdefer_line *newest;
 
-	/* The newest line must be newer than a record whose call is not running. */
-	OPTIMIZER_HIDE_VAR(top); /* The reason is the same as above. */
+	/*
+	 * The newest line must be newer than @head, and the call of @head must not be
+	 * running.  One comparison tests both: "notes - 1" exceeds any index if @head has
+	 * KDEFER_CALLING, or has no KDEFER_LINES_BEFORE.
+	 */
+	OPTIMIZER_HIDE_VAR(top); /* see kdefer_ledger_take_quickly() */
 	if (unlikely(top >= KDEFER_OWN_LINES || notes - 1 > (u32)top))
 		return false;
 	newest = &ledger->lines[top];
@@ -216,14 +243,23 @@ void kdefer_ledger_take(struct kdefer_context *ctx, struct kdefer_line line);
 /* This returns false, and notes nothing, if a deferred call is dropping what is gone already. */
 bool kdefer_ledger_drop(struct kdefer_context *ctx, struct kdefer_line line);
 
-/* Removes the newest taking of the same lock, if there is one, without calling that a drop. */
+/*
+ * Removes the newest line about the same object, if that is a taking.  Unlike
+ * kdefer_ledger_drop(), this never writes a line for the dropping.
+ */
 void kdefer_ledger_forget(struct kdefer_context *ctx, struct kdefer_line line);
 void kdefer_ledger_remove(struct kdefer_context *ctx, int i);
 
-/* Whether a lock that forbids sleep is seen to be held.  Only a context with a record can tell. */
+/*
+ * Whether the ledger shows a held lock that forbids sleep.  No line is written while the
+ * chain is empty, so a lock that was taken then is not seen.
+ */
 bool kdefer_ledger_forbids_sleep(struct kdefer_context *ctx);
 
-/* The first gives back the memory of the current task's ledgers, and the second that of all. */
+/*
+ * These give back the chunks that full ledgers have borrowed from the pool:
+ * kdefer_ledger_abandon() those of the current task, and kdefer_ledger_exit() those of all.
+ */
 void kdefer_ledger_abandon(void);
 void kdefer_ledger_exit(void);
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Accepting or refusing each step of a panic.  A guess here may cost a
- * recovery, but never safety.
+ * Accepting or refusing each step of a panic.  Where this code has to guess, a wrong guess
+ * may refuse a recovery that was safe, but must never accept one that is not.
  */
 #include <linux/delay.h>
 #include <linux/kdefer/impl/scopes.h>
@@ -15,7 +15,10 @@
 #define FORBID_SLEEP (KDEFER_FIELD(preempt) | KDEFER_FIELD(softirqs) | KDEFER_FIELD(irqs_off) | \
 		      KDEFER_FIELD(rcu))
 
-/* These are the kernel's guards and kdefer's ready-made names that only end a critical section. */
+/*
+ * These deferred calls only end a critical section.  The names are those in their sites:
+ * first the kernel's guards, and then the calls that kdefer's headers define for kdefer().
+ */
 static const char *const only_unlock[] = {
 	"class_irq", "class_irqsave", "class_mutex", "class_mutex_intr", "class_mutex_kill",
 	"class_mutex_try", "class_preempt", "class_raw_spinlock", "class_raw_spinlock_irq",
@@ -30,7 +33,7 @@ static const char *const only_unlock[] = {
 	"up_read", "up_write", "write_unlock",
 };
 
-/* These are the ready-made names that may sleep, and that drop no lock. */
+/* Of the calls that kdefer's headers define, these are known to sleep and to drop no lock. */
 static const char *const may_sleep[] = { "kvfree", "vfree" };
 
 #define is_among(names, site) (match_string(names, ARRAY_SIZE(names), (site)->name) >= 0)
@@ -53,7 +56,11 @@ static const struct kdefer_balance *balance_of(struct kdefer_record *recovery)
 	return &kdefer_resume_of(recovery)->balance;
 }
 
-/* A client's function returns as it resumes, so its own frame is given up too. */
+/*
+ * Returns the stack that a recovery by @rec gives up.  A client's function returns as soon as
+ * it has resumed, so that includes its own locals.  The locals of an entry, or of a function
+ * of kdefer's such as kpanic_try(), are not included.
+ */
 static struct kdefer_skipped skipped_up_to(const struct kdefer_facts *facts,
 					   struct kdefer_record *rec)
 {
@@ -133,11 +140,14 @@ static const void *first_argument(struct kdefer_record *rec, const struct kdefer
 }
 
 /*
- * A call is usually deferred after its lock is taken.  These are the exceptions:
+ * A call is usually deferred after its lock is taken, so it is not expected to drop a newer
+ * line.  These are the exceptions:
  *
- * 1. It names the lock, as kdefer(spin_unlock, &lock) does if it stands before spin_lock().
- * 2. It has a handle, so kdefer_rearm() may have come after the lock was taken.
- * 3. Its function has dropped a lock under it, and may have taken that again.
+ * 1. Its first argument is the lock, as when kdefer(spin_unlock, &lock) stands before
+ *    spin_lock().
+ * 2. It comes from kdefer_named(), so kdefer_rearm() may have come after the lock was taken.
+ * 3. Its function has dropped a lock that is older than the call (KDEFER_OUTLIVED_LOCK), and
+ *    may have taken that lock again.
  */
 bool kdefer_is_claimed(const struct kdefer_facts *facts, struct kdefer_record *rec,
 		       struct kdefer_line *line)
@@ -176,8 +186,8 @@ static bool may_overtake(struct kdefer_facts *facts)
 }
 
 /*
- * A call may sleep, unless it was deferred under a spinlock.  So it must
- * not run under a newer one.
+ * A deferred call may sleep, unless it was deferred under a spinlock.  So it must not run
+ * under a spinlock that was taken after it was deferred, and that no pending call will drop.
  */
 static noinline bool may_call(struct kdefer_facts *facts, struct kdefer_record *rec)
 {
@@ -187,7 +197,10 @@ static noinline bool may_call(struct kdefer_facts *facts, struct kdefer_record *
 	struct kdefer_balance now;
 	unsigned long fields;
 
-	/* kdefer's own calls do not sleep, and those that recover are judged when they have. */
+	/*
+	 * kdefer's own calls do not sleep.  If one of them recovers, may_recover() checks the
+	 * locks afterwards.
+	 */
 	if (site->flags & (__KDEFER_ENTRY | __KDEFER_SETS_ERRNO | __KDEFER_CATCH_FAULTS) ||
 	    !kdefer_running_client(site))
 		return true;
@@ -231,8 +244,10 @@ static noinline bool may_take(struct kdefer_facts *facts)
 }
 
 /*
- * A deferred call may lower a count that the recovery's caller has raised, since that is
- * meant.  A guard may lower only what it has raised itself, and nothing may go below 0.
+ * Checks the task's counts after the call of @rec has returned.  No call may take the preempt
+ * count or the RCU nesting below 0.  A kdefer() may lower a count that was raised before the
+ * recovery was armed, since its author has asked for that.  A guard may not, because it
+ * should undo only what its own constructor has done.
  */
 static noinline bool has_called_well(struct kdefer_facts *facts, struct kdefer_record *rec)
 {
@@ -244,8 +259,8 @@ static noinline bool has_called_well(struct kdefer_facts *facts, struct kdefer_r
 	kdefer_balance_measure(&now);
 	if (__kdefer_level(preempt_count()) != facts->level) {
 		/*
-		 * The count has wrapped, and an oops in what seems an interrupt
-		 * stops the machine.
+		 * The preempt count has wrapped into the bits that show an interrupt.  Put it
+		 * back, because an oops in an interrupt panics the whole kernel.
 		 */
 		preempt_count_set(before->preempt | before->softirqs << SOFTIRQ_SHIFT |
 				  (u32)before->interrupts << KDEFER_INTERRUPTS_SHIFT);
@@ -260,7 +275,7 @@ static noinline bool has_called_well(struct kdefer_facts *facts, struct kdefer_r
 	return !fields || REFUSE(KDEFER_DROPPED_TWICE, fields);
 }
 
-/* Takes off @now what releasing @line would end. */
+/* Changes @now to what the task's balance will be once the lock in @line is released. */
 static void discount(struct kdefer_balance *now, const struct kdefer_line *line)
 {
 	now->preempt -= kdefer_kind_is(line->kind, KDEFER_NO_PREEMPTION) * PREEMPT_DISABLE_OFFSET;
@@ -276,7 +291,10 @@ bool kdefer_entry_can_settle(const struct kdefer_facts *facts, const struct kdef
 		return facts->may_pin && kdefer_filesystem_of(line);
 	if (kdefer_kind_is(line->kind, KDEFER_MAY_STAY_OFF))
 		return facts->is_bug && kdefer_role_abandons(facts->recovery);
-	/* Without lockdep, a read lock that the end of some I/O will drop looks like any other. */
+	/*
+	 * The completion of a bio may be going to drop this read lock.  Without lockdep,
+	 * down_read_non_owner() is plain down_read(), so the line cannot tell.
+	 */
 	if (line->kind == KDEFER_RWSEM_READ && (kdefer_notes(facts->recovery) & KDEFER_SENT_BIO))
 		return false;
 	return facts->may_release && kdefer_can_release(line);
@@ -284,8 +302,12 @@ bool kdefer_entry_can_settle(const struct kdefer_facts *facts, const struct kdef
 
 /*
  * The task must hold the same as when @rec was armed, apart from what deferred calls have
- * dropped.  For an entry that has yet to release its locks, the ledger must explain the
- * counts exactly: more is a lock that no stand-in has seen, and less is a stale line.
+ * dropped.
+ *
+ * At KDEFER_TO_FAIL_ENTRY the entry has yet to release its locks, so their lines are
+ * discounted first, and must explain the task's counts exactly.  A count that is still too
+ * high shows a lock that the ledger has missed.  One that is too low shows a line for a lock
+ * that is not held.
  */
 static noinline bool is_same_state(struct kdefer_facts *facts, enum kdefer_step step,
 				   struct kdefer_record *rec)
@@ -305,8 +327,9 @@ static noinline bool is_same_state(struct kdefer_facts *facts, enum kdefer_step 
 	kdefer_for_each_line(line, i, ledger, first) {
 		if (line->dropped) {
 			/*
-			 * A body may yet ask kdefer_passed_on(), and the last verdict
-			 * follows it.
+			 * An entry's body may yet account for an unlocked folio or buffer
+			 * with kdefer_passed_on(), which removes the line.  If it does not,
+			 * KDEFER_TO_RECOVER refuses after the body has run.
 			 */
 			if (kdefer_is_unmatched(ledger, first, i) &&
 			    !(at_entry && kdefer_entry_site(rec)->run_body &&
@@ -322,7 +345,11 @@ static noinline bool is_same_state(struct kdefer_facts *facts, enum kdefer_step 
 		}
 	}
 	if (at_entry && facts->may_release) {
-		/* An RCU section needs no line.  Lockdep's count is compared after the release. */
+		/*
+		 * kdefer_entry_fail() ends RCU read sections by their count, so they need no
+		 * line.  Lockdep's count is compared at KDEFER_TO_RECOVER, after the locks
+		 * are released.
+		 */
 		now.rcu = min(now.rcu, then->rcu);
 		now.lockdep_depth = then->lockdep_depth;
 	}
@@ -339,8 +366,9 @@ static noinline bool is_same_state(struct kdefer_facts *facts, enum kdefer_step 
 }
 
 /*
- * The scan is too slow for every panic, and code that panics on purpose
- * can unlink its own nodes.
+ * Refuses if other memory links to a node in the skipped frames.  Only a bug is checked: the
+ * scan is too slow for every panic, and code that panics on purpose can defer the unlinking
+ * of its nodes.
  */
 static noinline bool nothing_is_linked(struct kdefer_facts *facts, struct kdefer_record *rec)
 {
@@ -355,7 +383,10 @@ static bool may_recover(struct kdefer_facts *facts, enum kdefer_step step, struc
 {
 	unsigned int notes = kdefer_notes(rec);
 
-	/* The function would leave through the block of that variable, and free it again. */
+	/*
+	 * @rec was armed in the scope of a __free() variable that has been freed since.  The
+	 * function would resume in that scope, and free the variable again as it leaves.
+	 */
 	if (unlikely(notes & KDEFER_OUTLIVED_FREE))
 		return REFUSE(KDEFER_FREE_TWICE);
 	if (unlikely(notes & KDEFER_LINES_LOST))

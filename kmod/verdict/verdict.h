@@ -13,17 +13,17 @@
 #include "verdict/frames.h"
 #include "verdict/ledger.h"
 
-/* Each step is about one record. */
+/* Each step is about one record.  The @names below are fields of struct kdefer_facts. */
 enum kdefer_step {
 	KDEFER_TO_REACH,	/* The panic is to skip the frames up to the record. */
-	KDEFER_TO_OVERTAKE,	/* It is to leave the call that @earlier makes for the record. */
+	KDEFER_TO_OVERTAKE,	/* It is to leave the record's call, which an older panic made. */
 	KDEFER_TO_CALL,		/* The record's call is to be made. */
 	KDEFER_TO_TAKE,		/* That call is about to wait for the lock in @refusal.line. */
-	KDEFER_TO_DROP_AGAIN,	/* That call is about to drop the lock there, which is gone. */
-	KDEFER_HAS_CALLED,	/* That call has returned; @before_call is from before it. */
+	KDEFER_TO_DROP_AGAIN,	/* That call is about to drop @refusal.line, which is gone. */
+	KDEFER_HAS_CALLED,	/* That call has returned; compare the task with @before_call. */
 	KDEFER_TO_FAIL_ENTRY,	/* The record's entry is to release locks, and to run its body. */
 	KDEFER_TO_RECOVER,	/* The record's function is to resume. */
-	KDEFER_HAS_RETURNED,	/* With no panic, a test asks what its function has left. */
+	KDEFER_HAS_RETURNED,	/* No panic: a KUnit macro asks what its function has left held. */
 };
 
 enum kdefer_cause {
@@ -53,29 +53,35 @@ struct kdefer_refusal {
 
 #define KDEFER_RELEASES_NAMED 4
 
-/* These are the facts about one panic that the verdict goes by. */
+/*
+ * These are the facts about one panic that the verdict goes by; "it" below is that panic.
+ *
+ * A bug is a fault in plain C, a failed kpanic_on(), or a panic that comes to an entry with
+ * something left to release or with a __free() skipped.  A bug counts towards the fuse that
+ * stops the entry's module; see entry/entry.c.
+ */
 struct kdefer_facts {
 	struct kdefer_context *ctx;
 	int level;
 	unsigned long sp;		/* the newest address in the frames that it skips */
 	struct kdefer_reach reach;
 	const struct kdefer_site *site;	/* of the record that it is to reach */
-	const struct kdefer_reach *earlier;
+	const struct kdefer_reach *earlier; /* that of the older panic, for KDEFER_TO_OVERTAKE */
 	struct kdefer_record *recovery;	/* the next record that might stop it, or NULL */
 	struct kdefer_record *counted_by; /* the entry that has counted it towards its fuse */
 
 	struct_group_attr(flags, __aligned(sizeof(long)),
 		bool is_exit;		/* It is a kdefer_kthread_exit(). */
-		bool is_bug;		/* It is a fault, a failed assertion, or leaks something. */
-		bool is_accident;	/* The code has run out of stack or memory, unawares. */
-		bool is_bystander;	/* It has only found its lock spoilt by another's bug. */
+		bool is_bug;		/* It is a bug, as defined above. */
+		bool is_accident;	/* It is a KPANIC_STACK or a KPANIC_NOMEM. */
+		bool is_bystander;	/* It only follows from another call's bug. */
 		bool bug_is_counted;
 		bool skips_free;	/* A __free() lies between its start and @recovery. */
 		bool may_release;	/* @recovery is an entry that may release locks, ... */
 		bool may_pin;		/* ... or keep a filesystem from being shut down. */
 		bool spoils_write;	/* A buffer that it may have changed is being written. */
-		bool awaited_io;
-		bool scanned;
+		bool awaited_io;	/* No more time is to be spent waiting for I/O. */
+		bool scanned;		/* kdefer_find_linked() has searched the stack. */
 		u8 released;		/* how many locks an entry has released */
 	);
 
@@ -83,7 +89,7 @@ struct kdefer_facts {
 	struct kdefer_line first_released[KDEFER_RELEASES_NAMED];
 
 	struct kdefer_balance at_start;	/* before any deferred call was made */
-	const struct kdefer_balance *before_call; /* NULL if nothing was open then either */
+	const struct kdefer_balance *before_call; /* NULL if nothing was open in @at_start */
 	struct kdefer_refusal refusal;
 };
 
@@ -92,8 +98,9 @@ bool kdefer_refuse_at(struct kdefer_facts *facts, enum kdefer_obstacle obstacle)
 bool __kdefer_verdict(struct kdefer_facts *facts, enum kdefer_step step, struct kdefer_record *rec);
 
 /*
- * Returns true if the panic may take @step.  Otherwise @facts->refusal says why not.  The steps
- * that every panic takes are judged inline, as far as they find nothing to look at.
+ * Returns true if the panic may take @step.  Otherwise @facts->refusal says why not.  The
+ * usual cases of KDEFER_TO_REACH and KDEFER_TO_RECOVER are judged inline, since every
+ * recovered panic takes those steps.
  */
 static __always_inline bool kdefer_verdict(struct kdefer_facts *facts, enum kdefer_step step,
 					   struct kdefer_record *rec)
@@ -104,7 +111,7 @@ static __always_inline bool kdefer_verdict(struct kdefer_facts *facts, enum kdef
 	if (step == KDEFER_TO_REACH) {
 		enum kdefer_obstacle obstacle;
 
-		/* A thread that exits leaves every frame anyway, as with kthread_exit(). */
+		/* An exit may skip any frame, as kthread_exit() does, but not a barrier. */
 		if (unlikely(facts->is_exit))
 			obstacle = kdefer_obstacle_in(site);
 		else
@@ -117,7 +124,10 @@ static __always_inline bool kdefer_verdict(struct kdefer_facts *facts, enum kdef
 	return __kdefer_verdict(facts, step, rec);
 }
 
-/* Whether line @i of the ledger is something that a recovery by @rec would leave behind. */
+/*
+ * Whether line @i of the ledger is something that a recovery by @rec would leave behind.  For
+ * a locked folio or buffer, this may sleep while it waits for I/O to unlock that.
+ */
 bool kdefer_is_left(struct kdefer_facts *facts, struct kdefer_record *rec, int i);
 
 /* Whether a recovery by @rec would leave any line or any field of the task open. */
@@ -127,8 +137,9 @@ bool kdefer_anything_is_left(struct kdefer_facts *facts, struct kdefer_record *r
 bool kdefer_entry_can_settle(const struct kdefer_facts *facts, const struct kdefer_line *line);
 
 /*
- * Without CONFIG_PREEMPT_COUNT this cannot see a spinlock that the kernel has taken.  Sleeping
- * under one is still no worse than the oops, which would leave it locked for ever.
+ * Whether the task may sleep, as far as kdefer can tell.  Without CONFIG_PREEMPT_COUNT this
+ * cannot see a spinlock that the kernel has taken.  Sleeping under one is still no worse than
+ * the oops, which would leave it locked for ever.
  */
 bool kdefer_seems_able_to_sleep(const struct kdefer_facts *facts);
 
@@ -160,7 +171,7 @@ static __always_inline bool kdefer_is_entry(const struct kdefer_record *rec)
 	return rec && (kdefer_untag(rec->site)->flags & __KDEFER_ENTRY);
 }
 
-/* This is what the kernel calls an entry for.  roles.c says what follows from each. */
+/* A role is the purpose for which the kernel calls an entry.  roles.c explains each. */
 enum kdefer_role {
 	KDEFER_ROLE_REQUEST,
 	KDEFER_ROLE_CONSTRUCTOR,
@@ -171,7 +182,7 @@ enum kdefer_role {
 	KDEFER_ROLE_WRITEPAGE,
 	KDEFER_ROLE_HANDED_OVER,
 
-	/* A blown fuse does not turn the rest away. */
+	/* A blown fuse turns away calls in the roles above, and as a rule lets those below run. */
 	KDEFER_ROLE_COMPLETION,
 	KDEFER_ROLE_INTERRUPT,
 	KDEFER_ROLE_RUNS,
