@@ -35,7 +35,10 @@
  * kdefer() or kdefer_scoped(), and defer the recovery before taking any lock.
  */
 
-/* These come first, as they set options for the inline code of the others. */
+/*
+ * These come first: they stop a build that cannot work, and turn off warnings that the inline
+ * code of the other headers would raise.
+ */
 #include <linux/kdefer/impl/requirements.h>
 #include <linux/kdefer/impl/version.h>
 #include <linux/kdefer/impl/compat.h>
@@ -88,8 +91,8 @@
  *
  * It stands once, in the outermost block, before the first kdefer().  The result
  * starts as zero.  Deferred calls can change a named result through a pointer.
- * After a typed frame the only way out is kreturn().  gcc refuses a plain
- * ``return``.  clang does if there is no kreturn(), and else it warns when it runs.
+ * After a typed frame the only way out is kreturn().  A plain ``return`` does
+ * not build, or with clang may only warn at run time.
  *
  * Context: Any context.
  */
@@ -116,7 +119,7 @@
  * @...: optionally the errno that NULL stands for, instead of ``-ENOMEM``
  *
  * If @expr is negative, an ERR_PTR() or NULL, this is a kreturn() of that errno,
- * as an integer or a pointer.  One that the result cannot hold becomes
+ * as an integer or a pointer.  An errno that the result cannot hold becomes
  * ``-EINVAL``.  No panic is raised, so it is safe beside guard().  In a function
  * that fails with NULL, use kcheck_or().
  *
@@ -137,8 +140,8 @@
  * a kdefer() of the outermost block runs it at the jump.
  *
  * It never allocates in the outermost block, nor for the first four in nested
- * blocks that have at most 32 bytes of arguments and do not recover.  If another
- * finds no memory, it waits for some where it can see that it may sleep.
+ * blocks that have at most 32 bytes of arguments and do not recover.  Any other
+ * kdefer() that finds no memory waits for some, if it can see that it may sleep.
  * Elsewhere its call runs at once, and the function returns ``-ENOMEM`` as from
  * kcheck().  If a recovery is pending, or the result cannot hold an errno, it
  * raises %KPANIC_NOMEM instead.
@@ -334,7 +337,7 @@ do {										\
  * @type: the type given to kthrow(), spelt the same way
  *
  * Context: Directly in a DEFINE_KDEFER_RECOVER() body.
- * Return: The pointer that was thrown, or NULL for anything else, which goes on.
+ * Return: The pointer that was thrown, or NULL; any other panic goes on.
  */
 #define kcatch(type)								\
 ({										\
@@ -358,7 +361,7 @@ int kpanic_try(int (*fn)(void *), void *arg, struct kpanic *caught);
 /**
  * kpanic_barrier() - let no panic leave this block
  *
- * One that would is fatal.  For callbacks from code that knows nothing of kdefer.
+ * A panic that tries is fatal.  For callbacks from code that does not use kdefer.
  *
  * Context: Any context.  Needs no frame.
  */
@@ -419,7 +422,7 @@ do {										\
 	__auto_type __kdefer_to = (ptr);					\
 	__kdefer_value_type(*__kdefer_to) __kdefer_stored = (value);		\
 										\
-	(void)sizeof(*__kdefer_to = __kdefer_stored); /* It refuses const. */ \
+	(void)sizeof(*__kdefer_to = __kdefer_stored); /* This fails if *ptr is const. */ \
 	__kpanic_access(__kdefer_store, true, __kdefer_stored, __kdefer_to);	\
 } while (0)
 

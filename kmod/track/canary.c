@@ -31,8 +31,9 @@
 #include <linux/kdefer/impl/stand_ins.h>
 
 /*
- * Drivers reach the rest of the rows, and each KERNEL_VARIANT, by these
- * names.  Any stand-in will do.
+ * The table's own rows are checked above.  The lines below check the names that drivers really
+ * use, which are often macros or inline helpers for a row, and may lead to different rows on
+ * different kernels.  REACHES_ANY() accepts a call of any stand-in.
  */
 #define REACHES_ANY(...) REACHES(, __VA_ARGS__)
 
@@ -107,7 +108,10 @@ REACHES(blk_mq_freeze_queue, blk_mq_freeze_queue(queue), struct request_queue *,
 REACHES(lock_sock_nested, lock_sock(sk), struct sock *, sk)
 #endif
 
-/* These have changed their parameters along with their names, so no one call suits every kernel. */
+/*
+ * The functions for each of these jobs differ between kernels in both name and parameters, so
+ * no one call compiles everywhere.  Instead, the kernel must export one that the table has.
+ */
 #if !defined(KDEFER_EXPORTED_lock_rename) && !defined(KDEFER_EXPORTED_start_renaming)
 #error "kdefer cannot see how this kernel locks directories for a rename"
 #endif

@@ -42,19 +42,29 @@
 
 #include "kernel/compat.h"
 
-/* Kbuild defines one such macro for each KERNEL_VARIANT that this kernel exports. */
+/*
+ * Gives its other arguments only if this kernel exports @fn.  Kbuild defines KDEFER_EXPORTED_fn
+ * for each KERNEL_VARIANT that it finds in Module.symvers.
+ */
 #define kdefer_if_exported(fn, ...) __kdefer_if(__is_defined(KDEFER_EXPORTED_##fn), __VA_ARGS__)
 #define __kdefer_if(condition, ...) __PASTE(__kdefer_if_, condition)(__VA_ARGS__)
 #define __kdefer_if_0(...)
 #define __kdefer_if_1(...) __VA_ARGS__
 
-/* The table defines a macro for each inline function.  By now that is only to name the function. */
+/*
+ * For each inline function, the table defines a macro of the same name that uses
+ * __kdefer_displace(); see track.h.  The headers above have defined those functions by now, so
+ * from here on each such macro must expand to a plain call.
+ */
 #undef __kdefer_displace
 #undef __kdefer_displace_completion
 #define __kdefer_displace(fn) fn
 #define __kdefer_displace_completion(fn) fn
 
-/* Going through a macro expands the arguments before @fn sees them, in case it is one too. */
+/*
+ * Calls @fn with the names from the "type, name" pairs.  @fn may be a macro, so __kdefer_call()
+ * expands the list into separate arguments before @fn sees it.
+ */
 #define kdefer_call_with_names(fn, ...) \
 	__kdefer_call(fn, __kdefer_list(__kdefer_name, , __VA_ARGS__))
 #define __kdefer_call(fn, ...) fn(__VA_ARGS__)

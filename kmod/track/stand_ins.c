@@ -1,29 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The stand-ins: what a client calls in place of the functions that are listed in
- * <linux/kdefer/impl/stand_ins.h>.  Each calls the kernel's function, with its row's effect
- * before and after that.  An effect may use the parameters, "result" and the client's "ip".
- * Each effect also has a usual case, which the stand-in tries first; see "enum way".
+ * The stand-ins: what a client calls in place of the kernel functions that are listed in
+ * <linux/kdefer/impl/stand_ins.h>.  Many of them write a line in the ledger, the list of what
+ * this context has taken and dropped (see verdict/ledger.h), so that a panic knows what its
+ * skipped frames hold.  Others restrain a module whose fuse has blown, which is to say that a
+ * bug has stopped it.
+ *
+ * Each row of the table names an effect, which says what the kernel's function does.  The
+ * arguments of an effect may use the function's parameters, its "result", and "ip", the address
+ * of the call in the client.  @kind is from verdict/kinds.h, and @how is an enum kdefer_how.  A
+ * stand-in first tries the usual case of its effect; see "enum way".
  *
  * TAKES(kind, object[, how])		waits for @object, and returns holding it.  @how is
  *					worked out before the call.
- * TRIES(taken, kind, object[, how])	returns holding it if @taken.
- * GIVES(taken, kind, object[, how])	does too, but only the call makes @object known.
- * DROPS(kind, object[, how])		lets go of it.
- * ENDS(ended, kind, object)		means that it needs no undoing any more, if @ended.
- * WAITS(queue, kind, object)		makes it known to others, which matters on a stack.
- * ARMS(kind, object[, queue])		does too, and will call the module later.
+ * TRIES(taken, kind, object[, how])	returns holding @object if @taken.
+ * GIVES(taken, kind, object[, how])	is TRIES without the tests before the call, for NULL and
+ *					for a deadlock.  So @object may depend on "result".
+ * DROPS(kind, object[, how])		lets go of @object.
+ * ENDS(ended, kind, object)		leaves nothing to undo for @object, if @ended.
+ * WAITS(queue, kind, object)		lets other code point to @object, which is noted only
+ *					if @object lies on the stack.
+ * ARMS(kind, object[, queue])		starts a timer or queues work; see note_arming().
  * PREPARES(object)			sets up a timer or a work item.
  * STARTS(started)			will call the module later, if @started.
- * USES(pointer[, pointer])		only follows its arguments, which may be NULL by mistake.
- * USES_IF_SET(pointer)			does too, but has a meaning for NULL itself.
- * WRITES(writes[, failure])		fails with -EIO after the fuse has blown, if @writes.
- * FREES(pointer)			is not called after a bug in a NAPI poll; see entry/ring.c.
- * FREES_IF_SET(pointer)		is the same.  Both follow @pointer as USES does.
- * RECEIVES(pointer)			writes to a packet, so after such a bug its caller fails.
- * BOUNCES(buffer, size, fills)		copies between @buffer and user memory.
- * INSTEAD(condition, value)		is not called on a stack segment if @condition holds.
- * BEFORE(call), AFTER(call)		are for a function that is a case of its own.
+ * USES(pointer[, pointer])		only dereferences its arguments; see use().
+ * USES_IF_SET(pointer)			is USES for a function that accepts NULL itself.
+ * WRITES(writes[, failure])		writes to a disk, if @writes.  Once the fuse has blown,
+ *					the stand-in runs @failure instead, and gives -EIO.
+ * FREES(pointer)			is skipped after a bug in a NAPI poll; see entry/ring.c.
+ *					Otherwise it is USES.
+ * FREES_IF_SET(pointer)		is FREES for a function that accepts NULL itself.
+ * RECEIVES(pointer)			writes to a packet.  After a bug in a NAPI poll, the
+ *					stand-in panics instead.  Otherwise it is USES.
+ * BOUNCES(buffer, size, fills)		copies between @buffer and user memory; see bounce().
+ *					@fills is true if it writes to @buffer.
+ * INSTEAD(condition, value)		is skipped, and gives @value, if the task is on a stack
+ *					segment and @condition holds.
+ * BEFORE(call), AFTER(call)		fit none of the above.  The stand-in makes @call before
+ *					or after it calls the kernel's function.
  */
 #include "panic/panic.h"
 #include "track/kernel_headers.h"
@@ -32,8 +46,10 @@
 	((struct kdefer_line){ .object = (object_), .kind = (kind_), .how = (how_), .ip = (ip_) })
 
 /*
- * The kernel's function would fault on such a pointer, and nobody knows what that function
- * holds by then.  So we fault first, at the one instruction that counts as the client's.
+ * If @pointer is near NULL, the kernel's function would fault on it.  That fault could not be
+ * survived, as nobody knows what the function holds by then.  So this faults first, in
+ * kdefer_arch_touch(), whose fault counts as the client's.  A constant NULL means that the row
+ * has no pointer to test.
  */
 static __always_inline void use(struct kdefer_context *ctx, const void *pointer)
 {
@@ -43,7 +59,11 @@ static __always_inline void use(struct kdefer_context *ctx, const void *pointer)
 			kdefer_arch_touch(pointer);
 }
 
-/* A deferred call is about to take or drop @line.  This returns false only under a test. */
+/*
+ * If a panic is running a deferred call, this asks the verdict whether that call may take or
+ * drop the lock in @line.  A refusal is fatal, so this returns false only under the macros of
+ * <kunit/kdefer.h>, where a refusal fails the test instead.
+ */
 static noinline bool ask_for_call(struct kdefer_context *ctx, enum kdefer_step step,
 				  struct kdefer_line line)
 {
@@ -63,8 +83,10 @@ static noinline bool may_wait_in_panic(struct kdefer_context *ctx, struct kdefer
 }
 
 /*
- * Some fuse has blown, and the task has just got a lock.  If a failed call has left what that
- * protects half updated, this lets go of it again and fails the task's own call.
+ * The fuse of some module has blown, and the task has just got the lock in @line.  If that lock
+ * is suspect, because a failed call held it, then what it protects may be half updated.  If
+ * kdefer_entry_must_stop() says so, this drops the lock again and panics, so that the task's
+ * own call fails at its entry.
  */
 static noinline void stop_at_suspect_lock(struct kdefer_context *ctx, struct kdefer_line line,
 					  bool waited)
@@ -77,8 +99,8 @@ static noinline void stop_at_suspect_lock(struct kdefer_context *ctx, struct kde
 		return;
 
 	/*
-	 * A callback that has no entry of its own cannot fail, any more than
-	 * other code without one.
+	 * A panic would be fatal if it could not reach a recovery, as in a callback from the
+	 * kernel that has no entry of its own.  Such code keeps the lock and goes on.
 	 */
 	kdefer_search_begin(&search, ctx);
 	kdefer_arch_walk_from_caller(&search.reach.walk);
@@ -91,8 +113,9 @@ static noinline void stop_at_suspect_lock(struct kdefer_context *ctx, struct kde
 }
 
 /*
- * A fuse has blown while the task was waiting for the lock that the code at @ip takes.  A probe
- * may have run during the wait, and have left newer lines.
+ * A fuse has blown while the task was waiting for the lock that the code at @ip takes.  The
+ * lock's line need not be the newest, because a client's tracepoint handler or the like may
+ * have run during the wait.  So the line is found by @ip.
  */
 static noinline void stop_after_waiting(unsigned long ip)
 {
@@ -118,7 +141,7 @@ static noinline void take_slowly(struct kdefer_context *ctx, struct kdefer_line 
 		stop_at_suspect_lock(ctx, line, fuses_now != fuses);
 }
 
-/* The task has got a lock.  @fuses is how many had blown before it began to wait. */
+/* Writes @line for a lock that the task has got.  @fuses is kdefer_blown_fuses before the wait. */
 static __always_inline void take(struct kdefer_line line, int fuses)
 {
 	struct kdefer_context *ctx;
@@ -131,7 +154,11 @@ static __always_inline void take(struct kdefer_line line, int fuses)
 		take_slowly(ctx, line, fuses);
 }
 
-/* This returns false, under a test, if the kernel's function must not be called. */
+/*
+ * Notes that the lock in @line is being dropped.  If a deferred call is dropping a lock that is
+ * gone already, that is fatal, except under the macros of <kunit/kdefer.h>.  There this returns
+ * false, and the kernel's function must not be called.
+ */
 static noinline bool drop(struct kdefer_context *ctx, struct kdefer_line line)
 {
 	return kdefer_ledger_drop(ctx, line) || ask_for_call(ctx, KDEFER_TO_DROP_AGAIN, line);
@@ -140,8 +167,8 @@ static noinline bool drop(struct kdefer_context *ctx, struct kdefer_line line)
 /* This is how a stand-in goes on once it has tried the usual case of its effect. */
 enum way {
 	PASS_ON,	/* Nothing is left to do but to jump to the kernel's function. */
-	WAIT,		/* The line is written, but a fuse may blow during the wait. */
-	IN_FULL,	/* This is not the usual case, and nothing has been done. */
+	WAIT,		/* The ledger has its line, but a fuse may blow during the wait. */
+	IN_FULL,	/* Nothing has been done, and in_full__NAME() must do it all. */
 };
 
 static __always_inline bool needs_no_test(const void *pointer)
@@ -175,7 +202,10 @@ static __always_inline enum way way_to_take(enum kdefer_kind kind, const void *o
 	return may_stop ? WAIT : PASS_ON;
 }
 
-/* If the object has a line, then it was tested for NULL as that was written. */
+/*
+ * This needs no test of @object for NULL.  It cancels a line only if the ledger's newest line
+ * took the same object, which shows that the pointer is good.
+ */
 static __always_inline enum way way_to_drop(enum kdefer_kind kind, const void *object,
 					    unsigned int how)
 {
@@ -190,7 +220,12 @@ static __always_inline enum way way_to_drop(enum kdefer_kind kind, const void *o
 					  compared) ? PASS_ON : IN_FULL;
 }
 
-/* The stacks of interrupts are not aligned to their size, so this may take a neighbour for one. */
+/*
+ * Whether @object lies on the stack.  The stacks of interrupts are not aligned to their size,
+ * so the top of the stack cannot be found by rounding.  Anything less than THREAD_SIZE above
+ * the stack pointer counts instead, even if it lies just past the stack's end.  A task on a
+ * segment also has frames on its older stacks.
+ */
 static bool is_on_stack(const void *object)
 {
 	struct kdefer_skipped all = {
@@ -222,8 +257,13 @@ static __always_inline void note_on_chain(struct kdefer_context *ctx, enum kdefe
 }
 
 /*
- * Teardown knows of a timer or a work item that was there before this call.  It may know
- * nothing of one that this call has set up, so arming any after that counts as a start.
+ * The client is starting a timer or queueing work.  If that lies on the stack, it gets a line
+ * in the ledger.
+ *
+ * Otherwise the question is whether the module's teardown would still stop it after a panic.
+ * Teardown knows of a timer or work item that was set up before the failing call, but may know
+ * nothing of one that this call has set up.  So each record with KDEFER_PREPARED, which says
+ * that one was set up after the record was linked, gets KDEFER_STARTED.
  */
 static void note_arming(struct kdefer_context *ctx, struct kdefer_line line)
 {
@@ -244,7 +284,7 @@ static void note_arming(struct kdefer_context *ctx, struct kdefer_line line)
 	}
 }
 
-/* The helpers that the rows name follow. */
+/* The rows of the table use the helpers below in the arguments of their effects. */
 
 #define saved(flags)		(arch_irqs_disabled_flags(flags) ? 0 : KDEFER_IRQ_OFF)
 #define about_to_save()		saved(arch_local_save_flags())
@@ -263,7 +303,11 @@ static void downgrade(struct rw_semaphore *sem, enum kdefer_how how, unsigned lo
 	kdefer_ledger_take(ctx, LINE(KDEFER_RWSEM_READ, sem, how, ip));
 }
 
-/* Two functions lock the rwsem @member of two objects.  Either may be NULL, or both may be one. */
+/*
+ * lock_two_nondirectories() and filemap_invalidate_lock_two() lock an rwsem in each of their
+ * parameters, a and b.  This gives the two rwsems, with NULL for an object that is NULL, and
+ * for b if it is the same as a.
+ */
 #define TWO(member) a ? &a->member : NULL, b && b != a ? &b->member : NULL
 
 static void take_two(struct rw_semaphore *a, struct rw_semaphore *b, unsigned long ip)
@@ -280,7 +324,11 @@ static bool drop_two(struct rw_semaphore *a, struct rw_semaphore *b, unsigned lo
 	       (!a || drop(__kdefer_context(), LINE(KDEFER_RWSEM_WRITE, a, 0, ip)));
 }
 
-/* To ask for a retry, filemap_fault() drops its caller's lock, which a failure would drop again. */
+/*
+ * When filemap_fault() returns VM_FAULT_RETRY, it has dropped the lock that the page fault was
+ * holding.  If the client's handler then failed with another code, the kernel would drop that
+ * lock again.  Noting the drop makes kdefer refuse such a recovery.
+ */
 static void note_retry(const struct vm_fault *vmf, vm_fault_t result, unsigned long ip)
 {
 	if ((result & VM_FAULT_RETRY) && !(vmf->flags & FAULT_FLAG_RETRY_NOWAIT) && current->mm)
@@ -296,14 +344,21 @@ static __maybe_unused void take_socket_fast(struct sock *sk, bool contended, uns
 					    KDEFER_NEVER_RELEASE, ip));
 }
 
-/* The end of the I/O unlocks the buffer.  This returns whether the I/O is a write. */
+/*
+ * The buffer's lock passes to the I/O, whose completion unlocks it, so the client counts as
+ * dropping it.  This returns whether the I/O is a write.
+ */
 static __maybe_unused bool hand_over(struct buffer_head *bh, blk_opf_t op, unsigned long ip)
 {
 	drop(__kdefer_context(), LINE(KDEFER_BUFFER, bh, 0, ip));
 	return op_is_write(op);
 }
 
-/* This may end the bio that the entry was given, even if it is another.  It is true for a write. */
+/*
+ * The client is submitting or ending @bio.  Even if @bio is not the one that its entry was
+ * given, it may lead to the end of that one, as a clone does.  KDEFER_SENT_BIO keeps the entry
+ * from ending its bio a second time after a panic.  This returns whether @bio is a write.
+ */
 static __always_inline bool send_bio(struct kdefer_context *ctx, struct bio *bio)
 {
 	use(ctx, bio);
@@ -311,7 +366,7 @@ static __always_inline bool send_bio(struct kdefer_context *ctx, struct bio *bio
 	return op_is_write(bio_op(bio));
 }
 
-/* Newer kernels end a buffer's I/O through its bio, so failing that I/O takes one. */
+/* Fails the I/O of a bh_submit().  Its completion, @end_io, takes a bio, so this makes one. */
 static __maybe_unused void fail_as_bio(struct buffer_head *bh, blk_opf_t op, bio_end_io_t *end_io)
 {
 	struct bio *bio = bio_alloc(bh->b_bdev, 0, op, GFP_NOIO);
@@ -322,8 +377,9 @@ static __maybe_unused void fail_as_bio(struct buffer_head *bh, blk_opf_t op, bio
 }
 
 /*
- * The module has changed the buffer after its fuse blew.  If an earlier change has left it
- * dirty, the kernel would write both, so both are lost, and the next sync says so.
+ * The module has changed the buffer after its fuse blew, and that change must not reach the
+ * disk.  If an earlier change has left the buffer dirty, writeback would write both.  So this
+ * discards both changes, and marks an error for the next sync to report.
  */
 static __always_inline void lose_buffer(struct buffer_head *bh)
 {
@@ -332,8 +388,9 @@ static __always_inline void lose_buffer(struct buffer_head *bh)
 }
 
 /*
- * Returns a copy of a buffer that hardened usercopy would refuse, NULL for
- * any other, or an ERR_PTR().
+ * While the task is on a segment, hardened usercopy refuses a buffer on the task's own stack.
+ * This returns a copy of such a buffer on the heap, or an ERR_PTR() if there is no memory.  For
+ * any other buffer it returns NULL.
  */
 static __maybe_unused void *bounce(const void *buffer, size_t size)
 {
@@ -342,7 +399,11 @@ static __maybe_unused void *bounce(const void *buffer, size_t size)
 	return kmemdup(buffer, size, GFP_KERNEL) ?: ERR_PTR(-ENOMEM);
 }
 
-/* An effect has a part before the kernel's function, which may skip that, and a part after it. */
+/*
+ * Each effect is three macros.  USUAL_effect tries the usual case, and gives an enum way.  If
+ * that is IN_FULL, then BEFORE_effect runs before the kernel's function and AFTER_effect after
+ * it.  BEFORE_effect may "goto skip" to return "error" without calling the function.
+ */
 #define SUBJECT(kind, object, ...) LINE(KDEFER_##kind, object, __kdefer_or(0, __VA_ARGS__), ip)
 #define PARTS(kind, object, ...) KDEFER_##kind, object, __kdefer_or(0, __VA_ARGS__)
 
@@ -455,7 +516,10 @@ static __maybe_unused void *bounce(const void *buffer, size_t size)
 #define AFTER_BEFORE(call)
 #define AFTER_AFTER(call)			call
 
-/* sparse checks the types, but it is the client whose locks it should hold to account. */
+/*
+ * sparse would report each stand-in for returning with a lock taken or dropped.  So it is shown
+ * only the type of the call, and checks the balance of locks in the client.
+ */
 #ifdef __CHECKER__
 #define RESULT_OF(call) ((typeof(__kdefer_or_zero(call)))0)
 #else
@@ -468,7 +532,10 @@ static __maybe_unused void *bounce(const void *buffer, size_t size)
 #define NAME_AND_COMMA(type, name) name,
 #define CALL(fn, ...) RESULT_OF(kdefer_call_with_names(fn, __VA_ARGS__))
 
-/* The whole effect has a function to itself, so that the usual case need save no registers. */
+/*
+ * Defines the stand-in __kdefer_track__NAME(), and in_full__NAME() for all but the usual case.
+ * That is a separate function so that the usual case need save no registers.
+ */
 #define STAND_IN(type, fn, usual, before, after, ...)				\
 	static noinline type							\
 	in_full__##fn(__kdefer_each(DECLARE_AND_COMMA, __VA_ARGS__) unsigned long ip)	\

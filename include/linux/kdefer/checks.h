@@ -85,7 +85,10 @@ do {										\
 			      "kpanic_on(" #condition ")");			\
 } while (0)
 
-/* The value travels in the record, so that it outlives a nested block. */
+/*
+ * Packs @value into a u64, which the record of kdefer_recover_to() stores.  A pointer to a
+ * local would dangle once a nested block had ended.
+ */
 #define __kdefer_result_bits(value)						\
 ({										\
 	__kdefer_assert_suits(*__kdefer_result, value);				\

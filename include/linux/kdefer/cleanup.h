@@ -13,7 +13,10 @@
 #include <linux/cleanup.h>
 #include <linux/kdefer.h>
 
-/* sparse runs no destructor, so it is shown only the types of an instance, and not its locking. */
+/*
+ * sparse runs no destructor, so it would see a lock taken and never dropped.  For sparse these
+ * macros only check the types of the constructor's arguments.
+ */
 #ifdef __CHECKER__
 #define __kdefer_guard_of(name, ...) (void)sizeof((class_##name##_constructor)(__VA_ARGS__))
 #define __kdefer_instance_of(name, var, ...) \

@@ -5,7 +5,7 @@
 /**
  * DOC: Entries
  *
- * An entry stands in for a function wherever the kernel calls that function: in
+ * An entry replaces a function wherever the kernel calls that function: in
  * an operations table, or as a callback.  It has the same type and calls the
  * function, which is not changed.  If that panics, or has a fault that can be
  * survived, the entry fails in the way that its caller expects::
@@ -17,14 +17,17 @@
  *		.open = chip_open_entry,
  *	};
  *
- * A kthrow() goes by an entry, as it goes by every recovery but kcatch().
+ * An entry does not stop a kthrow(); only kcatch() does.
  */
 
 #include <linux/kdefer.h>
 #include <linux/kdefer/impl/entry.h>
 #include <linux/kdefer/policy.h>
 
-/* kdefer.mk defines this from the variable of the same name.  Each entry reads it. */
+/*
+ * Every entry gets these flags besides its own.  kdefer.mk defines the macro from the Kbuild
+ * variable of the same name.  policy.h has the flags, and explains the words "fuse" and "bare".
+ */
 #ifndef KDEFER_ENTRY_FLAGS
 #define KDEFER_ENTRY_FLAGS 0
 #endif

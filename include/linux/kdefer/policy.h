@@ -1,4 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * How a module treats its own bugs: the flags of its entries (see entry.h), and its policy.
+ *
+ * Each module has one "fuse".  Once that has blown, the module is "stopped": its entries fail
+ * new requests without calling their functions.  A "pinned" module cannot be unloaded until the
+ * next boot.  A "bare" lock is one that no guard or deferred call will drop.
+ */
 #ifndef _LINUX_KDEFER_POLICY_H
 #define _LINUX_KDEFER_POLICY_H
 

@@ -12,7 +12,7 @@
  * @KPANIC_BAD_ADDRESS: any other bad access; ``-EFAULT``
  * @KPANIC_DIVIDE: division by zero; ``-EDOM``
  * @KPANIC_BOUNDS: kpanic_index(); ``-ERANGE``
- * @KPANIC_TRAP: BUG() or an invalid instruction; ``-ENOTRECOVERABLE``
+ * @KPANIC_TRAP: BUG(), kpanic_on() or an invalid instruction; ``-ENOTRECOVERABLE``
  * @KPANIC_STACK: too little stack; ``-EOVERFLOW``
  * @KPANIC_NOMEM: no memory for a deferred call or a stack segment; ``-ENOMEM``
  * @KPANIC_THROW: kthrow(); ``-ECANCELED``

@@ -19,7 +19,11 @@ struct kdefer_regs {
 #endif
 };
 
-/* gcc may put locals above the frame pointer, so a function that recovers notes where they end. */
+/*
+ * A recovery checks that nothing is still linked to the frames that it gives up, which include
+ * that of the function that recovers.  gcc may put locals above the frame pointer, so that
+ * function saves the end of its frame in @regs.
+ */
 #ifdef __CHECKER__
 #define __kdefer_arch_note_frame(regs) ((void)0) /* sparse lacks the builtin. */
 #else
@@ -32,7 +36,10 @@ struct kdefer_regs {
  */
 #define __kdefer_arch_preempt_count() (current_thread_info()->preempt.count)
 
-/* This takes an address in two instructions.  gcc would use a section anchor, and three. */
+/*
+ * Gives &object in two instructions.  Left to itself, gcc would add an offset to a section
+ * anchor, which takes three.
+ */
 #define __kdefer_arch_address(object)					\
 ({									\
 	typeof(&(object)) __kdefer_address;				\
@@ -43,9 +50,9 @@ struct kdefer_regs {
 })
 
 /*
- * Under PAN an access to a user address is retried for ever if it has an
- * exception table entry, and without PAN it succeeds, so the address is tested
- * first.  Bit 55 selects the kernel's page tables, whatever the tag.
+ * Under PAN an access to a user address is retried for ever if it has a fixup in the exception
+ * table, and without PAN it succeeds, so the address is tested first.  Bit 55 selects the
+ * kernel's page tables, whatever the tag.
  */
 static __always_inline bool __kdefer_arch_in_kernel(unsigned long base, unsigned int offset)
 {

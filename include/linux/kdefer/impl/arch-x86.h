@@ -13,16 +13,19 @@ struct kdefer_regs {
 	unsigned long ip, sp, fp, bx, r12, r13, r14, r15;
 };
 
-/* A client's locals lie below its frame pointer, so the end of its frame needs no note. */
+/*
+ * arm64 saves the end of a recovering function's frame here.  On x86-64 a client's locals lie
+ * below its frame pointer, which struct kdefer_regs has already.
+ */
 #define __kdefer_arch_note_frame(regs) ((void)0)
 
 #define __kdefer_arch_preempt_count() preempt_count()
 #define __kdefer_arch_address(object) (&(object))
 
 /*
- * Under SMAP an access to a user address oopses in spite of its exception
- * table entry, and without SMAP it succeeds, so the address is tested first.
- * The vsyscall page counts as user memory.
+ * Under SMAP an access to a user address oopses in spite of its fixup in the exception table,
+ * and without SMAP it succeeds, so the address is tested first.  The vsyscall page counts as
+ * user memory.
  */
 static __always_inline bool __kdefer_arch_in_kernel(unsigned long base, unsigned int offset)
 {

@@ -6,7 +6,10 @@
 #include <linux/build_bug.h>
 #include <linux/compiler.h>
 
-/* These two take at most twenty arguments, and give a token that can be pasted. */
+/*
+ * __kdefer_count() gives the number of its arguments, up to twenty.  __kdefer_any() gives 1 if
+ * it has any, and else 0.  Each result is a single token, so it can be pasted.
+ */
 #define __kdefer_count(...)							\
 	__kdefer_22nd(, ##__VA_ARGS__, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11,	\
 		      10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)
@@ -39,7 +42,7 @@
 #define __kdefer_each_14(m, t, a, ...) m(t, a) __kdefer_each_12(m, __VA_ARGS__)
 #define __kdefer_each_16(m, t, a, u, b, ...) m(t, a) m(u, b) __kdefer_each_12(m, __VA_ARGS__)
 
-/* Gives the same with commas between them, or @empty if there is no pair. */
+/* Gives m(type, name) for each pair, with commas between them, or @empty if there is no pair. */
 #define __kdefer_list(m, empty, ...) \
 	__kdefer_by_count(__kdefer_list_, __VA_ARGS__)(m, empty, __VA_ARGS__)
 #define __kdefer_list_0(m, empty, none) empty
@@ -54,7 +57,7 @@
 #define __kdefer_list_16(m, empty, t, a, u, b, ...) \
 	m(t, a), m(u, b), __kdefer_list_12(m, , __VA_ARGS__)
 
-/* Some macros are given only types.  These make pairs of them. */
+/* DEFINE_KDEFER_FN() and DEFINE_KDEFER_ENTRY() get only types.  These add a name to each. */
 #define __kdefer_pairs_0()
 #define __kdefer_pairs_1(t) t, __kdefer_a
 #define __kdefer_pairs_2(t, u) t, __kdefer_a, u, __kdefer_b

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The frame of a function that defers calls, and what happens to the chain when
- * one of that function's blocks ends.
+ * The frame of a function that defers calls, and what happens to the chain of records (see
+ * record.h) when one of that function's blocks ends.
  *
- * A call that is due when its own block ends has a local variable for a record,
- * and a cleanup function makes the call.  A kdefer() in a nested block outlives
- * that block, so it has no cleanup function: that of the next older record, or
- * of the frame, makes its call.
+ * If a call is due when its own block ends, its record is a local variable, whose cleanup
+ * function makes the call.  A kdefer() in a nested block is due only when the function ends, so
+ * its record lies in a slot or in kdefer's memory pool.  Its call is made by the cleanup
+ * function of the next older local record, or by that of the frame.
  */
 #ifndef _LINUX_KDEFER_IMPL_BLOCK_H
 #define _LINUX_KDEFER_IMPL_BLOCK_H
@@ -15,9 +15,10 @@
 #include <linux/kdefer/impl/result.h>
 
 /*
- * A slot is room in the frame for one record of a nested block, which takes only the
- * bytes that it needs.  There is room for four of the largest size.  It comes in two
- * parts, so that the compiler can drop the second if it sees that the first is enough.
+ * A slot is room in the frame for the record of one kdefer() in a nested block.  A record takes
+ * only the bytes that it needs, and there is room for four of the largest size.  That room is
+ * two variables, @first_slots and @more_slots, so that the compiler can drop the second if it
+ * sees that the first is enough.
  */
 #define __KDEFER_SLOT_SIZE		(sizeof(struct kdefer_record) + 4 * sizeof(long))
 #define __KDEFER_MORE_SLOTS_SIZE	(3 * __KDEFER_SLOT_SIZE)
@@ -38,7 +39,7 @@ struct kdefer_frame {
 	bool nested;			/* A nested block has deferred a call. */
 	bool has_marker;		/* A __free() has begun; see scopes.h. */
 	bool returning;			/* kreturn() is leaving, and not a goto. */
-	bool resumed;			/* A recovery has made the function's calls. */
+	bool resumed;			/* The function is leaving after a recovery. */
 };
 
 /*
@@ -60,14 +61,24 @@ extern struct __kdefer_block *__kdefer_frame_block;
 #define __kdefer_enter_block() struct __kdefer_block
 #define __kdefer_outermost() __same_type(__kdefer_frame_block, struct __kdefer_block *)
 
-/* Makes the calls that are newer than @until.  The result decides on kdefer_on_error(). */
+/*
+ * Makes the calls of all records that are newer than @until.  A kdefer_on_error() call is made
+ * only if __kdefer_failed(@result, @kind).
+ */
 void __kdefer_run_to(struct kdefer_context *ctx, struct kdefer_record *until,
 		     const void *result, int kind);
 
-/* Makes the call of @rec ahead of newer calls, which stay pending.  It may @unlink @rec first. */
+/*
+ * Makes the call of @rec ahead of newer calls, which stay pending.  If @unlink is true, @rec is
+ * also taken off the chain.
+ */
 void __kdefer_run_early(struct kdefer_context *ctx, struct kdefer_record *rec, bool unlink);
 
-/* Returns the kind of result by which kdefer_on_error() is to be judged now. */
+/*
+ * Returns the kind to pass to __kdefer_failed(), which decides whether a kdefer_on_error() call
+ * is made.  In a typed frame that kreturn() is not leaving, a goto has ended the record's
+ * scope, and __KDEFER_RETRY makes that count as a failure.
+ */
 static __always_inline int __kdefer_outcome(const struct kdefer_frame *frame)
 {
 	if (frame->kind == __KDEFER_VOID || frame->returning)
@@ -76,9 +87,9 @@ static __always_inline int __kdefer_outcome(const struct kdefer_frame *frame)
 }
 
 /*
- * Whether the function may have records that no cleanup function will unlink.
- * Besides those of nested blocks, that is any whose block an "asm goto" has left:
- * gcc skips the cleanup function then, so @open_blocks is not counted down.
+ * A stray is a record that its own cleanup function will not unlink.  The record of a kdefer()
+ * in a nested block is one.  So is a local record whose block an "asm goto" has left: gcc skips
+ * the cleanup function then, so @open_blocks is not counted down.
  */
 static __always_inline bool __kdefer_may_have_strays(const struct kdefer_frame *frame)
 {
@@ -92,7 +103,7 @@ static __always_inline void __kdefer_run_strays(const struct kdefer_frame *frame
 		__kdefer_run_to(frame->ctx, until, frame->result, __kdefer_outcome(frame));
 }
 
-/* Tell @frame of a record that is a local variable. */
+/* Tells @frame that a record which is a local variable is about to be linked. */
 static __always_inline void __kdefer_begin_local(struct kdefer_frame *frame, bool outermost)
 {
 	frame->used = true;
@@ -100,8 +111,9 @@ static __always_inline void __kdefer_begin_local(struct kdefer_frame *frame, boo
 }
 
 /*
- * Unlinks such a record as its block ends, and returns whether its call is still to be
- * made.  @frame is NULL if the function has none.
+ * Unlinks the local record @rec as its block ends.  Returns true if the caller is to make its
+ * call, and false if __kdefer_run_early() has made the call already.  @frame is NULL if the
+ * function has none.
  */
 static __always_inline bool __kdefer_end_local(struct kdefer_frame *frame, bool outermost,
 					       struct kdefer_context *ctx,

@@ -6,7 +6,10 @@
 #include <linux/kdefer/impl/requirements.h>
 #include <linux/mutex.h> /* This brings in cleanup.h, if the kernel has one. */
 
-/* kdefer() is a declaration, and it comes after the statement that it undoes. */
+/*
+ * kdefer() is a declaration, but it follows the statement that it undoes.  Kernels before 6.5
+ * are built with a warning for that.
+ */
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 5, 0)
 #pragma GCC diagnostic ignored "-Wdeclaration-after-statement"
 #endif

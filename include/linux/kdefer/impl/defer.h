@@ -25,7 +25,11 @@ int __kdefer_arm(struct kdefer_record *rec) __attribute__((__returns_twice__));
  */
 void __kdefer_resume(struct kdefer_record *base, const void *result, int kind);
 
-/* This is the same where @rec, which has recovered, is the oldest record of its function. */
+/*
+ * This replaces __kdefer_resume() if @rec, which has recovered, is the oldest record of its
+ * function.  No other call is left then, so there is work only if the panic has left @rec
+ * linked.
+ */
 static __always_inline void __kdefer_resume_first(struct kdefer_record *rec, const void *result,
 						  int kind)
 {
@@ -42,8 +46,8 @@ struct kdefer_pending {
 	struct kdefer_context *ctx;
 	struct kdefer_record *rec;	/* NULL if there was no memory for it */
 	unsigned int flags;		/* as for a site */
-	bool outermost;			/* It stands in the block of KDEFER_FRAME(). */
-	bool first;			/* It also has the oldest record of its frame. */
+	bool outermost;			/* The kdefer() is in KDEFER_FRAME()'s block. */
+	bool first;			/* @outermost, and @rec is the frame's oldest. */
 };
 
 /* A record can be a local variable if its call is made when its block ends. */
@@ -126,13 +130,13 @@ static __always_inline bool __kdefer_retire(const struct kdefer_pending *pending
 }
 
 /*
- * This runs after both returns of __kdefer_arm().  As after longjmp(), a field of
- * the frame that has changed since the first return is indeterminate after the
- * second.  So the changing fields that the way out reads are set again here.
+ * This runs after both returns of __kdefer_arm().  As after longjmp(), a field of the frame
+ * that has changed since the first return is indeterminate after the second.  The cleanup
+ * functions read @returning and @resumed, so those are set again here.
  *
- * A function's first record leads to the frame's base, and a record that recovers
- * knows its context.  Using those spares a function with no other record from
- * keeping either value across the call.
+ * If the record is the function's first, then its @next equals frame->base, and its struct
+ * kdefer_resume has a copy of frame->ctx.  __kdefer_resume_first() reads those, so a function
+ * with no other record need not keep either field across __kdefer_arm().
  */
 static __always_inline void __kdefer_armed(const struct kdefer_pending *pending,
 					   struct kdefer_frame *frame, bool recovered)
@@ -157,7 +161,11 @@ static __always_inline void __kdefer_armed(const struct kdefer_pending *pending,
 	__kdefer_armed(&(pending), &__kdefer_frame, false);			\
 })
 
-/* Only a nested block can run out of memory, and only some results can report that. */
+/*
+ * Returns -ENOMEM from the function if there was no memory for the record.  That can happen
+ * only in a nested block.  If the result cannot hold an errno, __kdefer_no_record() has
+ * panicked.
+ */
 #define __kdefer_leave_if_no_record(pending)					\
 	__builtin_choose_expr(__kdefer_outermost() || !__kdefer_holds_errno(__kdefer_result_kind), \
 			      (void)0, ({					\
@@ -167,7 +175,10 @@ static __always_inline void __kdefer_armed(const struct kdefer_pending *pending,
 		}								\
 	}))
 
-/* sparse would take the out-of-line copy of a call for an unlock without a lock. */
+/*
+ * Gives the function through which a site makes its call.  sparse gets NULL, because it would
+ * see an unlock without a lock in that function.
+ */
 #ifdef __CHECKER__
 #define __kdefer_thunk(name) NULL
 #else
@@ -182,8 +193,8 @@ static __always_inline void __kdefer_armed(const struct kdefer_pending *pending,
 		      "aligned to 16; pass a pointer")
 
 /*
- * Declares a site, a local record, and the struct kdefer_pending @id.  It links
- * the record too, unless that is left to __kdefer_arm().
+ * Declares a site, a local record, and the struct kdefer_pending @id.  It also links the
+ * record, unless the call can recover, in which case __kdefer_arm() links it.
  */
 #define __kdefer_declare(id, call, how, ...)					\
 	__kdefer_enter_block();							\
@@ -234,7 +245,11 @@ static __always_inline void __kdefer_armed(const struct kdefer_pending *pending,
 #define __kdefer_show_to_sparse(handle) ((void)0)
 #endif
 
-/* A handle carries the types of its call.  Its function pointers fold into constants. */
+/*
+ * Declares the handle of a kdefer_named().  It is a struct whose members have the types of this
+ * very call, so the compiler checks the arguments of kdefer_rearm().  It is const, so its
+ * function pointers fold into direct calls.
+ */
 #define __kdefer_declare_handle(id, handle, call)				\
 	__kdefer_declare_for_sparse(handle, call)				\
 	const struct {								\

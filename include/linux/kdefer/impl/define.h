@@ -2,9 +2,9 @@
 /*
  * What DEFINE_KDEFER() and its variants expand to.
  *
- * In every identifier that is made from a client's name, two underscores come
- * before that name.  No fixed identifier has two in its middle, so whatever the
- * client calls a deferred call, nothing collides.
+ * A __kdefer_ identifier that is made from a client's name has two underscores before that
+ * name, as in __kdefer_call__kfree.  None of kdefer's fixed identifiers has two in its middle,
+ * so nothing collides, whatever name the client gives to a deferred call.
  */
 #ifndef _LINUX_KDEFER_IMPL_DEFINE_H
 #define _LINUX_KDEFER_IMPL_DEFINE_H
@@ -12,8 +12,9 @@
 #include <linux/kdefer/impl/defer.h>
 
 /*
- * Every kdefer() begins with this.  No assertion can catch missing braces, or a
- * name that was never defined, but the compiler's complaint quotes these lines.
+ * Every kdefer() begins with this.  No assertion can catch "if (x) kdefer(...);" without
+ * braces, or a name that was never defined.  But the compiler's own error quotes these lines,
+ * so their identifiers tell the user what to do.
  */
 #define __kdefer_assert_usable(name)						\
 	struct __put_braces_around_this_kdefer;					\
@@ -22,13 +23,12 @@
 /*
  * The record's two empty members take no room, and are there for gcc's sake.
  *
- * Without the first, gcc on x86-64 realigns the stack for the record.
+ * Without __kdefer_pad, gcc on x86-64 realigns the stack for the record.
  *
- * The second changes what gcc's points-to analysis believes.  That merges
- * neighbouring fields that are not pointers, such as the record's site and a
- * first argument of type int.  It then measures the copy of the arguments from
- * the start of the merged field, misses a pointer among the last of them, and
- * drops stores to the local that it points to.
+ * __kdefer_keep_apart works around gcc's points-to analysis, which merges neighbouring fields
+ * that are not pointers, such as the record's site and a first argument of type int.  gcc then
+ * measures the copy of the arguments from the start of the merged field, misses a pointer among
+ * the last arguments, and drops stores to the local that this pointer points to.
  */
 #define __KDEFER_TYPES(name, recovers, ...)					\
 	enum { __first_write_a_DEFINE_KDEFER_for_##name = 1 };			\
@@ -69,9 +69,12 @@
 	}
 
 /*
- * A call is made either through its site, or inline by a cleanup function.  An __init
- * function may defer another, so modpost must let the first copy refer to one.  It
- * still checks the inline copy, which lies in the function that defers.
+ * A deferred call is made in one of two ways: by __kdefer_call__NAME(), which its site points
+ * to, or inline by the cleanup function __kdefer_end__NAME().
+ *
+ * An __init function may defer a call of another __init function, so __kdefer_call__NAME() lies
+ * in .ref.text, where modpost allows such a reference.  modpost still checks the inline copy,
+ * which lies in the function that defers.
  */
 #define __KDEFER_CALLS(name)							\
 	static inline __section(".ref.text") void				\
@@ -87,7 +90,10 @@
 			__kdefer_apply__##name(&rec->args, NULL);		\
 	}
 
-/* Either this panics, or the caller sees that there is no record and returns -ENOMEM. */
+/*
+ * There was no memory for a record.  This either panics, or returns so that
+ * __kdefer_leave_if_no_record() can make the function return -ENOMEM.
+ */
 static __always_inline void __kdefer_no_record(const struct kdefer_frame *frame,
 					       const struct kdefer_site *site)
 {
@@ -143,12 +149,16 @@ static __always_inline void __kdefer_no_record(const struct kdefer_frame *frame,
 	__KDEFER_PLACE(name)							\
 	__KDEFER_BODY(name, panic_type, __VA_ARGS__)
 
-/* A macro that ends in a function's body takes the client's semicolon with this. */
+/*
+ * A macro that ends with a function's closing brace puts this harmless declaration last, so
+ * that the semicolon which the client writes after the macro is not a stray one.
+ */
 #define __kdefer_take_semicolon() struct kdefer_record
 
 /*
- * Calls @fn and drops its result, which a deferred call has nobody to give to.
- * Going through a macro expands the list before @fn sees it, in case @fn is one.
+ * Calls @fn and drops its result, since nobody could receive the result of a deferred call.
+ * @fn may be a macro that counts its arguments, so this extra level of macro expands the
+ * __kdefer_list() into separate arguments first.
  */
 #define __kdefer_invoke(fn, ...)						\
 	_Pragma("GCC diagnostic push")						\
@@ -156,7 +166,10 @@ static __always_inline void __kdefer_no_record(const struct kdefer_frame *frame,
 	fn(__VA_ARGS__);							\
 	_Pragma("GCC diagnostic pop")
 
-/* The body is always inlined, since a copy of its own would not be __init where @fn is. */
+/*
+ * @fn may be an __init function.  An out-of-line copy of the body would refer to it from
+ * ordinary text, which modpost reports, so the body is always inlined.
+ */
 #define __DEFINE_KDEFER_FN(fn, ...)						\
 	__attribute__((__always_inline__))					\
 	__KDEFER_BODY(fn, const struct kpanic *, __VA_ARGS__);			\

@@ -12,12 +12,15 @@
 #include <linux/kdefer/impl/signatures.h>
 #include <linux/kdefer/policy.h>
 
-/* This begins as the record of any call that recovers does; see __KDEFER_TYPES(). */
+/*
+ * The record that an entry links while its function runs.  Its first three members match those
+ * of any record that can recover; see __KDEFER_TYPES() in define.h.
+ */
 struct kdefer_entry_record {
 	struct {} pad;
 	struct kdefer_record head;
 	struct kdefer_resume resume;
-	void *first, *second;	/* the function's first arguments, or NULL for other types */
+	void *first, *second;	/* the first two arguments; NULL unless a pointer or an int */
 };
 
 struct kdefer_entry_site {
@@ -27,24 +30,34 @@ struct kdefer_entry_site {
 	bool is_void;
 	u8 about[2];		/* an enum kdefer_about for each of the first two parameters */
 
-	/* This runs the entry's body and puts its result after the record.  It may be NULL. */
+	/*
+	 * This runs the body of a DEFINE_KDEFER_ENTRY_RECOVER(), and stores its result in the
+	 * struct that @rec is part of.  It is NULL for an entry with a fixed result.
+	 */
 	void (*run_body)(struct kdefer_entry_record *rec, const struct kpanic *panic, bool called);
 
 	const void *entry;
 
-	/* Taking the function's address keeps a copy with its own name for reports. */
+	/*
+	 * Taking the wrapped function's address makes the compiler keep an out-of-line copy of
+	 * it, so that reports can show the function under its own name.
+	 */
 	const void *fn;
 };
 
 /*
- * Fills in @rec and arms it, as __kdefer_arm() does.  This also returns 1, at once, if the
- * module is stopped and turns the call away.  The entry's own arguments come first, so that they
- * need not move.
+ * Fills in @rec and arms it.  Like __kdefer_arm(), this returns 0, and returns again with 1
+ * after a recovery.  It also returns 1, at once, if the module's fuse has blown and the
+ * function must not be called.  @first and @second are the entry's own first arguments, and
+ * come first so that they can stay in their registers.
  */
 int __kdefer_enter(void *first, void *second, struct kdefer_entry_record *rec,
 		   const struct kdefer_entry_site *site) __attribute__((__returns_twice__));
 
-/* The first is the call of every entry's record.  The second follows a result of 1. */
+/*
+ * A panic that reaches an entry's record calls __kdefer_entry_recover().  The entry itself
+ * calls __kdefer_entry_failed() when __kdefer_enter() has returned 1.
+ */
 void __kdefer_entry_recover(struct kdefer_record *rec, struct kpanic *panic);
 void __kdefer_entry_failed(struct kdefer_entry_record *rec);
 
@@ -52,12 +65,17 @@ void __kdefer_entry_failed(struct kdefer_entry_record *rec);
 void __kdefer_entry_release(struct kdefer_entry_record *rec, const struct kpanic *panic);
 bool __kdefer_entry_passed_on(struct kdefer_entry_record *rec, const void *object);
 
-/* Outside a body, the macros that need its hidden parameter fail to find this name. */
+/*
+ * This is the hidden parameter that kdefer_release_locks(), kdefer_was_called() and
+ * kdefer_passed_on() use.  Outside a body it is undeclared, and the name in the compiler's
+ * error tells the user why.
+ */
 #define __kdefer_entry_of_body __kdefer_only_in_the_body_of_an_entry
 
 /*
- * These give @good if an entry can have that many arguments, and else @bad.  With a wrong
- * number, every later use of the arguments would be an error of its own.
+ * These give @good if their remaining arguments are at most eight types, or at most eight
+ * "type, name" pairs, and else @bad.  @bad reports the mistake once, whereas @good would cause
+ * an error at each use of the arguments.
  */
 #define __kdefer_if_types(good, bad, ...)						\
 	__kdefer_apply(__kdefer_22nd, __kdefer_after_one(__VA_ARGS__), bad, bad, bad, bad, bad, \
@@ -84,7 +102,10 @@ bool __kdefer_entry_passed_on(struct kdefer_entry_record *rec, const void *objec
 #define __kdefer_unless_void(name, value) \
 	__builtin_choose_expr(__kdefer_is_void_entry(name), (void)0, value)
 
-/* These take the names of the parameters, and two zeroes in case there are too few. */
+/*
+ * __kdefer_argument(__kdefer_first, pairs...) gives the name of the first parameter, and with
+ * __kdefer_second that of the second.  It gives 0 if there is no such parameter.
+ */
 #define __kdefer_apply(macro, ...) macro(__VA_ARGS__)
 #define __kdefer_first(first, ...) first
 #define __kdefer_second(first, second, ...) second
@@ -96,7 +117,10 @@ bool __kdefer_entry_passed_on(struct kdefer_entry_record *rec, const void *objec
 #define __kdefer_as_pointer(value) NULL
 #define __kdefer_if_same(name, fn) fn
 #else
-/* This is @fn, unless that has the wrong type, which must not be reported a second time. */
+/*
+ * Gives @fn, or a dummy of the entry's type if the two types differ.  __KDEFER_ENTRY_BEGIN()
+ * has reported that mistake already, and a call of @fn would add more errors.
+ */
 #define __kdefer_if_same(name, fn) __builtin_choose_expr(__same_type(name, fn), fn, (typeof(name) *)8)
 #define __kdefer_declare_signature(name, ...)						\
 	typedef typeof(name) __kdefer_function_t;					\
@@ -185,7 +209,9 @@ bool __kdefer_entry_passed_on(struct kdefer_entry_record *rec, const void *objec
 
 /*
  * This ends with the head of the body's definition, so the braces of the body follow.
- * The result starts as zero for the KUnit macros, which let a refused recovery go on.
+ *
+ * The result starts as zero because of the macros of <kunit/kdefer.h>.  Under those, a refused
+ * recovery is not fatal, and the entry returns although its body has not run.
  */
 #define __KDEFER_ENTRY_WITH_BODY(name, fn, flags, ...)					\
 	__KDEFER_ENTRY_RESULT(name, fn, __VA_ARGS__);					\

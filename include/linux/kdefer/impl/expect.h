@@ -21,7 +21,7 @@ struct __kpanic_expected {
 bool __kpanic_expect(char *report, const struct __kpanic_expected *want);
 bool __kpanic_sweep(char *report, const struct __kpanic_expected *want);
 
-/* Returns NULL, or a report that lasts as long as the test. */
+/* Returns NULL if @run succeeds, and else a report in memory that lasts as long as the test. */
 static inline const char *
 __kunit_kpanic_run(struct kunit *test, typeof(__kpanic_expect) *run,
 		   const struct __kpanic_expected *want)

@@ -24,7 +24,7 @@ static __always_inline void __kdefer_frame_end(const struct kdefer_frame *frame)
 {
 	if (!frame->resumed)
 		__kdefer_run_strays(frame, frame->base);
-	else if (frame->has_marker) /* The calls older than a __free() have waited for it. */
+	else if (frame->has_marker) /* __kdefer_resume() left the calls older than a __free(). */
 		__kdefer_run_to(frame->ctx, frame->base, frame->result, frame->kind);
 }
 
@@ -34,10 +34,11 @@ static __always_inline void __kdefer_frame_end(const struct kdefer_frame *frame)
 __compiletime_error(__KDEFER_PLAIN_RETURN) void __kdefer_plain_return(void);
 
 /*
- * Refuses a plain return, which would bypass the result.  With gcc, the call
- * below survives optimisation only if some way out avoids kreturn().  clang sends
- * all ways out through one copy of each cleanup function, and cannot always tell
- * them apart again.  So it refuses only what is certain, and warns of the rest.
+ * Refuses a plain return, which would bypass the result.  With gcc, the call of
+ * __kdefer_plain_return() survives optimisation, and fails the build, only if some way out of
+ * the function avoids kreturn().  clang sends all ways out through one copy of each cleanup
+ * function, and cannot always tell them apart again.  So with clang the build fails only if
+ * *by_kreturn is known to be false, and any other plain return warns at run time.
  */
 static __always_inline void __kdefer_check_left(const bool *by_kreturn)
 {
@@ -82,7 +83,10 @@ __kdefer_leave: __maybe_unused;							\
 	__kdefer_open_frame(__kdefer_kind_of(name), (void *)&name,		\
 			    __kdefer_left = true; return name)
 
-/* A typed frame hides this name with its own.  No such object exists. */
+/*
+ * KDEFER_FRAME(type) hides this name with a local one.  This declaration lets the macros
+ * compile elsewhere as far as their static_assert().  No such object exists.
+ */
 extern int *__kdefer_result;
 
 /*
@@ -99,7 +103,7 @@ extern int *__kdefer_result;
 	goto __kdefer_leave;							\
 })
 
-/* The first of these picks one of the others: for kreturn() without a value, or with one. */
+/* Gives the name of __kdefer_set_result_0 for kreturn(), or of ..._1 for kreturn(value). */
 #define __kdefer_set_result(first, ...) __PASTE(__kdefer_set_result_, __kdefer_any(first))
 #define __kdefer_set_result_0(...)						\
 	static_assert(__kdefer_result_kind == __KDEFER_VOID,			\
@@ -114,7 +118,10 @@ extern int *__kdefer_result;
 		      who " needs KDEFER_FRAME(type) above it, " \
 		      "with a signed integer or pointer type")
 
-/* @text is unused; it gives this macro the parameters of __kpanic_explicit(). */
+/*
+ * @text is unused.  It is there because __kdefer_unless_error() passes the same arguments to
+ * this macro, for kcheck(), as to __kpanic_explicit(), for kmust().
+ */
 #define __kdefer_return_errno(err, text)					\
 ({										\
 	__kdefer_assert_errno_result("kcheck()");				\

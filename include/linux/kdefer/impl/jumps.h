@@ -13,8 +13,10 @@
 #else
 
 /*
- * No array is ever made, and -Wvla says nothing of one that lies in a system header.  gcc
- * takes the latest structure tag for the place of an array, so the length has one.
+ * The kernel is built with -Wvla, which would warn of these pointers although no array is ever
+ * made.  gcc does not warn of an array in a system header, and takes the array to be wherever
+ * it last saw a structure tag.  So this file is a system header, and the expression for the
+ * length mentions struct __kdefer_in_system_header.
  */
 #pragma GCC system_header
 
@@ -25,7 +27,10 @@ static __always_inline int __kdefer_not_constant(struct __kdefer_in_system_heade
 	return 1;
 }
 
-/* The first is a declarator, to follow a type.  The second is a whole declaration. */
+/*
+ * __kdefer_unskippable() is a declarator, which must follow a type.  __kdefer_forbid_jump() is
+ * a whole declaration.
+ */
 #define __kdefer_unskippable(name) \
 	(*name)[__kdefer_not_constant((struct __kdefer_in_system_header *)0)]
 #define __kdefer_forbid_jump(name) typedef char __kdefer_unskippable(name) __maybe_unused;

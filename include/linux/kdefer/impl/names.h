@@ -53,8 +53,10 @@ DEFINE_KDEFER(call, void (*)(void *), fn, void *, arg)
 }
 
 /*
- * The records of kpanic_barrier() and kdefer_catch_faults() act by their flags.  They
- * also keep the context's pointer up to date, which spares a fault a search for them.
+ * kpanic_barrier() and kdefer_catch_faults() take effect through the flags of their records'
+ * sites.  Their deferred calls only restore ctx->opt_in, which points to the record of the
+ * kdefer_catch_faults() that is in force, or is NULL.  With that pointer, a NULL dereference
+ * need not search the whole chain to learn whether it should warn.
  */
 static __always_inline void *__kdefer_swap_opt_in(void *opt_in)
 {
@@ -78,7 +80,10 @@ DEFINE_KDEFER(__kdefer_catch_faults, void *, older)
 	__kdefer_in_block(id, __kdefer_catch_faults, __KDEFER_CATCH_FAULTS,	\
 			  __kdefer_swap_opt_in(&__PASTE(id, _local)))
 
-/* A return has nothing to do here, and a panic calls __kpanic_recover_errno() instead. */
+/*
+ * The body is empty because kdefer_recover_errno() does nothing on a normal return.  On a
+ * panic, its site calls __kpanic_recover_errno() and not this body.
+ */
 DEFINE_KDEFER_RECOVER(__kdefer_recover_errno, void *, result) { }
 
 #endif /* _LINUX_KDEFER_IMPL_NAMES_H */

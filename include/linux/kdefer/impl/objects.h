@@ -1,13 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The types of argument by which a report can name the device or the mount that a call was
- * about.  An entry only finds the row that fits its first or second parameter.  The rows are
- * expanded in kmod/entry/object.c, where "it" is that argument.
+ * The types of argument from which a report can name the device or the mount that a failed call
+ * was about.  The code of an entry only stores the numbers of the rows that fit its first two
+ * parameters.  kmod/entry/object.c expands the rest of each row.
  */
 #ifndef _LINUX_KDEFER_IMPL_OBJECTS_H
 #define _LINUX_KDEFER_IMPL_OBJECTS_H
 
-/* Each row has a structure's tag, what that leads to, and the way there. */
+/*
+ * Each row has the tag of the structure that the argument points to, the sort of object that it
+ * leads to, and an expression that gives that object.  There "it" is the argument, and
+ * follow(p, member) reads p->member without risk of a fault.
+ */
 #define __KDEFER_OBJECTS(O)							\
 	O(net_device, interface, it)						\
 	O(napi_struct, interface, follow(it, dev))				\

@@ -13,8 +13,9 @@
 #include <linux/overflow.h>
 
 /*
- * None of these returns.  objtool cannot learn that of a function in another
- * module, so they are declared as returning, and a trap follows each call.
+ * The functions below raise a panic, and never return.  objtool cannot learn that of a function
+ * in another module, so they are declared as returning, and this macro puts a trap after each
+ * call.
  */
 #define __kpanic_never_returns(call) ({ call; __builtin_trap(); })
 
@@ -30,10 +31,16 @@ void __kpanic_bounds(const char *file, int line, u64 index, bool index_signed,
 		     u64 length, bool length_signed);
 void __kpanic_stack(const char *file, int line, size_t need);
 
-/* This one does return, if the function is to report -ENOMEM itself. */
+/*
+ * There was no memory for the record of @site.  This raises KPANIC_NOMEM, unless no recovery
+ * would get the panic and the function's result can hold -ENOMEM.  In that case it returns.
+ */
 void __kpanic_no_record(const struct kdefer_site *site);
 
-/* People end a message with a newline, as they would for printk(), and this leaves that out. */
+/*
+ * Returns how much of @text a panic keeps: as much as fits, without the final newline that
+ * people add as they would for printk().
+ */
 static __always_inline size_t __kpanic_kept_length(const char *text, size_t length)
 {
 	if (length >= KPANIC_MSG_SIZE)
@@ -77,7 +84,11 @@ extern void *__kdefer_panic;
 
 bool __kdefer_should_fail(const char *file, int line);
 
-/* This key is on while a KUnit sweep runs.  Fault injection has no such switch. */
+/*
+ * This key is on while KUNIT_EXPECT_KPANIC_SAFE() or one of its variants runs.  The kernel's
+ * fault injection has no such key, so where that is configured __kdefer_inject() always calls
+ * __kdefer_should_fail().
+ */
 DECLARE_STATIC_KEY_FALSE(__kdefer_sweeping);
 
 #ifdef CONFIG_FAULT_INJECTION_DEBUG_FS
@@ -110,7 +121,10 @@ DECLARE_STATIC_KEY_FALSE(__kdefer_sweeping);
 			      (s64)__kdefer_integer_or_unsigned(value)))
 #endif
 
-/* __auto_type refuses a bit-field, though not its value.  sparse needs more persuading. */
+/*
+ * __auto_type refuses a bit-field, but accepts its value as the result of a comma operator.
+ * For sparse, a conditional operator does that job.
+ */
 #ifdef __CHECKER__
 #define __kdefer_value_of(expr) (1 ? (expr) : (expr))
 #else
@@ -118,9 +132,9 @@ DECLARE_STATIC_KEY_FALSE(__kdefer_sweeping);
 #endif
 
 /*
- * Gives the value of @expr, unless that is an error.  Then it goes to
- * @fail(errno, message), which does not come back.  An injected failure takes the
- * place of @expr.
+ * Gives the value of @expr, unless that is negative, an ERR_PTR() or NULL.  In that case this
+ * uses @fail(errno, message), which must not come back; the errno for NULL is @null_err.  If a
+ * test injects a failure here, @expr is not evaluated.
  */
 #define __kdefer_unless_error(fail, text, expr, null_err)			\
 ({										\

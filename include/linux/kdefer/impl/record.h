@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Records, which stand for pending calls, and the chains that they form.
- * Clients and kdefer.ko share these layouts; see version.h before changing one.
+ * Records, which stand for pending calls, and the chains that they form.  A chain is a singly
+ * linked list of records, newest first.
+ *
+ * kdefer.ko shares these layouts with its clients, the modules that use it; see version.h
+ * before changing one.
  */
 #ifndef _LINUX_KDEFER_IMPL_RECORD_H
 #define _LINUX_KDEFER_IMPL_RECORD_H
@@ -11,7 +14,7 @@
 
 #define __kdefer_cleanup(fn) __attribute__((__cleanup__(fn), __unused__))
 
-/* This spares a variable, which is written before it is read, CONFIG_INIT_STACK_ALL_*. */
+/* This keeps CONFIG_INIT_STACK_ALL_* from filling a variable that is written before it is read. */
 #if __has_attribute(__uninitialized__)
 #define __kdefer_uninitialized __attribute__((__uninitialized__))
 #else
@@ -75,10 +78,13 @@ struct kdefer_context {
 	struct kdefer_record *head;	/* the newest record */
 	struct kdefer_unwind *panic;	/* the newest active panic */
 	void *pool;			/* the first free byte of the pool */
-	void *opt_in;			/* the newest kdefer_catch_faults() that no barrier hides */
+	void *opt_in;			/* see __kdefer_swap_opt_in() in names.h */
 };
 
-/* Any instruction may fault, so the barriers keep the chain in step with the code. */
+/*
+ * Any instruction may fault, and the panic then reads the chain.  So the barriers keep the
+ * compiler from moving other memory accesses across the store that links or unlinks a record.
+ */
 static __always_inline void __kdefer_set_head(struct kdefer_context *ctx,
 					      struct kdefer_record *rec)
 {

@@ -15,7 +15,7 @@
 #define __KDEFER_POINTER	9
 #define __KDEFER_VOID		10
 #define __KDEFER_OPAQUE		11 /* The type cannot hold an errno. */
-#define __KDEFER_RETRY		12 /* There is no result yet: a goto is undoing an attempt. */
+#define __KDEFER_RETRY		12 /* There is no result yet; see __kdefer_outcome(). */
 #define __KDEFER_NO_FRAME	13 /* The function has no KDEFER_FRAME(). */
 
 #define __kdefer_holds_errno(kind) ((int)(kind) <= __KDEFER_POINTER)
@@ -101,7 +101,7 @@ static __always_inline void __kdefer_set_errno(void *result, int kind, long err)
 #define __kdefer_constant_number(fallback, value) (fallback)
 #else
 
-/* The classes of integers, enums and bools come just before that of pointers. */
+/* __builtin_classify_type() gives integers, enums and bools lower numbers than pointers. */
 #define __kdefer_integer_or_zero(value) \
 	__builtin_choose_expr(__builtin_classify_type(value) < __builtin_classify_type(NULL), \
 			      value, 0)
@@ -110,9 +110,10 @@ static __always_inline void __kdefer_set_errno(void *result, int kind, long err)
 			      fallback)
 
 /*
- * C would convert each of these mistakes without a word.  -EIO is "true" as a bool,
- * and is some other code as a blk_status_t or a vm_fault_t.  An unsigned long may
- * carry an errno, as it does from get_unmapped_area().
+ * Checks that @value is fit to be a result of the type of @result, where C would convert a
+ * wrong value silently.  For example, -EIO is "true" as a bool, and is some other code as a
+ * blk_status_t or a vm_fault_t.  An unsigned long is allowed to carry an errno, as it does from
+ * get_unmapped_area().
  */
 #define __kdefer_assert_suits(result, value)					\
 	typeof(__kdefer_or_zero(result)) __kdefer_wanted __maybe_unused;	\

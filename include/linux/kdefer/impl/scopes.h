@@ -23,7 +23,7 @@ struct kdefer_instance_record {
 	void *object;
 };
 
-/* This is the call of every such record. */
+/* A panic calls this for the record of a guard() or a CLASS().  It runs the destructor. */
 void __kdefer_destroy_instance(struct kdefer_record *rec, struct kpanic *panic);
 
 /* Links a record, and returns its context.  Finding that inline would need <linux/sched.h>. */
@@ -39,7 +39,10 @@ struct kdefer_instance {
 	void *object;
 };
 
-/* The last argument constructs the object, so the record is linked only after that. */
+/*
+ * Links the record of a guard() or a CLASS().  The caller's expression for @object runs the
+ * constructor, so the record is linked only once the object exists.
+ */
 static __always_inline void *
 __kdefer_begin_instance(struct kdefer_instance *instance, struct kdefer_instance_record *rec,
 			const struct kdefer_class_site *site, void *object)
@@ -83,8 +86,10 @@ static __always_inline void __kdefer_end_instance(void *variable)
  * the constructor's arguments must follow, in parentheses.  That is how CLASS() is
  * used, and it must be one declaration, since it may begin a for loop.
  *
- * So a second variable does the work.  Its initialiser ends with the name of a
- * macro, which takes those arguments and closes the parentheses that are open here.
+ * So the same declaration has a second variable, whose initialiser constructs @var and
+ * links the record, and whose cleanup function runs the destructor.  That initialiser
+ * ends with the name __kdefer_close_instance, a macro that takes the constructor's
+ * arguments and closes the parentheses that are open here.
  * The value is copied into @var, rather than assigned, as it may have const members.
  *
  * A goto or a case label that went past the declaration would leave that second variable
@@ -113,7 +118,10 @@ static __always_inline void *__kdefer_construct_in(void *object, size_t size, co
  * scoped_guard(), scoped_cond_guard(), scoped_class() and ACQUIRE() on CLASS().
  */
 
-/* The parentheses reach the constructor behind a macro of the same name. */
+/*
+ * A kernel may define a macro with the constructor's name.  The parentheses around that name
+ * call the function itself.
+ */
 #undef CLASS
 #define CLASS(name, var) \
 	__kdefer_declare_instance(class_##name, var, false, (class_##name##_constructor))
@@ -123,7 +131,10 @@ static __always_inline void *__kdefer_construct_in(void *object, size_t size, co
 #define CLASS_INIT(name, var, value) __kdefer_declare_instance(class_##name, var, false, )(value)
 #endif
 
-/* guard() never begins a for loop, so it can find out which block it is in. */
+/*
+ * Unlike CLASS(), guard() never begins a for loop, so it may be two declarations.  The first,
+ * __kdefer_enter_block(), lets it tell whether it is in the block of KDEFER_FRAME().
+ */
 #undef guard
 #define guard(name)								\
 	__kdefer_enter_block();							\
@@ -133,6 +144,14 @@ static __always_inline void *__kdefer_construct_in(void *object, size_t size, co
 	__kdefer_declare_instance(class, var, __kdefer_has_frame() && __kdefer_outermost(), \
 				  (class##_constructor))
 
+/*
+ * The rest of this file makes a panic aware of each __free().
+ *
+ * That macro is told neither the name nor the address of its variable, so no record can run it.
+ * It links a marker instead: a record without a call.  A panic that passes a marker knows that
+ * it has leaked the variable.  The marker also keeps its __free() in order with the function's
+ * deferred calls.
+ */
 struct kdefer_marker {
 	struct kdefer_record head;
 	const struct kdefer_frame *frame; /* NULL unless KDEFER_FRAME() comes before the variable */
@@ -161,23 +180,23 @@ static __always_inline void *__kdefer_begin_free(struct kdefer_marker *marker,
 	return scratch;
 }
 
-/* Variables end in reverse order, so this unlinks the newest marker of @function. */
+/*
+ * Unlinks the newest marker, if it belongs to the function whose frame address is @function.
+ * Variables end in reverse order, so that is the marker of the variable that is ending.
+ */
 void __kdefer_end_free(const void *function);
 
 /*
- * Makes a panic aware of each __free().
+ * __free() turns the client's initialiser into a chain of assignments, roughly:
  *
- * That macro is told neither the name nor the address of its variable, so no record
- * can run it.  It links a marker instead: a record without a call.  A panic that
- * passes a marker has leaked, and a marker keeps its __free() in order with the
- * function's deferred calls.
- */
-
-/*
- * The client's "= value" ends a chain of assignments that __free() begins.  A pointer
- * goes through that chain as a "void *", which suits every variable.  The step that
- * drops its const is no cause for a warning, and lies between these two.  gcc takes a
- * pragma only where a statement could stand.
+ *	struct foo *p __free(kfree) = value;
+ *	struct foo *p __cleanup(...) = *(void **)__kdefer_begin_free(...) = temporary = value;
+ *
+ * For a pointer, the temporary is a "const volatile void *", which accepts any value, and the
+ * next step is a "void *", which suits any variable.  The assignment between them drops the
+ * qualifiers, so __kdefer_allow_dropped_const() turns that warning off, and
+ * __kdefer_end_allowance() turns it on again.  Both are statement expressions, because gcc
+ * takes a pragma only where a statement could stand.
  */
 #ifdef __clang__
 #define __KDEFER_IGNORE_DROPPED_CONST \
@@ -199,9 +218,10 @@ void __kdefer_end_free(const void *function);
 				     *(typeof(type) *)8))
 
 /*
- * A function reads the variable after a recovery, when it has its latest value only
- * if it has lived in memory.  gcc sees to that if the address escapes anywhere, as it
- * does in the cleanup function, but clang must be told at the declaration.
+ * After a recovery, the cleanup function of a __free() reads its variable.  The recovery has
+ * put old values back in the registers, so the variable must live in memory.  gcc sees to that
+ * if the address escapes anywhere, as it does in the cleanup function, but clang must be told
+ * at the declaration.
  */
 #ifdef __clang__
 #define __kdefer_in_memory __attribute__((__annotate__("kdefer")))

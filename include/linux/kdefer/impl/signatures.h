@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What the type of a function tells of its role.  An entry that is written by hand says
- * nothing of who calls it, yet a blown fuse must not turn away a completion, and a bug in
- * a teardown cannot be contained as one in a request can.
+ * What the type of an entry's function tells of its role: whether the kernel calls it for a new
+ * request, to complete one, to tear an object down, and so on.  DEFINE_KDEFER_ENTRY() is not
+ * told the role, but kdefer needs it.  A module that a bug has stopped fails new requests, yet
+ * must still run completions, and a bug in a teardown cannot be contained as one in a request
+ * can.
  *
- * A client only finds the row that fits.  The roles are explained, and the expressions
- * are expanded, in kmod/verdict/roles.c.  There "first" and "second" are the arguments.
+ * A client only stores the number of the row that fits.  kmod/verdict/roles.c explains the
+ * roles and expands the rows' expressions, in which "first" and "second" are the function's
+ * first two arguments.
  */
 #ifndef _LINUX_KDEFER_IMPL_SIGNATURES_H
 #define _LINUX_KDEFER_IMPL_SIGNATURES_H
@@ -34,7 +37,7 @@ struct snd_pcm_substream;
 struct socket;
 struct writeback_control;
 
-/* Each row has a name, the role, and the type of the function. */
+/* Each row has a name, the role, and the function's result type and parameter types. */
 #define __KDEFER_SIGNATURES(S)								\
 	S(open_or_release, file_role(second), int, struct inode *, struct file *)	\
 	S(v4l2_open_or_release, file_role(first), int, struct file *)			\
@@ -100,7 +103,10 @@ struct writeback_control;
 	D(usb_interface, &first->dev)							\
 	D(virtio_device, &first->dev)
 
-/* Any other void function has the role that the structure of its first parameter has here. */
+/*
+ * A void function that fits no row above gets its role from the structure that its first
+ * parameter points to.  Each row has that structure's tag, and the role.
+ */
 #define __KDEFER_VOID_FUNCTIONS(V)							\
 	V(work_struct, COMPLETION) V(kthread_work, COMPLETION) V(timer_list, COMPLETION) \
 	V(tasklet_struct, COMPLETION) V(callback_head, COMPLETION) V(urb, COMPLETION)	\
@@ -122,7 +128,11 @@ enum kdefer_signature {
 	__KDEFER_VOID_FUNCTIONS(__KDEFER_NAME_BY_FIRST)
 };
 
-/* This goes through the rows in order.  The entry declares the three names that it uses. */
+/*
+ * Gives the enum kdefer_signature of the first row that fits.  It uses __kdefer_function_t,
+ * __kdefer_first_t and __kdefer_is_void, which __kdefer_declare_signature() in entry.h
+ * declares.
+ */
 #define __kdefer_find_signature()							\
 	(__KDEFER_SIGNATURES(__KDEFER_IF_SIGNATURE) __KDEFER_DEVICES(__KDEFER_IF_FIRST)	\
 	 !__kdefer_is_void ? __KDEFER_IS_UNKNOWN :					\
@@ -132,7 +142,11 @@ enum kdefer_signature {
 #define __KDEFER_IF_FIRST(tag, ...) \
 	__same_type(__kdefer_first_t, struct tag *) ? __KDEFER_TAKES_##tag :
 
-/* These callers take an errno for something else.  @value is a constant integer. */
+/*
+ * Refuses a fixed result that the kernel would misread, such as an errno from a notifier.
+ * @value is that result if it is a constant.  If not, it is 2, which passes each test of
+ * @value.
+ */
 #define __kdefer_assert_contract(signature, value)					\
 	static_assert(signature != __KDEFER_IS_notifier || (value) >= 0,		\
 		      "an errno from a notifier stops the chain and reads as success; " \

@@ -12,7 +12,11 @@ bool __kdefer_has_room(size_t need);
 	static noinline typeof(type)						\
 	__kdefer_stack_body__##name(__kdefer_list(__kdefer_declared, void, __VA_ARGS__))
 
-/* A struct carries the arguments to a segment and the result back.  The function runs there. */
+/*
+ * When the stack is short, the body runs on a segment, which is an extra stack.  This defines a
+ * struct that carries the arguments there and the result back, and the function that
+ * kdefer_call_with_stack() runs there.
+ */
 #define __KDEFER_STACK_THUNK(type, name, ...)					\
 	struct __kdefer_stack_call__##name {					\
 		__kdefer_each(__kdefer_member, __VA_ARGS__)			\

@@ -8,8 +8,9 @@
  * stand_ins.c explains the effects, and kmod/verdict/kinds.h lists the kinds.
  *
  * KERNEL_FUNCTION	is an exported function.  kdefer does not build without it.
- * KERNEL_VARIANT	is one that only some kernels export.  canary.c has a line for the
- *			name by which a driver reaches it or its alternatives.
+ * KERNEL_VARIANT	is a function that only some kernels export; on the others, the row
+ *			is left out.  For the common ones, canary.c checks that the name
+ *			which drivers use, such as mutex_lock(), still reaches a stand-in.
  * KERNEL_INLINE	is an inline function.  The line after it is part of the row,
  *			because no macro can make a #define.
  * KERNEL_FORMAT	is an exported function that takes a format and its arguments last.
@@ -108,8 +109,8 @@ KERNEL_FUNCTION(void, _down_write_nest_lock, TAKES(RWSEM_WRITE, sem), struct rw_
 #endif
 
 /*
- * The mmap lock is never released for a module.  Its writer also keeps a sequence count,
- * and the kernel may drop it on behalf of a reader.
+ * An entry never releases the mmap lock after a panic.  Its writer also keeps a sequence count,
+ * which up_write() alone would not end, and the kernel may drop the lock on behalf of a reader.
  */
 KERNEL_INLINE(void, mmap_read_lock, TAKES(RWSEM_READ, &mm->mmap_lock, KDEFER_NEVER_RELEASE),
 		struct mm_struct *, mm)
@@ -164,14 +165,17 @@ KERNEL_FUNCTION(int, down_timeout, TRIES(!result, SEMAPHORE, sem), struct semaph
 		long, timeout)
 KERNEL_FUNCTION(void, up, DROPS(SEMAPHORE, sem), struct semaphore *, sem)
 
-/* The other kind of SRCU takes its lock inline. */
+/* Tiny SRCU has no symbol to rename, since its __srcu_read_lock() is inline. */
 #ifdef CONFIG_TREE_SRCU
 KERNEL_FUNCTION(int, __srcu_read_lock, TRIES(true, SRCU, srcu, KDEFER_NUMBER + result),
 		struct srcu_struct *, srcu)
 KERNEL_FUNCTION(void, __srcu_read_unlock, DROPS(SRCU, srcu), struct srcu_struct *, srcu, int, index)
 #endif
 
-/* Spinlocks and rwlocks.  With one CPU and no debugging, they are only macros for the counts. */
+/*
+ * Spinlocks and rwlocks.  With one CPU and no debugging, these are macros that only disable
+ * preemption, softirqs or interrupts, so there is no function to redirect.
+ */
 #if defined(CONFIG_SMP) || defined(CONFIG_DEBUG_SPINLOCK)
 KERNEL_FUNCTION(void, _raw_spin_lock, TAKES(RAW_SPINLOCK, lock), raw_spinlock_t *, lock)
 KERNEL_FUNCTION(void, _raw_spin_lock_bh, TAKES(RAW_SPINLOCK, lock, KDEFER_BH),
@@ -428,7 +432,11 @@ KERNEL_VARIANT(struct super_block *, sget_dev,
 KERNEL_FUNCTION(void, deactivate_locked_super, DROPS(RWSEM_WRITE, &sb->s_umount),
 		struct super_block *, sb)
 
-/* References that unmounting would find busy.  Giving an inode to a dentry uses one up. */
+/*
+ * References to inodes and dentries.  If a panic leaks one, unmounting finds the object busy.
+ * A function that attaches an inode to a dentry takes over the caller's reference, so it counts
+ * as dropping that.
+ */
 KERNEL_FUNCTION(struct inode *, new_inode, GIVES(result, INODE, result), struct super_block *, sb)
 KERNEL_FUNCTION(struct inode *, iget_locked, GIVES(result, INODE, result), struct super_block *, sb,
 		KDEFER_INODE_NUMBER, number)
@@ -557,8 +565,9 @@ KERNEL_FUNCTION(void, netif_carrier_off, USES(dev), struct net_device *, dev)
 #endif
 
 /*
- * These give back what a network driver's ring points to.  A module that imports any other such
- * function is pinned after a bug in its poll; see kmod/kernel/imports.c.
+ * A network driver frees, unmaps or syncs the buffers of its rings with these.  After a bug in
+ * its NAPI poll a ring may point to freed buffers, so the stand-ins then do nothing.  A module
+ * that imports any other such function is pinned instead; see kmod/kernel/imports.c.
  */
 KERNEL_FUNCTION(void, kfree, FREES(NULL), const void *, memory)
 KERNEL_FUNCTION(void, kvfree, FREES(NULL), const void *, memory)
@@ -597,7 +606,10 @@ KERNEL_VARIANT(void, dev_kfree_skb_any_reason, FREES_IF_SET(skb), struct sk_buff
 KERNEL_VARIANT(void, dev_kfree_skb_irq_reason, FREES_IF_SET(skb), struct sk_buff *, skb,
 		enum skb_drop_reason, reason)
 
-/* Waiters and completions matter only while they lie on a stack. */
+/*
+ * Waiters and completions are noted only if they lie on a stack, where a panic could give up
+ * their frame while other code still points to them.
+ */
 KERNEL_FUNCTION(void, add_wait_queue, WAITS(queue, WAITER, &waiter->entry),
 		struct wait_queue_head *, queue, struct wait_queue_entry *, waiter)
 KERNEL_FUNCTION(void, add_wait_queue_exclusive, WAITS(queue, WAITER, &waiter->entry),
@@ -784,7 +796,10 @@ KERNEL_FUNCTION(struct proc_dir_entry *, proc_create_seq_private, STARTS(result)
 		const struct seq_operations *, ops, unsigned int, state_size, void *, data)
 #endif
 
-/* These hold nothing, but drivers often hand them a member of NULL. */
+/*
+ * These take no lock for their caller, but drivers often pass them a pointer such as &priv->dev
+ * where priv is NULL.  The stand-in makes that a fault of the client's, which can be survived.
+ */
 #ifdef CONFIG_PRINTK
 KERNEL_FORMAT(void, _dev_emerg, USES_IF_SET(dev), const struct device *, dev)
 KERNEL_FORMAT(void, _dev_alert, USES_IF_SET(dev), const struct device *, dev)
@@ -810,9 +825,10 @@ KERNEL_VARIANT(bool, __list_del_entry_valid_or_report, USES(node), struct list_h
 #endif
 
 /*
- * Hardened usercopy takes a buffer on the task's own stack for an attack if the stack
- * pointer is on a segment.  The first row is the check that a client's own copy makes.
- * The others are the helpers that copy for their caller.
+ * While a task runs on a segment (an extra stack from kdefer_call_with_stack()), hardened
+ * usercopy takes a buffer on the task's own stack for an attack.  The first row skips that
+ * check for a client's own copy_to_user() or copy_from_user().  The other rows are kernel
+ * helpers that make the copy themselves, so they are given a copy of the buffer on the heap.
  */
 #ifdef CONFIG_HARDENED_USERCOPY
 KERNEL_FUNCTION(void, __check_object_size, INSTEAD(kdefer_is_in_waiting_frames(buffer, size), 0),

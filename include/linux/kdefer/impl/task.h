@@ -55,8 +55,9 @@ static __always_inline int __kdefer_level(u32 count)
 }
 
 /*
- * This is the cheapest test that holds for most code in a task, and never in an
- * interrupt.  No one instruction of arm64 can test those bits, but one can test for 0.
+ * A quick test that is never true in an interrupt, and is true for most code in a task.  arm64
+ * cannot test all the interrupt bits of @count with one instruction, so it tests for a count of
+ * 0.  A task with preemption off then goes the slower way, through __kdefer_level().
  */
 static __always_inline bool __kdefer_surely_in_task(u32 count)
 {
@@ -76,7 +77,10 @@ static __always_inline struct kdefer_context *__kdefer_context(void)
 	return end + sizeof(long);
 }
 
-/* A landing is the target of a jump: the registers, and what the tracers knew there. */
+/*
+ * A landing is a place that a panic can jump to.  It has the registers, and the state of
+ * function_graph and of the return probes at that place.
+ */
 struct kdefer_landing {
 	struct kdefer_regs regs;
 #ifdef CONFIG_FUNCTION_GRAPH_TRACER
@@ -89,11 +93,14 @@ struct kdefer_landing {
 };
 
 /*
- * The fields of a task that a recovery must find as they were when it was armed.  Each
- * row has a name, a type, the words for a report, and a value that is 0 while nothing is
- * open.  The values are expanded only in kmod/verdict/balance.h, which explains their names.
- * The parts of the preempt count stand together, and so do the fields that are mostly known to be
- * 0, so that one store fills in each group.
+ * The fields of a task that a recovery must find as they were when it was deferred.  Each row
+ * has a name, a type, the words for a report, and an expression that is 0 while the task has
+ * nothing of that sort open.  The expressions are expanded only in kmod/verdict/balance.h,
+ * which explains "task", "count" and "unusual".
+ *
+ * The order of the rows lets the compiler fill in several fields with one store.  The first
+ * three are the parts of the preempt count.  The next eight are usually 0 at compile time,
+ * because "unusual" is false or a debugging option is off.
  */
 #define __KDEFER_TASK_FIELDS(F)								\
 	F(preempt, u8, "preempt count", count & PREEMPT_MASK)				\

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * kdefer.mk has the compiler read this before every C file of a client.  It sends the
- * file's calls of the functions in stand_ins.h to their stand-ins in kdefer.ko.  The file
- * has not yet defined pr_fmt(), so nothing here may reach printk.h.
+ * kdefer.mk has the compiler read this before every C file of a client, which is a module that
+ * uses kdefer.  It sends the file's calls of the kernel functions in stand_ins.h to their
+ * stand-ins: wrappers in kdefer.ko that note, for example, which locks the client holds.  The
+ * file has not yet defined pr_fmt(), so nothing here may reach printk.h.
  *
  * sparse is shown the kernel's own functions, as it knows how their locks balance.
  */
@@ -44,7 +45,10 @@
 #undef CONFIG_INLINE_WRITE_UNLOCK_IRQRESTORE
 #define CONFIG_UNINLINE_SPIN_UNLOCK 1
 
-/* clang would remark on every local variable that is called "up" or "down". */
+/*
+ * The table renames up() and down().  clang would warn that it has not applied that renaming to
+ * each local variable that is called "up" or "down".
+ */
 #ifdef __clang__
 #pragma GCC diagnostic ignored "-Wpragmas"
 #endif
@@ -60,10 +64,15 @@
 #define KERNEL_FORMAT KERNEL_FUNCTION
 
 /*
- * An inline function has no symbol.  So we define it first, as a call of its stand-in, and
- * the table then defines a macro of the same name.  The first use of that macro is the
- * kernel's own definition.  The macro renames that definition and removes itself, so that
- * all later code, even in the same header, calls ours.
+ * An inline function has no symbol to rename.  So KERNEL_INLINE() defines the function before
+ * the kernel does, as a call of its stand-in, and the table then defines a macro of the same
+ * name:
+ *
+ *	#define dget(...) __kdefer_displace(dget)(__VA_ARGS__)
+ *
+ * The first use of that macro is the kernel's own definition of dget().  __kdefer_displace()
+ * renames that to __kdefer_displaced__dget() and removes the macro, so that all later code,
+ * even in the same header, calls our dget().
  */
 #define KERNEL_INLINE(type, fn, effect, ...)						\
 	type __kdefer_track__##fn(__kdefer_list(__kdefer_declared, void, __VA_ARGS__));	\
@@ -75,9 +84,10 @@
 #define __kdefer_displace(fn) __kdefer_pragma(pop_macro(#fn)) __kdefer_displaced__##fn
 
 /*
- * Without lockdep, the kernel's DECLARE_COMPLETION_ONSTACK() calls nothing that could be
- * seen.  This one, which calls init_completion(), is put aside for now.  It replaces the
- * kernel's when completion.h comes to define init_completion().
+ * Without lockdep, the kernel's DECLARE_COMPLETION_ONSTACK() calls no function, so no stand-in
+ * would learn of the completion.  The definition here calls init_completion().  push_macro
+ * saves it, and __kdefer_displace_completion() brings it back when completion.h defines
+ * init_completion(), which is after that header has defined its own version.
  */
 #define DECLARE_COMPLETION_ONSTACK(name) \
 	struct completion name = COMPLETION_INITIALIZER_ONSTACK(name)

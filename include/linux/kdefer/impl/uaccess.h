@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Makes unsafe_put_user() and its kin leave a block in good order.
+ * Redefines unsafe_put_user() and its kin, so that cleanup functions run when they fail.
  *
  * They jump to the caller's label with "asm goto".  gcc runs no cleanup function
  * on such a jump, which would leave a deferred call unmade and its record linked,
