@@ -41,7 +41,7 @@ DEFINE_KDEFER_FN(kdefer_segment_exit);
 DEFINE_KDEFER_FN(kdefer_history_exit);
 DEFINE_KDEFER_FN(kdefer_sysfs_exit);
 
-/* This does without kcheck(), which would let a failure be injected into loading kdefer. */
+/* kcheck() is not used here, since a KUnit sweep or fail_kpanic can make any kcheck() fail. */
 static int __init kdefer_init(void)
 {
 	KDEFER_FRAME(int, err);
@@ -95,7 +95,8 @@ static void __exit kdefer_exit(void)
 	kdefer_segment_exit();
 	kdefer_pool_exit();
 	kdefer_arch_simd_exit();
-	rcu_barrier(); /* The nodes of return probes may still be waiting to be freed. */
+	/* kdefer_drop_probe_nodes() may have queued RCU callbacks, whose code is in this module. */
+	rcu_barrier();
 }
 module_exit(kdefer_exit);
 

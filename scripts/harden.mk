@@ -12,7 +12,8 @@ export KDEFER_CONTRACTS
 include $(kdefer-dir)/scripts/harden/hooks.mk
 export MAKEFILES += $(kdefer-dir)/scripts/harden/hooks.mk
 else
-# This is expanded for each object, when all of the client's Kbuild is read.
+# Catch a KDEFER_HARDEN that is set after the include, where it would do nothing.  This is
+# expanded for each object, by which time all of the client's Kbuild file has been read.
 %.o: private ccflags-y += $(if $(filter-out n,$(KDEFER_HARDEN)), \
 	$(error set KDEFER_HARDEN before the line that includes kdefer.mk))
 endif

@@ -5,8 +5,8 @@
 
 home = $(DESTDIR)/usr/src/kdefer
 udev-rules = $(DESTDIR)/usr/lib/udev/rules.d
-# The release comes from this header because, in Debian's 6.1, the file
-# kernel.release differs from "uname -r".
+# The release comes from utsrelease.h because, in Debian's 6.1, the file kernel.release
+# differs from "uname -r".
 release = $(shell cut -d'"' -f2 "$(KDIR)/include/generated/utsrelease.h")
 # A kernel before 6.13 ignores MO=, and builds in the checkout.
 built = $(dir $(or $(and $(MO),$(realpath $(MO)/kdefer.ko)),kdefer.ko))

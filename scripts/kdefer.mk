@@ -7,7 +7,8 @@ kdefer-dir := $(realpath $(dir $(lastword $(MAKEFILE_LIST)))/..)
 ifdef CONFIG_MODULES
 ifndef kdefer-tracking # A folder above this one may have included it already.
 
-# Stop here with the header's reason, not in every file and amid other errors.
+# Preprocess requirements.h once, and stop with the text of its #error if this kernel is not
+# supported.  Otherwise that error would appear for every file, amid others.
 kdefer-refusal := $(shell $(CC) -E -D__ASSEMBLY__ $(KBUILD_CPPFLAGS) $(LINUXINCLUDE) \
 	$(kdefer-dir)/include/linux/kdefer/impl/requirements.h 2>&1 >/dev/null | \
 	sed -n '/"kdefer .*"/ { s/.*"\(kdefer .*\)".*/\1/p; q; }')
@@ -19,19 +20,21 @@ ifeq ($(CONFIG_X86_64)$(CONFIG_PARAVIRT),yy)
 subdir-ccflags-y += $(call cc-option,-fno-move-loop-invariants)
 endif
 
-# Two kernels can have the same release, and yet another configuration or architecture.
+# kdefer-kernel identifies the kernel by a checksum of its release and configuration, since
+# two kernels with the same release can differ in configuration or architecture.
 kdefer-kernel := kernel-$(firstword $(shell cat \
 	$(addprefix $(objtree)/include/generated/,utsrelease.h autoconf.h) | cksum))
-# This link leads to the output of a build with MO=.
+# A build of kdefer with MO= leaves this link to its output folder, for clients to find.
 kdefer-link := $(kdefer-dir)/build/$(kdefer-kernel)
 
 ifeq ($(realpath $(src)),$(kdefer-dir)) # kdefer itself
 
 subdir-ccflags-y += -I$(kdefer-dir)/include
 
-# Kbuild saves modpost's command in .Module.symvers.cmd once it has succeeded.  The first
-# addition does nothing, but tells a client which kernel Module.symvers is for.  The
-# second may fail, as a checkout that is built with MO= may be read-only.
+# Kbuild saves modpost's command in .Module.symvers.cmd once it has succeeded.  Appending ":
+# $(kdefer-kernel)" runs nothing, but a client greps that file for the word, to learn which
+# kernel Module.symvers is for.  The second addition makes kdefer-link.  It is allowed to
+# fail, as a checkout that is built with MO= may be read-only.
 %.symvers: private cmd_modpost += ; : $(kdefer-kernel)
 ifneq ($(realpath $(obj)),$(kdefer-dir))
 %.symvers: private cmd_modpost += ; \
@@ -40,8 +43,8 @@ endif
 
 else # a client
 
-# Each kernel has its own Module.symvers.  This copy of kdefer is the source of
-# a version in the DKMS tree, or the work of "make install", or a checkout.
+# Find kdefer's Module.symvers for this kernel.  Its place depends on whether this copy of
+# kdefer belongs to DKMS, was put here by "make install", or is a checkout.
 KDEFER_DKMS_TREE ?= /var/lib/dkms
 kdefer-dkms := $(strip $(foreach link,$(wildcard $(KDEFER_DKMS_TREE)/kdefer/*/source), \
 	$(if $(filter $(kdefer-dir),$(realpath $(link))),$(dir $(link)))))
@@ -61,9 +64,9 @@ endif
 kdefer-symvers := $(firstword $(wildcard $(kdefer-symvers)))
 $(if $(kdefer-symvers),,$(error kdefer is not built for $(KERNELRELEASE); run $(kdefer-remedy)))
 
-# modpost gets this beside the files in KBUILD_EXTRA_SYMBOLS.  That list is read
-# only then, so the client may set it before this file, after it, or on the
-# command line, and may name kdefer's file itself.
+# Pass kdefer's Module.symvers to modpost, unless KBUILD_EXTRA_SYMBOLS names it already.
+# That variable is expanded only when modpost runs, so the client may set it before
+# including this file, after that, or on the command line.
 kdefer-unlisted = $(filter-out $(realpath $(KBUILD_EXTRA_SYMBOLS)),$(realpath $(kdefer-symvers)))
 %.symvers: private modpost-args += $(addprefix -i ,$(kdefer-unlisted))
 

@@ -46,5 +46,6 @@ $(foreach kind,o s i lst,$(eval %.$(kind): private ccflags-y += $$(kdefer-file-f
 
 endif
 
-# Some makefiles tell who is reading them from the first file in this list.
+# Some makefiles look at the first file in MAKEFILE_LIST to tell who is reading them.  In a
+# subfolder that would be this file, so it takes itself off the list.
 MAKEFILE_LIST := $(filter-out $(lastword $(MAKEFILE_LIST)),$(MAKEFILE_LIST))

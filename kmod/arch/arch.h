@@ -1,37 +1,45 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What each architecture provides: saving and loading registers, changing
- * stacks, and walking frames.  Its machine.h has the inline part:
+ * What each architecture provides: saving and loading registers, changing stacks, and walking
+ * frames.
  *
- * struct kdefer_exception		what the oops of a fault would have shown
- * struct kdefer_walk			one frame of a stack; @ip is in its code
- * kdefer_arch_walk_from()		starts at the frame that saved some registers
- * kdefer_arch_walk_from_caller()	starts at the caller of this function
- * kdefer_arch_walk_to()		moves on to the caller that the frame record at @link names
- * kdefer_arch_strip()			the address in a frame record's return address
- * kdefer_arch_walk_position()		the position of that frame
- * kdefer_arch_walk_tracer_key()	what tracers know that frame's latest call by
- * kdefer_arch_walk_interrupted()	whether @ip is no return address
- * kdefer_arch_position()		the position of the frame that saved some registers
- * kdefer_arch_caller_position()	the position of this function's caller
- * kdefer_arch_stack_left_at()		the bytes between an address and its stack's end
- * kdefer_arch_calls_left()		false if a shadow call stack is @sixteenths from full
- * kdefer_arch_rewind_calls()		gives back the shadow call stack below some registers
- * kdefer_arch_hide_frames()		keeps the frames below some registers out of backtraces
- * kdefer_arch_frame_end()		where the locals end of the client that saved some registers
- * kdefer_arch_cpu_is_usual()		true only if, with this preempt count, interrupts are on
- *					and neither user access nor the FPU or NEON seems in use
+ * A frame's "position" is an address in that frame.  On one stack, older frames have higher
+ * positions.  A "frame record" is the saved frame pointer and return address that a frame
+ * pointer points to.  A "segment" is an extra stack that kdefer has given to a task.  Below,
+ * @regs is the struct kdefer_regs in which some function has saved its registers.
+ *
+ * The architecture's machine.h has the inline part:
+ *
+ * struct kdefer_exception		the registers and the cause of a fault, for its oops
+ * struct kdefer_walk			a cursor at one frame of a stack; @ip is in its code
+ * kdefer_arch_walk_from()		starts a walk at the frame that saved @regs
+ * kdefer_arch_walk_from_caller()	starts a walk at the caller of the current function
+ * kdefer_arch_walk_to()		moves a walk to the caller, given the @ip and @fp that were
+ *					read from the frame record at @link
+ * kdefer_arch_strip()			removes the pointer authentication code of a return address
+ * kdefer_arch_walk_position()		the position of the frame that a walk is at
+ * kdefer_arch_walk_tracer_key()	the key under which a tracer keeps the true return address
+ *					into that frame; see kdefer_untrace()
+ * kdefer_arch_walk_interrupted()	whether @ip is where an exception stopped the frame, and
+ *					so is not a return address
+ * kdefer_arch_position()		the position of the frame that saved @regs
+ * kdefer_arch_caller_position()	the position of the current function's caller
+ * kdefer_arch_stack_left_at()		the bytes from an address down to the far end of its stack
+ * kdefer_arch_calls_left()		whether more than @sixteenths of the shadow call stack are
+ *					free; true if there is no such stack
+ * kdefer_arch_rewind_calls()		resets the shadow call stack to its depth in @regs
+ * kdefer_arch_hide_frames()		keeps the frames that are newer than @regs out of backtraces
+ * kdefer_arch_frame_end()		the upper end of the locals of the function that saved @regs
+ * kdefer_arch_cpu_is_usual()		true only if interrupts are on, and neither user access nor
+ *					the FPU or NEON seems in use; @count is the preempt count
  * kdefer_arch_user_access_open()	whether user_access_begin() is in force
  * kdefer_arch_user_access_end()	ends that, where objtool would object to user_access_end()
  * kdefer_arch_unmask_after_oops()	lets interrupts in again, for a task that is exiting
- * __kdefer_direct			is for a function that no indirect call reaches
+ * __kdefer_direct			marks a function that no indirect call reaches
  * KDEFER_ARCH_WALKS_ANY_FRAME		whether code without frame pointers can be walked
  * KDEFER_OOPS_ROOM			the sixteenths of a stack that an oops needs
- * KDEFER_SEGMENT_ALIGN			the alignment that a stack segment needs
- * KDEFER_SEGMENT_PAD_PAGES		the extra pages that make vmap() give that
- *
- * A frame's position is an address in it.  On one stack, older frames have
- * higher positions.
+ * KDEFER_SEGMENT_ALIGN			the alignment that a segment needs
+ * KDEFER_SEGMENT_PAD_PAGES		the extra pages that make vmap() give that alignment
  */
 #ifndef _KDEFER_ARCH_H
 #define _KDEFER_ARCH_H
@@ -45,10 +53,13 @@ void kdefer_arch_simd_end(void);
 
 #include <machine.h>
 
-/* Returns 0, and then 1 for each kdefer_arch_jump(). */
+/* Like setjmp(), this returns 0, and returns again with 1 for each kdefer_arch_jump() to @regs. */
 asmlinkage int kdefer_arch_save(struct kdefer_regs *regs) __attribute__((__returns_twice__));
 
-/* This never returns, but objtool would disagree with a compiler that knew so. */
+/*
+ * This never returns.  It is not declared __noreturn, because the compiler would then emit
+ * nothing after a call, while objtool would still expect that call to return.
+ */
 asmlinkage void kdefer_arch_jump(const struct kdefer_regs *regs);
 
 /* Calls kdefer_segment_enter(fn, arg), with the stack pointer at @top. */
@@ -58,17 +69,21 @@ asmlinkage int kdefer_segment_enter(int (*fn)(void *), void *arg);
 /* Calls @fn, which takes a pointer of some type that is not known here, without a kCFI check. */
 asmlinkage void kdefer_arch_call_untyped(void *arg, void *fn);
 
-/* Reads one byte, with the instruction at the label.  A fault there counts as the caller's. */
+/*
+ * Reads one byte at @addr, in order to fault.  A stand-in calls this on a client's bad
+ * pointer, so fault/policy.c counts a fault at kdefer_arch_touch_instruction as the client's.
+ */
 asmlinkage void kdefer_arch_touch(const void *addr);
 extern const char kdefer_arch_touch_instruction[];
 
 /*
- * Raises an exception of the same kind as @exception, which was about @addr.  The hook then
- * puts the contents of @exception in its place, so the kernel prints the original's oops.
+ * Raises an exception of the same kind as @exception, a fault at @addr whose recovery has been
+ * refused.  The hook in fault/ then replaces the new exception's registers with those in
+ * @exception, so the kernel prints the oops of the original fault.
  */
 void kdefer_arch_repeat(const struct kdefer_exception *exception, unsigned long addr);
 
-/* Prints the line "Code:" of an oops, where a WARN() leaves that out. */
+/* Prints the "Code:" line of an oops for @exception, on machines whose WARN() leaves it out. */
 void kdefer_arch_print_code(const struct kdefer_exception *exception);
 
 /* Whether @addr is mapped to memory, and not to a device that a read could disturb. */
@@ -81,7 +96,10 @@ bool kdefer_arch_is_ram(unsigned long addr);
  */
 bool kdefer_arch_walk_next(struct kdefer_walk *walk, bool frame_pointer, bool task_level);
 
-/* Saves the return addresses of a task that is kept from waking, and returns their number. */
+/*
+ * Saves up to @size return addresses of @task in @frames, and returns their number.  @task is
+ * asleep, and the caller must keep it from waking.
+ */
 unsigned int kdefer_arch_save_sleeper(struct task_struct *task, unsigned long *frames,
 				      unsigned int size);
 
@@ -102,8 +120,9 @@ static __always_inline size_t kdefer_arch_stack_left(void)
 bool kdefer_arch_simd_needs_copy(void);
 
 /*
- * Returns the number of a copy, from 1, which is above KDEFER_SIMD_COPIES if none
- * was free.  @newest is the number of the newest copy in use, or 0.
+ * Copies the NEON registers, and returns the number of the copy, counting from 1.  A result
+ * above KDEFER_SIMD_COPIES means that no copy was free.  @newest is the number of the newest
+ * copy in use, or 0; that copy is shared if the registers have not changed since it was made.
  */
 unsigned int kdefer_arch_keep_simd(unsigned int newest);
 void kdefer_arch_restore_simd(unsigned int copy);

@@ -15,10 +15,12 @@
 /*
  * Finding the caller of a function that faulted, in a kernel with frame pointers and no ORC.
  *
- * %rbp is still the caller's in a leaf, in a prologue, after an epilogue, and on an early way
- * out.  Following it there would miss the caller, which may be foreign code that holds a
- * lock.  A compiler pushes nothing before %rbp, so the return address is then on top of the
- * stack.  Where we cannot tell, we take that word for a caller: at worst the fault stays an oops.
+ * %rbp is still the caller's in a leaf, in a prologue, after an epilogue, and on a path that
+ * returns before the prologue.  Following %rbp there would miss the caller, which may be
+ * foreign code that holds a lock.  A compiler pushes nothing before %rbp, so in those places
+ * the return address is on top of the stack.  If it is unclear whether the function has its
+ * frame, a top word that looks like a return address is taken for one.  At worst, that wrong
+ * guess leaves the fault an oops.
  */
 
 enum frame { NO_FRAME, MAYBE_FRAME, FRAME };
@@ -92,7 +94,11 @@ static noinline enum frame frame_at(const struct kdefer_walk *walk)
 	return prologue < walk->ip ? FRAME : MAYBE_FRAME;
 }
 
-/* A call is 0xe8 and four bytes, or 0xff and a byte whose middle bits are 2, or under a probe. */
+/*
+ * Whether the bytes before @ip may be a call.  A direct call is 0xe8 and four more bytes.  An
+ * indirect one is 0xff and a ModRM byte whose reg field is 2.  An int3 counts too, since a
+ * kprobe on a call replaces its first byte with one.
+ */
 static bool follows_call(unsigned long ip)
 {
 	for (int length = 2; length <= 7; length++) {
@@ -135,7 +141,10 @@ unsigned long kdefer_x86_return_slot(const struct kdefer_walk *walk)
 /* An optimised probe copies every instruction that its jump overlaps. */
 #define MAX_COPIED	(JMP32_INSN_SIZE - 1 + MAX_INSN_SIZE)
 
-/* Before that copy, it saves the registers and calls the handler in fewer bytes than this. */
+/*
+ * An optimised probe's buffer begins with code that saves the registers and calls the handler.
+ * The copied instructions follow that code, which is shorter than this.
+ */
 #define MAX_PREAMBLE	256
 
 /* Returns where the instruction at @ip jumps to, or 0 if it is no jump. */
@@ -148,7 +157,7 @@ static unsigned long jump_target(unsigned long ip)
 	return ip + sizeof(jump) + jump.distance;
 }
 
-/* A probe's breakpoint replaces only the first byte of an instruction. */
+/* Whether @copy matches @original, apart from the first byte, which a kprobe's int3 replaces. */
 static bool ends_alike(unsigned long original, unsigned long copy, int length)
 {
 	u8 of_original[MAX_COPIED], of_copy[MAX_COPIED];
@@ -159,8 +168,10 @@ static bool ends_alike(unsigned long original, unsigned long copy, int length)
 }
 
 /*
- * Whether there is a probe at @original, or just before it, that could have led to the
- * @length bytes at @copy.  It takes more to believe that of a copy which has a symbol.
+ * Whether the @length bytes at @copy may be a kprobe's copy of those at @original.  That needs
+ * either an int3 at @original, or an optimised probe's jump, at or just before @original, to a
+ * buffer that contains @copy.  If @copy has a symbol it may well be ordinary code, so then an
+ * int3 counts only if the other bytes match.
  */
 static bool is_probed(unsigned long original, unsigned long copy, int length, bool has_symbol)
 {
@@ -177,8 +188,9 @@ static bool is_probed(unsigned long original, unsigned long copy, int length, bo
 }
 
 /*
- * The kernel's instruction decoder is not exported.  So any byte that looks like
- * the jump back is tried, and believed only if it leads to a probe.
+ * A kprobe's copy ends in a jump back to the instruction after the original.  Without a
+ * decoder the length of the copy is unknown, so each byte after @ip that looks like a jump is
+ * tried, and is believed only if it leads to a probe.
  */
 static noinline unsigned long original_of(unsigned long ip, bool has_symbol)
 {
@@ -195,7 +207,10 @@ unsigned long kdefer_x86_unprobed_ip(unsigned long ip)
 {
 	enum kdefer_code code = kdefer_code_at(ip);
 
-	/* The copy may lie where a module's init code was, whose symbols ftrace still knows. */
+	/*
+	 * A copy normally has no symbol.  But it may lie where a module's init code was, whose
+	 * symbols ftrace still knows.  So foreign code in the modules' area is examined too.
+	 */
 	if (code != KDEFER_CODE_NONE && (code != KDEFER_CODE_FOREIGN || ip < MODULES_VADDR))
 		return ip;
 	return original_of(ip, code != KDEFER_CODE_NONE);

@@ -10,9 +10,9 @@
 	.text
 
 /*
- * %r8 holds a return address.  Pushing it makes the code that faulted seem to
- * have called kdefer_fault_raise().  The hook cannot push it, because the
- * exception's own frame still lies there.
+ * redirect() in hook_x86.c has put a return address in %r8.  Pushing it makes the code that
+ * faulted seem to have called kdefer_fault_raise().  redirect() cannot push it, because the
+ * exception's own frame is still on the stack while that function runs.
  */
 SYM_CODE_START(kdefer_x86_fault_entry)
 	KDEFER_UNWIND_HINT_UNDEFINED

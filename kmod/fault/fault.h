@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Turning a fault in plain C into a panic, on its way to an oops. */
+/*
+ * Turning a fault in plain C into a panic, on its way to an oops.  The "hook" is the set of
+ * kprobes and notifiers through which kdefer hears of such a fault; see hook_x86.c and
+ * hook_arm64.c.
+ */
 #ifndef _KDEFER_FAULT_H
 #define _KDEFER_FAULT_H
 
@@ -13,16 +17,16 @@
 void kdefer_hook_init(void);
 void kdefer_hook_exit(void);
 
-/* Explains the oops at @regs, if a recovery is pending. */
+/* If a recovery is pending, this logs why the fault at @regs has become an oops instead. */
 void kdefer_hook_explain_oops(struct pt_regs *regs);
 
-/* Sets the probes.  Returns NULL, or what the kernel lacks for that. */
+/* Installs the hook.  Returns NULL on success, or else text that names what the kernel lacks. */
 const char *kdefer_arch_hook(void);
 void kdefer_arch_unhook(void);
 
 /*
- * This has the kernel print the WARN() for a survived fault with that
- * fault's place and registers.
+ * This is the handler of the kprobe on __warn().  For the WARN() that reports a survived
+ * fault, it replaces the arguments, so that the kernel prints the fault's place and registers.
  */
 int kdefer_arch_on_warning(struct kprobe *probe, struct pt_regs *call);
 
@@ -59,8 +63,9 @@ enum kdefer_objection {
 };
 
 /*
- * The hook only notes its objection to the fault at @ip, because the kernel may
- * yet handle that fault.  @frame is the code that the objection is about, if any.
+ * Notes why the fault at @ip cannot become a panic.  Nothing is logged yet, because the kernel
+ * may still handle that fault; if it oopses, kdefer_hook_explain_oops() prints the reason.
+ * @frame is the code address that the objection is about, or 0.
  */
 void kdefer_note_objection(unsigned long ip, enum kdefer_objection objection, unsigned long frame);
 
@@ -69,10 +74,10 @@ struct kdefer_fault {
 	enum kpanic_kind kind;
 	int level;
 	unsigned long addr, ip;
-	unsigned long sp;		/* where the panic would begin */
-	bool bad_call;			/* @ip itself is the bad address. */
+	unsigned long sp;		/* the stack pointer that the panic would start with */
+	bool bad_call;			/* A call has jumped to a bad address, which is @ip. */
 	bool may_be_cfi;		/* It may be a failed control-flow check. */
-	struct kdefer_walk walk;	/* the newest frame that is code */
+	struct kdefer_walk walk;	/* the faulting frame, or its caller if @bad_call */
 };
 
 /* @count is the preempt count of the code that faulted. */
@@ -103,10 +108,16 @@ unsigned int kdefer_fault_limit_of(const struct kdefer_client *client);
 bool kdefer_fault_is_allowed(const void *addr);
 
 #ifdef CONFIG_X86
-/* Returns where the function that @walk has interrupted keeps its return address, or 0. */
+/*
+ * Returns the address of the stack word that holds the return address of the interrupted
+ * function at @walk, or 0 if that cannot be found.
+ */
 unsigned long kdefer_x86_return_slot(const struct kdefer_walk *walk);
 
-/* If @ip is in a probe's copy of some instruction, this returns the original, and else @ip. */
+/*
+ * If @ip is in a kprobe's copy of an instruction, this returns the address of the original
+ * instruction.  Otherwise it returns @ip.
+ */
 unsigned long kdefer_x86_unprobed_ip(unsigned long ip);
 #endif
 

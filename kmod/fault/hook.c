@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Installing the hook, knowing whether it works, and explaining an oops to someone who
- * expected an errno.
+ * Installing the hook that turns faults into panics, and knowing whether it works.  If a fault
+ * oopses although a recovery was pending, this file logs why.
  */
 #include <linux/export.h>
 #include <linux/module.h>
@@ -33,7 +33,10 @@ static const char *const reasons[KDEFER_OBJECTIONS] = {
 		"it is in vmalloc space below a BPF program, which has first claim to it",
 };
 
-/* The task's state may be overwritten, so the note holds no pointer to follow. */
+/*
+ * A deep frame may overwrite the task's state.  So the note holds the number of the objection,
+ * which can be checked, and not a pointer to its text.
+ */
 void kdefer_note_objection(unsigned long ip, enum kdefer_objection objection, unsigned long frame)
 {
 	kdefer_state()->declined = (struct kdefer_declined_fault){ ip, frame, objection };
@@ -52,7 +55,7 @@ static bool recovery_is_pending(void)
 	return false;
 }
 
-/* This is what the kernel lacks for the hook, or NULL once that is installed. */
+/* This names what the kernel lacks for the hook.  It is NULL once the hook is installed. */
 static const char *missing __ro_after_init = "CONFIG_KPROBES";
 
 /* @client is any address in the module that is asking. */

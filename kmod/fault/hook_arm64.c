@@ -1,5 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Catching faults on their way to an oops, with kprobes: no notifier comes in time. */
+/*
+ * Catching faults on their way to an oops, with kprobes.  A die notifier would come too late,
+ * as die() has begun to print the oops by then.
+ *
+ * The handlers have two sets of registers: @call has those of the probed function, and so its
+ * arguments, and @regs has those of the code that faulted.  An "abort" is a page fault.
+ */
 #include <linux/kprobes.h>
 #include <asm/brk-imm.h>
 #include <asm/daifflags.h>
@@ -31,7 +37,10 @@ static unsigned long callee_at(unsigned long ip)
 	return aarch64_insn_is_bl(insn) ? ip + sign_extend64(insn, 25) * AARCH64_INSN_SIZE : 0;
 }
 
-/* Whether the instruction before @ip could have left it in x30.  A probed call is a BRK. */
+/*
+ * Whether the instruction before @ip is a call, which would have left @ip in x30.  A BRK
+ * counts too, since a kprobe on a call replaces it with one.
+ */
 static bool follows_call(unsigned long ip)
 {
 	unsigned long call = ip - AARCH64_INSN_SIZE;
@@ -70,7 +79,11 @@ static bool is_masked_by_probe(const struct pt_regs *regs)
 	       instruction_at(regs->pc) == BRK64_OPCODE_KPROBES;
 }
 
-/* If the fault in @regs is to become a panic, this makes @next enter that as if from the fault. */
+/*
+ * If the fault in @regs is to become a panic, this edits @next, the registers that execution
+ * will resume with, so that the faulting code seems to have called kdefer_fault_raise().
+ * @next is either @regs itself, or the registers of the probed function.
+ */
 static bool redirect(struct pt_regs *next, const struct pt_regs *regs, enum kpanic_kind kind,
 		     unsigned long addr, unsigned long esr, unsigned long text)
 {
@@ -104,7 +117,10 @@ static bool redirect(struct pt_regs *next, const struct pt_regs *regs, enum kpan
 	next->regs[29] = regs->regs[29];
 	next->regs[30] = fault.bad_call ? ip : ip + AARCH64_INSN_SIZE;
 	next->pc = (unsigned long)kdefer_fault_raise;
-	/* The masks of @next differ if a kprobe was stepping the instruction as it faulted. */
+	/*
+	 * Take the DAIF masks from @regs.  Those of @next differ if a kprobe was stepping the
+	 * instruction as it faulted.
+	 */
 	next->pstate = (next->pstate & ~(PSR_BTYPE_MASK | DAIF_MASK)) | (regs->pstate & DAIF_MASK);
 	return true;
 }
@@ -117,17 +133,14 @@ static int skip_function(struct pt_regs *call, unsigned long result)
 }
 
 /*
- * Starts the panic in place of the probed function, on top of the exception's
- * frames.  Those hold nothing, except in the idle task, where they have told RCU of
- * the exception.
+ * Starts the panic in place of the probed function, on top of the exception handler's frames,
+ * which then never return.  That is safe because they hold nothing.  In the idle task it is
+ * not: there the handler has called ct_irq_enter(), and must return to undo that for RCU.
  */
 static bool redirect_call(struct pt_regs *call, const struct pt_regs *regs, enum kpanic_kind kind,
 			  unsigned long addr)
 {
-	/*
-	 * Both of the probed functions have a text as their first argument, and
-	 * the ESR as their third.
-	 */
+	/* die_kernel_fault() and die() both take the message first and the ESR third. */
 	if (!is_idle_task(current))
 		return redirect(call, regs, kind, addr, call->regs[2], call->regs[0]);
 	if (kind == KPANIC_TRAP || !IS_ENABLED(CONFIG_EFI))
@@ -136,8 +149,9 @@ static bool redirect_call(struct pt_regs *call, const struct pt_regs *regs, enum
 }
 
 /*
- * If kdefer is repeating a fault for its oops, this puts that in the place
- * of @regs and returns it.
+ * After a refusal, kdefer_arch_repeat() raises a new exception to get the original fault's
+ * oops.  If @regs is that exception, this overwrites it with the registers of the original
+ * fault, and returns that fault.  Otherwise it returns NULL.
  */
 static const struct kdefer_caught_fault *restore_original(struct pt_regs *regs)
 {
@@ -165,8 +179,8 @@ static int on_abort(struct kprobe *probe, struct pt_regs *call)
 }
 
 /*
- * This probes __do_kernel_fault(addr, esr, regs), and keeps the first two for
- * on_last_fixup() in orig_x0 and syscallno, which only a system call has a use for.
+ * This probes __do_kernel_fault(addr, esr, regs).  on_last_fixup() will need addr and esr, so
+ * they are kept in regs->orig_x0 and regs->syscallno, which only a system call has a use for.
  */
 static int note_address(struct kprobe *probe, struct pt_regs *call)
 {
@@ -183,10 +197,14 @@ static int note_address(struct kprobe *probe, struct pt_regs *call)
 }
 
 /*
- * This probes efi_runtime_fixup_exception(regs, msg), the last step of
- * __do_kernel_fault(), for the aborts that on_abort() cannot take.  From here an
- * abort can return.  The function is not told the address, so that comes from
- * elsewhere, and is believed only if the kernel's message agrees with it.
+ * This probes efi_runtime_fixup_exception(regs, msg), which __do_kernel_fault() calls just
+ * before die_kernel_fault().  It takes the aborts that on_abort() cannot: those in the idle
+ * task, and all if DIE_IS_INLINED.  When the probed function seems to return true, the
+ * exception returns normally, to the registers that redirect() has edited.
+ *
+ * The probed function is not given the fault's address, so that comes from note_address() or
+ * from FAR_EL1.  It is believed only if it agrees with msg, which says "NULL pointer
+ * dereference" for the first page and "paging request" for any other.
  */
 static int on_last_fixup(struct kprobe *probe, struct pt_regs *call)
 {
@@ -194,7 +212,11 @@ static int on_last_fixup(struct kprobe *probe, struct pt_regs *call)
 	unsigned long addr = DIE_IS_INLINED ? regs->orig_x0 : read_sysreg(far_el1);
 	enum kpanic_kind kind = kdefer_address_kind(addr);
 
-	/* The function mends only faults in firmware.  To step into it would cost an exception. */
+	/*
+	 * on_abort() will take this abort.  The probed function mends only faults in firmware,
+	 * so for kernel code it is skipped, which saves the exception that single-stepping
+	 * costs.
+	 */
 	if (!DIE_IS_INLINED && !is_idle_task(current))
 		return __kdefer_kernel_address(regs->pc) ? skip_function(call, false) : 0;
 	if (str_has_prefix((char *)call->regs[1], addr < PAGE_SIZE ? "paging" : "NULL"))
@@ -206,8 +228,8 @@ static int on_last_fixup(struct kprobe *probe, struct pt_regs *call)
 }
 
 /*
- * Under CONFIG_UBSAN_TRAP, clang puts the kind of check in the low byte.
- * gcc has one BRK for all.
+ * @comment is the immediate of a BRK.  Under CONFIG_UBSAN_TRAP, clang emits 0x55nn, where nn
+ * is the kind of check.  gcc emits 1000 for every trap.
  */
 static bool is_compilers_trap(unsigned long comment)
 {
@@ -229,7 +251,10 @@ static int on_die(struct kprobe *probe, struct pt_regs *call)
 		return 0;
 	}
 
-	/* If die() returned from this, some kernels would go on to send SIGILL. */
+	/*
+	 * For an undefined instruction die() must not return, since some kernels would go on
+	 * to send SIGILL.  So the panic starts in its place.
+	 */
 	if (undefined)
 		return redirect_call(call, regs, KPANIC_TRAP, 0);
 	if (ESR_ELx_EC(esr) != ESR_ELx_EC_BRK64)
@@ -242,7 +267,7 @@ static int on_die(struct kprobe *probe, struct pt_regs *call)
 
 	if (!redirect(regs, regs, KPANIC_TRAP, 0, esr, call->regs[0]))
 		return 0;
-	/* The handler of a BUG() goes on to step over its BRK. */
+	/* When die() returns, the handler of a BUG() advances the pc by one instruction. */
 	if (comment == BUG_BRK_IMM)
 		regs->pc -= AARCH64_INSN_SIZE;
 	return skip_function(call, 0);
@@ -279,8 +304,8 @@ static struct kprobe *probes[] = {
 #define PROBES (ARRAY_SIZE(probes) - !DIE_IS_INLINED - !IS_ENABLED(CONFIG_EFI))
 
 /*
- * LTO may inline a function across files, and yet keep a copy that a
- * probe would wait on in vain.
+ * LTO may inline efi_runtime_fixup_exception() into __do_kernel_fault(), and yet keep its
+ * symbol.  A kprobe on it would then register, but never fire.  So this looks for the call.
  */
 static bool last_fixup_is_called(void)
 {

@@ -16,8 +16,9 @@
 #include "fault/fault.h"
 
 /*
- * Leaving BPF's own faults to it.  Newer kernels mend a fault in a BPF arena, even
- * one in a kfunc, and on x86-64 they try that only after kdefer's probe has fired.
+ * The next three functions leave BPF's own faults to BPF.  Newer kernels mend a fault in a BPF
+ * arena, even one in a kfunc.  On x86-64 they try that only after kdefer's probe has fired, so
+ * the probe must not take such a fault.
  */
 
 /* Without the sysctl bpf_jit_kallsyms, a program is code that has no symbol. */
@@ -29,7 +30,7 @@ static noinline bool is_bpf_program(unsigned long ip)
 	return str_has_prefix(symbol, "bpf_prog_") || str_has_prefix(symbol, "0x");
 }
 
-/* The kernel finds the arena by its program, with the same unwinder. */
+/* The kernel finds an arena by searching the stack for its program, so this searches too. */
 static noinline bool is_below_bpf_program(struct pt_regs *regs)
 {
 	struct unwind_state state;
@@ -51,7 +52,10 @@ static bool may_be_arena_fault(struct pt_regs *regs, unsigned long error, unsign
 
 asmlinkage void kdefer_x86_fault_entry(void);
 
-/* If the fault in @regs is to become a panic, this makes the exception return into that. */
+/*
+ * If the fault in @regs is to become a panic, this edits @regs so that the exception returns
+ * to kdefer_x86_fault_entry(), which raises the panic.
+ */
 static bool redirect(struct pt_regs *regs, struct kdefer_fault *fault, int trap,
 		     unsigned long error_code)
 {
@@ -79,7 +83,10 @@ static bool redirect(struct pt_regs *regs, struct kdefer_fault *fault, int trap,
 
 	caught->exception = (struct kdefer_exception){ *regs, trap, error_code };
 	regs->di = (unsigned long)caught;
-	/* Unwinders look one byte before a return address. */
+	/*
+	 * This becomes a return address.  Unwinders look up the byte before one, so 1 is added
+	 * to the address of a faulting instruction.
+	 */
 	regs->r8 = walk->ip + walk->interrupted;
 	regs->sp = walk->sp;
 	regs->ip = (unsigned long)kdefer_x86_fault_entry;
@@ -92,11 +99,18 @@ static noinline notrace void just_return(void)
 	barrier();
 }
 
-/* This probes page_fault_oops(regs, error_code, address), which follows all fixups but KFENCE's. */
+/*
+ * This probes page_fault_oops(regs, error_code, address).  By then the kernel has tried its
+ * exception tables, but not KFENCE, so a fault at an address of KFENCE's is left alone.
+ */
 static int on_page_fault(struct kprobe *probe, struct pt_regs *call)
 {
 	struct pt_regs *regs = (struct pt_regs *)call->di;
-	/* A probe that ftrace does not serve is an int3, which enters as an NMI. */
+	/*
+	 * A kprobe that ftrace does not serve is an int3, whose handler raises the preempt
+	 * count as an NMI does.  Subtracting own_count gives the count of the code that
+	 * faulted.
+	 */
 	int own_count = kprobe_ftrace(probe) ? 0 : NMI_OFFSET + HARDIRQ_OFFSET;
 	struct kdefer_fault fault __kdefer_uninitialized;
 	const struct kdefer_caught_fault *original;
@@ -124,7 +138,10 @@ static int on_page_fault(struct kprobe *probe, struct pt_regs *call)
 	return 1;
 }
 
-/* With a post handler the probe is never optimised, which would ignore the new ip. */
+/*
+ * An optimised kprobe would ignore the ip that on_page_fault() sets.  The kernel never
+ * optimises a probe that has a post handler, so this empty one is there to prevent that.
+ */
 static void keep_unoptimised(struct kprobe *probe, struct pt_regs *call, unsigned long flags)
 {
 }
@@ -146,7 +163,10 @@ static enum kpanic_kind kind_of_trap(unsigned long event, int trap)
 	return KPANIC_NONE;
 }
 
-/* A failed control-flow check is an invalid instruction too, and must be told from these three. */
+/*
+ * Whether the invalid instruction at @ip is a client's BUG(), a UBSAN trap or a FORTIFY trap.
+ * Under kCFI, any other may be a failed control-flow check, which must stay an oops.
+ */
 static bool is_assertion(unsigned long ip)
 {
 	const u32 ubsan_trap = 0xb90f67; /* These are the first three bytes of clang's "ud1l". */
@@ -162,7 +182,7 @@ static int on_trap(struct notifier_block *block, unsigned long event, void *data
 	struct kdefer_fault fault __kdefer_uninitialized;
 	const struct kdefer_caught_fault *original;
 
-	/* DIE_TRAP comes before the exception tables are searched. */
+	/* DIE_TRAP comes before the kernel searches its exception tables, so look for a fixup. */
 	if (kind == KPANIC_NONE || user_mode(args->regs) || kdefer_client_has_fixup(args->regs->ip))
 		return NOTIFY_DONE;
 

@@ -15,10 +15,17 @@ MODULE_PARM_DESC(fault_limit, "Faults that each module survives before they oops
 /* A fault for which no client can be found counts against this. */
 static struct kdefer_client no_client = { .policy.faults = KDEFER_SURVIVE_DEFAULT };
 
-/* The hook hands a fault to kdefer_fault_raise() in the slot of its level, with preemption off. */
+/*
+ * kdefer_fault_claim() hands a fault to kdefer_fault_raise() here.  Each level (task, softirq,
+ * hardirq and NMI) has its own element, and preemption stays off until the fault is copied
+ * out.
+ */
 static DEFINE_PER_CPU(struct kdefer_caught_fault [__KDEFER_LEVELS], caught_faults);
 
-/* A stand-in has found a pointer near NULL among the arguments that a client has passed. */
+/*
+ * Whether this is the deliberate fault of a stand-in, which is kdefer's wrapper of a kernel
+ * function.  It calls kdefer_arch_touch() if a client has passed it a pointer near NULL.
+ */
 static bool is_bad_argument(const struct kdefer_fault *fault)
 {
 	return fault->ip == (unsigned long)kdefer_arch_touch_instruction;
@@ -65,7 +72,11 @@ static enum kdefer_faults class_of(const struct kdefer_fault *fault)
 		return KDEFER_SURVIVE_DIVIDE;
 	if (fault->bad_call)
 		return fault->addr ? KDEFER_SURVIVE_WILD : KDEFER_SURVIVE_NULL;
-	/* Where the CPU does not report the address, that is 0 although the kind is not NULL. */
+	/*
+	 * KPANIC_BAD_ADDRESS with an address of 0 means that the CPU did not report the
+	 * address, as for a general protection fault on x86.  That must not count as near
+	 * NULL.
+	 */
 	if (fault->kind == KPANIC_NULL_DEREF || (fault->addr && kdefer_is_near_null(fault->addr)))
 		return KDEFER_SURVIVE_NULL;
 	return KDEFER_SURVIVE_WILD;
@@ -82,8 +93,9 @@ static struct kdefer_client *owner_of(const struct kdefer_record *recovery, unsi
 }
 
 /*
- * Moves @walk to the client that faulted, or that called the routine which did.  If
- * that was a tail call, the client's frame is gone, and the caller may be kpanic_try().
+ * Moves @walk to the frame of the client that faulted.  If the fault was in a stateless
+ * routine such as memcpy(), or in a stand-in, that is the client which called it.  After a
+ * tail call the client's frame is gone, and the walk may end in kdefer's kpanic_try() instead.
  */
 static enum kdefer_objection find_client(const struct kdefer_fault *fault, struct kdefer_walk *walk)
 {
@@ -112,7 +124,10 @@ static enum kdefer_objection find_recovery(struct kdefer_search *search)
 	return objections[kdefer_search_for(search, __KDEFER_RECOVERS)];
 }
 
-/* An opt-in may be older than the recovery, but it counts only as far as a panic could go. */
+/*
+ * Looks for a kdefer_catch_faults() that covers the fault.  It may be older than the recovery,
+ * but counts only if no kpanic_barrier() and no foreign frame lies before it.
+ */
 static enum kdefer_objection find_opt_in(struct kdefer_search *search)
 {
 	if (search->flags_seen & __KDEFER_CATCH_FAULTS)
@@ -140,7 +155,7 @@ static bool is_expected(struct kdefer_context *ctx, struct kdefer_search *search
 		return true;
 	if (!opt_in)
 		return false;
-	if (search->outer) /* Only the search knows the way past another panic. */
+	if (search->outer) /* Only kdefer_search_for() can pass another panic. */
 		return !find_opt_in(search);
 
 	obstacle = kdefer_reach_towards(&search->reach, opt_in, search->level, FRAMES_FOR_WARNING);
@@ -148,8 +163,9 @@ static bool is_expected(struct kdefer_context *ctx, struct kdefer_search *search
 }
 
 /*
- * A BUG() asks for the module to be stopped, so it is contained by
- * default wherever that follows.
+ * Returns the KDEFER_SURVIVE_* classes that the owner's policy allows.  A BUG() means that the
+ * module must not go on.  So a policy that includes the default classes survives BUG() too, if
+ * the recovery is an entry and the fuse will blow, since that stops the module.
  */
 static unsigned int survivable_faults(const struct kdefer_caught_fault *caught)
 {
@@ -161,7 +177,10 @@ static unsigned int survivable_faults(const struct kdefer_caught_fault *caught)
 	return faults;
 }
 
-/* This fills in the rest of @caught.  If the objection is to a frame, it leaves @search there. */
+/*
+ * Decides whether @fault becomes a panic, and fills in the recovery and the owner in @caught.
+ * If the objection is about a frame, @search->reach.walk is left at that frame.
+ */
 static enum kdefer_objection judge(struct kdefer_context *ctx, const struct kdefer_fault *fault,
 				   struct kdefer_caught_fault *caught, struct kdefer_search *search)
 {
@@ -272,7 +291,10 @@ asmlinkage void kdefer_fault_raise(const struct kdefer_caught_fault *caught)
 	struct kpanic *panic =
 		kdefer_prepare(&u, NULL, 0, fault.ip, fault.kind, fault_kinds[fault.kind].err);
 
-	/* The hook may have unmasked interrupts that a kprobe had masked, unseen by lockdep. */
+	/*
+	 * redirect() in hook_arm64.c may have unmasked interrupts that a kprobe had masked.
+	 * lockdep has not seen that, and turning them off and on again brings it up to date.
+	 */
 	if (IS_ENABLED(CONFIG_PROVE_LOCKING) && IS_ENABLED(CONFIG_ARM64) && !irqs_disabled()) {
 		local_irq_disable();
 		local_irq_enable();

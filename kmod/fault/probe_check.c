@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Kprobes can be disarmed, and ftrace turned off, without a word to those who
- * use them.  A probe on a harmless function shows whether the hook's would fire.
- * This file alone is built for ftrace, so that both probes work in the same way.
+ * Kprobes can be disarmed, and ftrace turned off, without a word to those who use them.  So
+ * kdefer puts a kprobe on a harmless function, and calls that function to learn whether the
+ * kprobes that catch faults would fire.
+ *
+ * A kprobe at the start of a kernel function may be served by ftrace.  Kbuild compiles this
+ * file, alone in kdefer.ko, with ftrace's call sites, so that its kprobe is served in the same
+ * way.
  */
 #include <linux/kprobes.h>
 

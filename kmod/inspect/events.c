@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Telling user space of each client's new bugs, of its fuse and of its pin.  A bug only leaves
- * a note in its client, and a worker sends the uevents from those notes.  A place has one
- * note however often it fails, so a storm of bugs gives few events.
+ * Sending a uevent when a client has a new bug, or when its fuse blows or is mended.  A bug
+ * may happen in any context, so it is only recorded in struct kdefer_client, and a worker then
+ * calls kdefer_events_send().  Each place in the code gets one record, and one "bug" event,
+ * however often it fails, so a storm of bugs gives few events.
  */
 #include <linux/kobject.h>
 #include <linux/string_helpers.h>
@@ -12,7 +13,10 @@
 /* rmmod lists the links in a module's "holders" folder as the reasons why it is in use. */
 #define PIN_HOLDER "kdefer_pinned_it_after_a_bug"
 
-/* A udev rule may well paste a name into a command, so nothing that a shell reads is left in it. */
+/*
+ * A udev rule may paste @name into a shell command, so this escapes each character that is
+ * special to a shell.
+ */
 static const char *defuse(char *to, const char *name)
 {
 	size_t length = strlen(name);

@@ -15,7 +15,7 @@
 
 struct folder {
 	struct kobject kobj;
-	struct kdefer_client *client;	/* Removing the folder waits for all who read this. */
+	struct kdefer_client *client;	/* kobject_del() waits for all who use this. */
 };
 
 static struct kset *folders __ro_after_init;
@@ -50,7 +50,10 @@ static ssize_t blown_store(struct kobject *kobj, struct kobj_attribute *attribut
 		pr_err("blown takes 1 to stop the module, or 0 to let it go on\n");
 		return -EINVAL;
 	}
-	/* Only the blown fuse keeps the module's teardown from freeing what the pin is for. */
+	/*
+	 * A pinned module's teardown could free what the failed call has left running, and
+	 * only a blown fuse turns that teardown away; see verdict/roles.c.
+	 */
 	if (!blown && kdefer_is_blown(client) && atomic_read(&client->pinned)) {
 		pr_err("%s is pinned, so it cannot go on before the next boot\n",
 		       client->mod->name);
@@ -65,14 +68,17 @@ static ssize_t blown_store(struct kobject *kobj, struct kobj_attribute *attribut
 		kdefer_fuse_blow(client, true);
 	else
 		kdefer_fuse_mend(client);
-	/* A poll may have failed since the test above. */
+	/* A NAPI poll may have had a bug, and set client->leaks, since the test above. */
 	if (READ_ONCE(client->leaks))
 		kdefer_fuse_blow(client, false);
 	kdefer_announce();
 	return size;
 }
 
-/* Moves @text past its next word, and copies that in lower case.  This is false at the end. */
+/*
+ * Copies the next word of @text to @word in lower case, and moves @text past it.  Returns
+ * false if no word is left.
+ */
 static bool next_word(const char **text, char word[WORD_SIZE])
 {
 	const char *start = *text + strspn(*text, SEPARATORS);
@@ -121,7 +127,7 @@ static ssize_t fuse_store(struct kobject *kobj, struct kobj_attribute *attribute
 	return size;
 }
 
-/* The names of single faults come first. */
+/* The single bits must come first: faults_show() stops at the first row that is not one. */
 static const struct {
 	const char *name;
 	unsigned int faults;
@@ -151,13 +157,19 @@ static int faults_named(const char *name)
 	for (int i = 0; i < ARRAY_SIZE(fault_names); i++)
 		if (!strcmp(name, fault_names[i].name))
 			return fault_names[i].faults;
-	/* In a policy 0 means the default, but as typed here it may as well mean none. */
+	/*
+	 * The number 0 is refused as ambiguous: in struct kdefer_policy it means the default,
+	 * but whoever writes it here may well mean "none".
+	 */
 	if (kstrtouint(name, 0, &number) || !number || number > KDEFER_SURVIVE_ALL)
 		return -EINVAL;
 	return number;
 }
 
-/* A list that begins with a sign changes @faults, and any other replaces it. */
+/*
+ * A list that begins with + or -, such as "+wild -divide", edits @faults.  Any other replaces
+ * it.
+ */
 static bool parse_faults(const char *text, unsigned int *faults)
 {
 	char word[WORD_SIZE];
@@ -189,7 +201,10 @@ static ssize_t faults_store(struct kobject *kobj, struct kobj_attribute *attribu
 	return size;
 }
 
-/* A module that is reloaded with only some of its arguments could do harm, so none are cut off. */
+/*
+ * kdefer-restart reloads the module with these arguments, and only some of them could do harm.
+ * So if they were not saved in full, the read fails.
+ */
 static ssize_t arguments_show(struct kobject *kobj, struct kobj_attribute *attribute, char *text)
 {
 	const struct kdefer_client *client = client_of(kobj);
@@ -218,7 +233,10 @@ static const struct kobj_type folder_type = {
 	.release = free_folder, .sysfs_ops = &kobj_sysfs_ops, .default_groups = folder_groups,
 };
 
-/* A module is contained without its folder too, so a failure here does not keep it from loading. */
+/*
+ * A client's bugs are contained even without its folder, so a failure here does not keep the
+ * module from loading.
+ */
 void kdefer_sysfs_add(struct kdefer_client *client)
 {
 	struct folder *folder = kzalloc(sizeof(*folder), GFP_KERNEL);

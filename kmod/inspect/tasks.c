@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Reading the panics, deferred calls and backtraces of other tasks, which do not stop
- * for it.  Any pointer may be stale by the time it is followed, so everything is
- * copied with peek() and checked before it is believed.
+ * Reading the panics, deferred calls and backtraces of other tasks, for the files "panics" and
+ * "defers" in debugfs.  Those tasks keep running meanwhile, and any pointer may be stale by
+ * the time it is followed.  So everything is copied with peek(), and checked before it is
+ * believed.
  */
 #include <linux/mm.h>
 #include <linux/pid_namespace.h>
@@ -13,7 +14,7 @@
 
 #define MAX_FRAMES 64
 
-/* To wake a task takes its pi_lock, so under that lock a task that is asleep stays so. */
+/* The caller holds the task's pi_lock.  Waking needs that lock, so a true result stays true. */
 static bool is_asleep(struct task_struct *task)
 {
 	unsigned int state = READ_ONCE(task->__state);
@@ -28,7 +29,10 @@ static bool is_asleep(struct task_struct *task)
 	return !kdefer_task_is_on_cpu(task);
 }
 
-/* The kernel's own backtrace is preferred, because it sees through tracers. */
+/*
+ * The kernel's own backtrace is preferred, because it sees through tracers.  But it cannot
+ * follow a stack segment, and older kernels do not export it.
+ */
 static unsigned int save_frames(struct task_struct *task, unsigned long *frames)
 {
 	const struct kdefer_state *state = (struct kdefer_state *)__kdefer_task(task);
@@ -62,7 +66,11 @@ static void show_backtrace(struct seq_file *m, struct task_struct *task)
 #define MAX_PANICS	4096
 #define MAX_LINES	256
 
-/* A task becomes TASK_DEAD under its pi_lock, and loses its stack only later. */
+/*
+ * Copies memory that belongs to @task, such as its stack, or returns false.  A task becomes
+ * TASK_DEAD under its pi_lock, and loses its stack only later.  So under that lock, the stack
+ * of a task that is not dead cannot be freed.
+ */
 static bool peek(struct task_struct *task, void *to, const void *from, size_t size)
 {
 	unsigned long flags;
@@ -154,7 +162,11 @@ const struct seq_operations kdefer_panics_sops = {
 	.start = task_from, .next = task_after, .stop = put_task, .show = panics_show,
 };
 
-/* Shows one line for @count records of one site, or returns false if @word is no site. */
+/*
+ * Shows one line for @count records whose field "site" is @word: the address of their struct
+ * kdefer_site, with flags in its spare bits.  Returns false if there is no site at that
+ * address.
+ */
 static bool show_call(struct seq_file *m, unsigned long word, unsigned int count)
 {
 	char text[KDEFER_CALL_SIZE];
@@ -174,7 +186,11 @@ static bool show_call(struct seq_file *m, unsigned long word, unsigned int count
 	return true;
 }
 
-/* Counts the records that share the site of @rec, as a loop's do, and leaves the next in @rec. */
+/*
+ * Counts the consecutive records from @rec on that have the same site, as those of a kdefer()
+ * in a loop do.  @rec is left with a copy of the record after them.  Its site is 0 at the end
+ * of the chain, and is one that show_call() rejects if that record cannot be read.
+ */
 static unsigned int count_run(struct task_struct *task, struct kdefer_record *rec,
 			      unsigned int *budget)
 {

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Recognising clients as they load, by the symbols that kdefer's headers give them, and
- * finding the client that an address belongs to.  The memory of all clients is kept in a
- * sorted array, which is replaced whenever one is added.
+ * Recognising clients as they load, and finding the client that an address belongs to.  A
+ * client is a module that imports __KDEFER_ABI, as every module built with kdefer.mk does.
+ * The memory of all clients is kept in a sorted array, which is replaced whenever a client is
+ * added.
  */
 #include <linux/elf.h>
 #include <linux/limits.h>
@@ -16,12 +17,12 @@
 struct span {
 	unsigned long start, size;
 	struct kdefer_client *client;	/* This becomes NULL as the client is removed. */
-	bool init;			/* The module may since have freed it. */
+	bool init;			/* This is init memory, which may be freed already. */
 };
 
 struct map {
 	struct rcu_head rcu;
-	/* For each hash of a page, the span that was last found there.  This is only a guess. */
+	/* This caches the latest span found, by a hash of the page.  span_at() checks each hit. */
 	const struct span *recent[RECENT_SPANS];
 	unsigned int count;
 	struct span spans[];
@@ -34,7 +35,10 @@ static bool covers(const struct span *span, unsigned long addr)
 	return addr - span->start < span->size;
 }
 
-/* Returns the last span that does not start above @addr.  bsearch() makes a call for each step. */
+/*
+ * Returns the last span that does not start above @addr.  bsearch() is not used, because it
+ * calls a function for each comparison.
+ */
 static const struct span *search(const struct map *map, unsigned long addr)
 {
 	const struct span *span = map->spans;

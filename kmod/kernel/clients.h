@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The clients, which are the modules that link against kdefer, and whose code an address is. */
+/*
+ * What kdefer knows of each client, which is a module that links against kdefer, and how it
+ * tells whose code is at an address.
+ */
 #ifndef _KDEFER_CLIENTS_H
 #define _KDEFER_CLIENTS_H
 
@@ -13,17 +16,20 @@
 #define KDEFER_SUSPECT_LOCKS	16
 #define KDEFER_BUG_PLACES	128
 
-/* This is the device or the mount that a call was about.  @sort is NULL if none is known. */
+/*
+ * This names the device or the mount that a failed call was working on.  @sort is NULL if none
+ * is known.
+ */
 struct kdefer_object {
 	const char *sort;	/* "interface", "disk", "mount", ... */
 	char name[32];		/* It may be any text, so it is escaped wherever it is shown. */
 };
 
-/* This is one place at which a client has had bugs, and what the first of them was. */
+/* This counts the bugs at one place in a client's code, and describes the first of them. */
 struct kdefer_bug {
-	unsigned long key;	/* This is 0 until a place takes it, and never changes again. */
+	unsigned long key;	/* This identifies the place.  It is written once; 0 is unused. */
 	atomic_long_t count;
-	bool written;		/* What follows is valid, and constant. */
+	bool written;		/* Once this is set, the fields below are valid and constant. */
 	u8 kind;		/* an enum kpanic_kind */
 	int line;
 	const char *file;
@@ -33,12 +39,12 @@ struct kdefer_bug {
 };
 
 struct kdefer_client {
-	/* These do not change while the client is listed. */
+	/* These are set as the module loads, before its init function runs. */
 	struct list_head node;
 	struct module *mod;
 	struct kobject *folder;		/* in sysfs */
-	char arguments[SZ_1K];		/* as they were given to insmod ... */
-	bool has_arguments;		/* ... unless they were too long, or went unseen */
+	char arguments[SZ_1K];		/* the module's parameters, as given to insmod */
+	bool has_arguments;		/* false if they were too long, or were not seen */
 	char unseen_free[64];		/* from kdefer_find_unseen_free() */
 
 	/* Root may change this through sysfs, so each field is read with READ_ONCE(). */
@@ -49,20 +55,20 @@ struct kdefer_client {
 	atomic_long_t bugs;		/* the bugs that it has survived, at an entry or not */
 	atomic_long_t locks_released;	/* the locks that its entries have released */
 
-	/* The code in entry/ writes the rest, in any context and without a lock. */
+	/* The code in entry/ writes these, in any context and without a lock. */
 	atomic_t fuse_changes;		/* This is odd while the fuse is blown. */
 	bool stopped_by_root;
 	bool leaks;			/* Its NAPI poll has had a bug; see entry/ring.c. */
 	atomic_t pinned;
 	atomic_long_t towards_fuse;	/* the panics since the fuse was last whole */
-	atomic_t suspect_count;		/* This may be more than the array holds. */
-	const void *suspect_locks[KDEFER_SUSPECT_LOCKS]; /* held as a call failed */
+	atomic_t suspect_count;		/* If @suspect_locks overflows, all locks are suspect. */
+	const void *suspect_locks[KDEFER_SUSPECT_LOCKS]; /* the locks that failed calls held */
 
 	/* These say how much inspect/events.c has told user space. */
 	bool shown_as_pinned;
 	unsigned int told_changes, told_places;
 
-	unsigned int latest_place;	/* This is where its latest bug was. */
+	unsigned int latest_place;	/* the index in @places of its latest bug */
 	struct kdefer_bug places[KDEFER_BUG_PLACES];	/* in the order of their first bugs */
 };
 
@@ -82,13 +88,20 @@ static inline const struct kdefer_bug *kdefer_bug_at(const struct kdefer_client 
 }
 
 /*
- * These work only while @mod is coming.  The second copies the name of some import by which the
- * module might free a packet without a stand-in, or else leaves @name empty.
+ * These two work only while @mod is in MODULE_STATE_COMING.  kdefer_imports() says whether
+ * @mod imports the symbol at @address.
+ *
+ * kdefer_find_unseen_free() looks for an import through which the module might free a packet
+ * without kdefer's knowledge, because that function has no stand-in.  It copies the import's
+ * name to @name, or else leaves @name empty.  entry/ring.c explains why that matters.
  */
 bool kdefer_imports(const struct module *mod, const void *address);
 void kdefer_find_unseen_free(const struct module *mod, char *name, size_t size);
 
-/* These sleep.  The first gives NULL for a module that is no client, or an ERR_PTR(). */
+/*
+ * Both sleep.  kdefer_client_add() returns the new client, NULL if @mod is no client, or an
+ * ERR_PTR().
+ */
 struct kdefer_client *kdefer_client_add(struct module *mod);
 void kdefer_client_remove(struct kdefer_client *client);
 
@@ -98,7 +111,11 @@ void kdefer_client_remove(struct kdefer_client *client);
  */
 struct kdefer_client *kdefer_client_at(unsigned long addr);
 
-/* This is the same without the lock.  Follow the result only if it is on the call chain. */
+/*
+ * This is kdefer_client_at() for a caller that does not hold the lock.  Dereference the result
+ * only if that module cannot be unloaded meanwhile, as when its code is on the current call
+ * chain.
+ */
 struct kdefer_client *kdefer_running_client(const void *addr);
 
 /* Calls @fn for each client, newest first.  This sleeps. */
@@ -111,18 +128,24 @@ struct kdefer_span {
 
 bool __kdefer_find_span(unsigned long addr, struct kdefer_span *span);
 
-/* Finds the span of @ip and the constants of its client at once.  If it has none, both are empty. */
+/*
+ * Sets @code to the span that contains @ip, and @constants to the read-only data of the same
+ * client.  Both are empty if @ip is in no client.
+ */
 void kdefer_find_spans(unsigned long ip, struct kdefer_span *code, struct kdefer_span *constants);
 
-/* Whether @addr is in a client.  A loop keeps the span that was found last in @recent. */
+/*
+ * Whether @addr is in a client.  @recent caches the span that was found last, so a loop should
+ * pass the same one each time.
+ */
 static __always_inline bool kdefer_is_in_client(unsigned long addr, struct kdefer_span *recent)
 {
 	return addr - recent->start < recent->size || __kdefer_find_span(addr, recent);
 }
 
 /*
- * Copies from kdefer or a client, which may have been unloaded, and fails
- * if @from is in neither.
+ * Copies from the memory of kdefer or of a client.  Returns false if @from is in neither, as
+ * when its module has been unloaded.
  */
 bool kdefer_client_read(void *to, const void *from, size_t size);
 
@@ -143,7 +166,10 @@ static inline bool kdefer_is_own_code(unsigned long ip)
 	return ip - kdefer_module_text(THIS_MODULE) < kdefer_module_text_size(THIS_MODULE);
 }
 
-/* The first gives KDEFER_CODE_FOREIGN for all other code, and so looks up no symbol. */
+/*
+ * Both classify the code at @ip.  kdefer_module_code_at() is quicker, as it looks up no
+ * symbol: it gives KDEFER_CODE_FOREIGN for all that is neither a client nor kdefer.
+ */
 enum kdefer_code kdefer_module_code_at(unsigned long ip);
 enum kdefer_code kdefer_code_at(unsigned long ip);
 
@@ -153,7 +179,7 @@ static inline bool kdefer_may_skip(enum kdefer_code code)
 	return code <= KDEFER_CODE_ROUTINE;
 }
 
-/* Whether a client's instruction has an entry in its exception table, or in its table of BUG()s. */
+/* Whether the instruction at @ip is listed in its module's exception table, or in its bug table. */
 bool kdefer_client_has_fixup(unsigned long ip);
 bool kdefer_client_has_bug(unsigned long ip);
 bool kdefer_module_has_bug(const struct module *mod, unsigned long ip);

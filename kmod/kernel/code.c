@@ -10,9 +10,10 @@
 #include "kernel/tracers.h"
 
 /*
- * The list of stateless routines.  None takes a lock, allocates, or links anything
- * on its stack into a list, so nothing is lost if it never returns.  A static
- * helper must be listed too, unless the compiler always inlines it.
+ * The list of stateless routines, which are the kernel's functions that a panic may skip.
+ * None takes a lock, allocates, or links anything on its stack into a list, so nothing is lost
+ * if it never returns.  A static helper must be listed too, unless the compiler always inlines
+ * it.
  */
 
 #define FORTIFY_TRAP "fortify_panic"
@@ -134,7 +135,7 @@ enum kdefer_code kdefer_code_at(unsigned long ip)
 	return code == KDEFER_CODE_FOREIGN ? code_by_name(ip) : code;
 }
 
-/* Both tables hold each address as its distance from the field. */
+/* The exception table and the bug table both store an address as its distance from the field. */
 static bool points_to(const int *field, unsigned long ip)
 {
 	return (unsigned long)offset_to_ptr(field) == ip;

@@ -13,10 +13,13 @@
 #include <linux/slab.h>
 #include <linux/stacktrace.h>
 
-/* The type of an inode's number has been widened. */
+/* The type of an inode's number is wider in newer kernels. */
 #define KDEFER_INODE_NUMBER typeof_member(struct inode, i_ino)
 
-/* write_begin() and write_end() have changed from pages to folios, and from files to kiocbs. */
+/*
+ * In newer kernels, write_begin() and write_end() take a folio for a page, and a kiocb for a
+ * file.
+ */
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 12, 0)
 #define KDEFER_WRITTEN_PAGE struct folio
 #define kdefer_written_folio(page) (page)
@@ -42,7 +45,7 @@
 #define KDEFER_UEVENT_KOBJECT struct kobject
 #endif
 
-/* Before they had an option of their own, buffer heads came with the block layer. */
+/* Kernels before 6.6 have no CONFIG_BUFFER_HEAD, and build buffer heads with the block layer. */
 #define KDEFER_HAS_BUFFER_HEADS (IS_ENABLED(CONFIG_BUFFER_HEAD) || \
 	(IS_ENABLED(CONFIG_BLOCK) && LINUX_VERSION_CODE < KERNEL_VERSION(6, 6, 0)))
 
@@ -59,10 +62,10 @@
 #define kdefer_disk_mapping(bdev) ((bdev)->bd_inode->i_mapping)
 #endif
 
-/* Later releases of Linux 6.1 have gained this result. */
+/* __wake_up() returns void in early releases of Linux 6.1, and int in later kernels. */
 #define KDEFER_WAKE_UP_RESULT typeof(__wake_up(NULL, 0, 0, NULL))
 
-/* Newer kernels take the socket that drops a packet as const. */
+/* This is the type of the socket in sk_skb_reason_drop(), which is const in newer kernels. */
 #define KDEFER_DROPPING_SOCKET								\
 	typeof(*__builtin_choose_expr(							\
 		__same_type(sk_skb_reason_drop,						\

@@ -22,7 +22,11 @@ bool kdefer_imports(const struct module *mod, const void *address)
 	return false;
 }
 
-/* A function that has one of these words in its name is taken to act on a ring's buffers. */
+/*
+ * After a bug in a NAPI poll, a driver must not free the buffers in its rings; see
+ * entry/ring.c.  An imported function with one of these words in its name is assumed to free
+ * or touch them.
+ */
 static const char *const freeing_words[] = {
 	"cleanup", "consume", "destroy", "dma_sync", "drain", "drop", "free", "purge", "put",
 	"recycle", "release", "return", "unmap", "unref",
@@ -36,7 +40,10 @@ static const char *const harmless_prefixes[] = {
 	"module_put", "nla_put", "pci_", "phy_", "ptp_", "release_firmware", "seq_",
 	"single_release",
 
-	/* These are in kdefer.ko, where each stand-in that could free a packet has FREES. */
+	/*
+	 * These are in kdefer.ko.  Each of its stand-ins that could free a packet is marked
+	 * FREES in impl/stand_ins.h, and so does nothing after such a bug.
+	 */
 	"__kdefer_", "__kpanic_", "kdefer_", "kpanic_",
 };
 
@@ -57,7 +64,7 @@ static bool may_free_unseen(const char *name, unsigned long address)
 		if (strstr(name, freeing_words[i]))
 			return true;
 
-	/* A library may clean the driver's ring for it, under any name. */
+	/* A function that another module exports may clean the driver's ring, whatever its name. */
 	return is_in_a_module(address);
 }
 

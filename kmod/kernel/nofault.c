@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Copying a range with accesses that have exception table entries. */
+/* Copying memory that may be unmapped, with loads and stores that have exception fixups. */
 #include <linux/mm.h>
 
 #include "kernel/nofault.h"

@@ -33,7 +33,10 @@ static __always_inline bool kdefer_can_peek_at(const void *pointer)
 		      __kdefer_kernel_address((unsigned long)pointer));
 }
 
-/* Gives what lies @offset bytes after @pointer, or 0.  This leaves testing to the caller. */
+/*
+ * Gives what lies @offset bytes after @pointer, or 0 if that faults.  The caller must have
+ * checked that the address is the kernel's, as kdefer_can_peek_at() does.
+ */
 #define kdefer_peek_at(bits, pointer, offset)					\
 ({										\
 	unsigned long __value;							\

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Seeing through the return addresses that tracers have replaced, and releasing their entries. */
+/*
+ * Seeing through the return addresses that tracers have replaced, and freeing the nodes that
+ * return probes keep for the calls that a panic skips.
+ */
 #include "kernel/clients.h"
 #include "kernel/tracers.h"
 
 /*
- * function_graph and return probes each keep the address that they replaced.
- * With both on one function, or after a tail call, all but one of those are
- * another tracer's trampoline, in no set order.  A trampoline counts as foreign
- * code, so an address that does not is the true one.
+ * function_graph and return probes each keep the return address that they replaced.  With both
+ * on one function, or after a tail call, several are kept for one frame.  Only one is the true
+ * address; the others, in no set order, are a tracer's trampoline.  A trampoline counts as
+ * foreign code, so if @ip is not foreign, it is the true address.  Otherwise this tries @kept.
  */
 static __maybe_unused unsigned long prefer_known(unsigned long ip, unsigned long kept)
 {
@@ -20,7 +23,7 @@ static unsigned long undo_graph_tracer(unsigned long ip, unsigned long key)
 	void *base = current->ret_stack;
 	long at = kdefer_graph_bytes() - sizeof(struct ftrace_ret_stack);
 
-	/* Newer kernels put words of their own between the entries. */
+	/* Newer kernels put other words between the structs, so the search goes word by word. */
 	while (at >= 0) {
 		const struct ftrace_ret_stack *entry = base + at;
 
@@ -58,7 +61,10 @@ static void free_probe_node(struct rcu_head *head)
 	kdefer_probe_drop(container_of(head, struct kdefer_probe_node, rcu));
 }
 
-/* A return probe has only so many nodes, and misses calls unless they come back. */
+/*
+ * A return probe has a fixed number of nodes, and misses calls once they are used up.  So this
+ * gives back each node of the current task that is newer than @newest_kept.
+ */
 void kdefer_drop_probe_nodes(const struct llist_node *newest_kept)
 {
 	struct llist_node *first;

@@ -7,7 +7,11 @@
 
 #include "kernel/compat.h"
 
-/* Returns the true return address of the call that the tracers know by @key. */
+/*
+ * If a tracer has replaced a return address with its trampoline @ip, this returns the true
+ * one, and otherwise @ip.  @key identifies the call: on x86-64 it is the address of the stack
+ * word that holds @ip, and on arm64 it is the caller's frame pointer.
+ */
 unsigned long kdefer_untrace(unsigned long ip, unsigned long key);
 
 /* Notes how many calls the tracers are following, for a later jump to @landing. */
@@ -27,8 +31,9 @@ static __always_inline void kdefer_tracers_save(struct kdefer_landing *restrict 
 void kdefer_drop_probe_nodes(const struct llist_node *newest_kept);
 
 /*
- * Makes the tracers forget the calls that a jump to @landing skips.  Both take
- * their newest entry on trust, and would send later returns to the wrong place.
+ * Makes the tracers forget the calls that a jump to @landing skips.  When a traced function
+ * returns, both tracers go to the newest address that they have saved.  So one that was left
+ * from a skipped call would send that return to the wrong place.
  */
 static __always_inline void kdefer_tracers_restore(const struct kdefer_landing *landing)
 {
@@ -39,7 +44,7 @@ static __always_inline void kdefer_tracers_restore(const struct kdefer_landing *
 #ifdef CONFIG_FUNCTION_GRAPH_TRACER
 	if (unlikely(current->curr_ret_stack > landing->graph_index)) {
 		current->curr_ret_depth = landing->graph_depth;
-		barrier(); /* An interrupt may push an entry as soon as there is room. */
+		barrier(); /* An interrupt may reuse the space as soon as curr_ret_stack drops. */
 		current->curr_ret_stack = landing->graph_index;
 	}
 #endif

@@ -53,8 +53,9 @@ static int on_module(struct notifier_block *block, unsigned long state, void *mo
 static struct notifier_block module_notifier = { .notifier_call = on_module, .priority = 1 };
 
 /*
- * This probes parse_args(name, text, ...), for a module that is loading.  The kernel keeps no
- * copy of the text, and sysfs shows neither all parameters nor what init has changed in them.
+ * This probes parse_args(name, text, ...), to save the arguments of a loading client for
+ * kdefer-restart.  They cannot be had later: parse_args() cuts the text up in place, and sysfs
+ * shows only some parameters, with values that the init function may have changed.
  */
 static int on_arguments(struct kprobe *probe, struct pt_regs *call)
 {

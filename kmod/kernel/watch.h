@@ -14,7 +14,7 @@ struct kdefer_watcher {
 	void (*task_exits)(void);
 	/* The init code of some module, or all of it, is about to be freed.  This may sleep. */
 	void (*module_shrinks)(void);
-	/* The first comes before the client's init function.  Both may sleep. */
+	/* client_comes() runs before the client's init function.  Both may sleep. */
 	void (*client_comes)(struct kdefer_client *client);
 	void (*client_has_gone)(struct kdefer_client *client);
 };

@@ -19,15 +19,15 @@ struct slot {
 /* Events are numbered from 1.  Only the ring's CPU writes the first three fields. */
 struct ring {
 	u64 written;	/* the number of the latest event */
-	u64 writing;	/* at most the number that an interrupted writer has, or 0 if none is */
-	u64 refused;	/* how many events found no slot */
+	u64 writing;	/* at most the number of the event being written, or 0 if none is */
+	u64 refused;	/* how many events were left out; see kdefer_history_add() */
 	u64 collected;	/* the number of the latest event that was read; under history_lock */
 	struct slot slots[KDEFER_HISTORY];
 };
 
 static struct ring __percpu *rings __ro_after_init;
 
-/* This protects the list, which has its oldest entry first, and the two counts. */
+/* This protects @kept, which has its oldest event first, and @kept_count and @dropped. */
 static DEFINE_MUTEX(history_lock);
 static struct kept {
 	u64 finished;
@@ -36,7 +36,10 @@ static struct kept {
 static unsigned int kept_count;
 static u64 dropped;
 
-/* Most messages are short, and nothing reads past the end of one. */
+/*
+ * Most messages are short, so only the first 64 bytes of the struct kpanic are copied if its
+ * message ends within them.  Nothing reads past the end of a message.
+ */
 static __always_inline void copy_event(struct kdefer_event *to, const struct kdefer_event *from)
 {
 	const size_t head = 64, tail = offsetofend(struct kdefer_event, panic);
@@ -58,13 +61,14 @@ static __always_inline void write_slot(struct ring *ring, const struct kdefer_ev
 	smp_wmb(); /* This pairs with the smp_rmb() in read_slot(). */
 	slot->finished = get_jiffies_64();
 	copy_event(&slot->event, event);
-	smp_store_release(&slot->number, number); /* This pairs with the acquire there. */
+	smp_store_release(&slot->number, number); /* This pairs with read_slot() too. */
 }
 
 /*
- * If interrupts went all the way round the ring while a writer stood still, two
- * would share its slot.  So they stop short of it, by enough that each level can
- * still take the number for which it has already passed the test.
+ * An interrupt may add events while the code that it has interrupted is still writing one.  If
+ * they went all the way round the ring, they would overwrite that unfinished event.  So an
+ * event is left out once the ring is nearly there.  The margin is __KDEFER_LEVELS, because a
+ * writer at each level may have passed the test without having taken its number yet.
  */
 void kdefer_history_add(const struct kdefer_event *event)
 {
@@ -85,7 +89,7 @@ void kdefer_history_add(const struct kdefer_event *event)
 	put_cpu_ptr(rings);
 }
 
-/* The copy may be torn, but then the slot's number has changed and it is not used. */
+/* A writer may tear the copy.  But then @slot->number has changed, and this returns false. */
 static bool read_slot(struct kept *to, const struct slot *slot, u64 number)
 {
 	if (smp_load_acquire(&slot->number) != number) /* See write_slot(). */
@@ -103,7 +107,7 @@ static bool is_older(const struct kept *a, const struct kept *b)
 	return a->resolved.event.time < b->resolved.event.time;
 }
 
-/* Sorts @new into the list, and drops the oldest entry if there are then too many. */
+/* Sorts @new into the list, and drops the oldest event if there are then too many. */
 static void keep(const struct kept *new)
 {
 	unsigned int at = kept_count;

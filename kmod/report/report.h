@@ -43,7 +43,10 @@ const char *kdefer_place(char to[KDEFER_ORIGIN_SIZE], const char *file, int line
 const char *kdefer_origin(char to[KDEFER_ORIGIN_SIZE], const struct kpanic *panic);
 const char *kdefer_call_text(char to[KDEFER_CALL_SIZE], const struct kdefer_site *site);
 
-/* This gives the function that an entry stands for, or else the one that has deferred the call. */
+/*
+ * For the site of an entry, this gives the name of the function that the entry wraps.  For any
+ * other site, it gives the function that deferred the call.
+ */
 const char *kdefer_function_text(char to[KDEFER_FUNCTION_SIZE], const struct kdefer_site *site);
 
 /* This is an event with the text that its pointers led to, so it outlives their module. */
@@ -58,8 +61,10 @@ struct kdefer_resolved {
 void kdefer_resolve(struct kdefer_resolved *resolved);
 
 /*
- * The failed call, or its caller, may hold the lock of the console's own driver.  Such a driver
- * does without its lock during an oops, so while @printing runs, this says that one is under way.
+ * The failed call, or its caller, may hold the lock of the console's own driver, and printk()
+ * would then deadlock.  Such a driver does not wait for its lock while oops_in_progress is
+ * set, so this raises that count while @printing runs.  Only code with interrupts off needs
+ * it, as the lock is held that way.
  */
 #define kdefer_log_urgently(printing)			\
 do {							\
@@ -84,7 +89,10 @@ void kdefer_trace(const struct kdefer_event *event);
 /* This works in any context, and waits for nobody. */
 void kdefer_history_add(const struct kdefer_event *event);
 
-/* These may sleep.  The first must run before a module's strings and sites are freed. */
+/*
+ * These may sleep.  kdefer_history_collect() turns the pointers of new events into text, so it
+ * must run before a module's strings and sites are freed.
+ */
 void kdefer_history_collect(void);
 void kdefer_history_read(void (*show)(void *data, const struct kdefer_resolved *resolved),
 			 void *data);

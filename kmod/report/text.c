@@ -52,7 +52,10 @@ const char *kdefer_escape(char *to, const char *text, size_t text_size)
 	return to;
 }
 
-/* A name from a client becomes one word, whatever its file is called. */
+/*
+ * Replaces spaces, quotes and unprintable bytes with '_', so that a name from a client, such
+ * as that of its source file, stays one word in a line that scripts parse.
+ */
 static const char *one_word(char *text)
 {
 	for (char *c = text; *c; c++)
@@ -78,9 +81,9 @@ const char *kdefer_origin(char to[KDEFER_ORIGIN_SIZE], const struct kpanic *pani
 		return kdefer_place(to, panic->file, panic->line);
 
 	snprintf(to, KDEFER_ORIGIN_SIZE, "%pS", (void *)panic->ip);
-	if (str_has_prefix(to, "0x")) /* There is no symbol, and the address is a secret. */
+	if (str_has_prefix(to, "0x")) /* Never show a raw kernel address. */
 		strscpy(to, "?", KDEFER_ORIGIN_SIZE);
-	space = strchr(to, ' '); /* This one comes before the module's name. */
+	space = strchr(to, ' '); /* %pS puts a space before "[module]". */
 	if (space)
 		memmove(space, space + 1, strlen(space));
 	return one_word(to);
@@ -104,7 +107,10 @@ const char *kdefer_call_text(char to[KDEFER_CALL_SIZE], const struct kdefer_site
 
 	kdefer_client_text(name, site.name, sizeof(name));
 	kdefer_client_text(func, site.func, sizeof(func));
-	/* kdefer's own calls have two underscores before the name of the macro that makes them. */
+	/*
+	 * kdefer's own deferred calls are named for their macro, as __kdefer_recover_errno is,
+	 * so the underscores are dropped.  The name in the site of a __free() is shown whole.
+	 */
 	scnprintf(to, KDEFER_CALL_SIZE, "%s from %s() at %s",
 		  one_word(site.flags & __KDEFER_FREE ? name : name + str_has_prefix(name, "__")),
 		  one_word(func), kdefer_place(place, site.file, site.line));

@@ -22,13 +22,15 @@
 /* The work item looks this often at what it could not free yet. */
 #define RETRY_JIFFIES		(HZ / 10)
 
-/* Any CPU may fill or empty any slot, with cmpxchg() or xchg(). */
+/* Any CPU may fill or empty any pointer in any CPU's cache, with cmpxchg() or xchg(). */
 struct cache {
 	struct kdefer_segment *slots[CACHE_SLOTS];
 
 	/*
-	 * This slot holds a list of segments that found no other, in case their task goes
-	 * that deep again soon.  No other task gets them, as they are charged to this one.
+	 * This lists the segments that did not fit in @slots, in case their task goes that
+	 * deep again soon.  No other task gets them, as their memory is charged to this one.
+	 * expire_surplus() clears @surplus_is_fresh, and frees the list if the flag is still
+	 * clear at its next call.
 	 */
 	struct kdefer_segment *surplus;
 	bool surplus_is_fresh;
@@ -39,7 +41,7 @@ static DEFINE_PER_CPU(struct cache, cache);
 /* A panic may not allocate, so these are allocated at load, and always come back here. */
 static struct kdefer_segment *panic_slots[MAX_PANIC_SLOTS];
 
-/* Unmapping sleeps, and a segment may be given back where nothing can. */
+/* These wait for free_work: vunmap() sleeps, and a segment may be given back in atomic context. */
 static LLIST_HEAD(unfreed);
 
 static struct workqueue_struct *allocator __ro_after_init;
@@ -115,7 +117,10 @@ static void add_to_unfreed(struct kdefer_segment *list)
 	}
 }
 
-/* Gives up each surplus that is unused since the last call.  Returns whether some other stays. */
+/*
+ * Moves to @unfreed each CPU's surplus that has not been used since the last call.  Returns
+ * whether some CPU's was used, and so must be looked at again.
+ */
 static bool expire_surplus(void)
 {
 	bool waiting = false;
@@ -154,7 +159,10 @@ static DEFINE_IRQ_WORK(start_work, start_free_work);
 /* Waking a worker takes a runqueue's lock, which a caller with interrupts off may hold. */
 static void wake_free_work(void)
 {
-	/* Each caller has just made an exchange, a full barrier, so pending work will see that. */
+	/*
+	 * Each caller has just published its segments with xchg() or llist_add(), which are
+	 * full barriers.  So if free_work is still pending, it will see them.
+	 */
 	if (delayed_work_pending(&free_work))
 		return;
 	if (irqs_disabled())
@@ -181,7 +189,10 @@ static void set_surplus(struct cache *here, struct kdefer_segment *list)
 	wake_free_work();
 }
 
-/* Takes this CPU's surplus.  If that is another task's, it is given up, and this returns NULL. */
+/*
+ * Takes this CPU's surplus list.  If that belongs to another task, it is queued for freeing,
+ * and this returns NULL.
+ */
 static struct kdefer_segment *take_own_surplus(struct cache *here)
 {
 	struct kdefer_segment *list = xchg(&here->surplus, NULL);
@@ -224,7 +235,11 @@ static struct kdefer_segment *new_segment(gfp_t gfp)
 		if (!segment->pages[i])
 			break;
 	}
-	/* VM_IOREMAP aligns a mapping to its size.  Every mapping ends in a guard page. */
+	/*
+	 * VM_IOREMAP aligns a mapping to its size, rounded up to a power of two.  Any padding
+	 * for that is the last page, mapped again.  Every mapping ends in a guard page, so
+	 * whichever one lies below the segment gives it a guard against overflow.
+	 */
 	if (i == ARRAY_SIZE(segment->pages))
 		segment->base = vmap(segment->pages, i, VM_IOREMAP, PAGE_KERNEL);
 	/* kmemleak must find the pointers on a segment, as it does those on a stack. */
@@ -240,7 +255,11 @@ static struct kdefer_segment *new_segment(gfp_t gfp)
 	return segment;
 }
 
-/* This is a task's request for a new segment, with all that an allocation takes from the task. */
+/*
+ * This is a task's request to the worker for a new segment.  It carries what the allocator
+ * would otherwise read from the task itself: its limits on reclaim, its memcg and its
+ * fail_nth.
+ */
 struct request {
 	struct completion done;
 	struct work_struct work;
@@ -250,7 +269,11 @@ struct request {
 	struct kdefer_segment *segment;
 };
 
-/* A task that has asked for its nth allocation to fail lends that count to the worker. */
+/*
+ * With /proc/PID/fail-nth, a task asks for its nth allocation to fail.  The count moves
+ * through @request to the worker and back, so that the worker's allocations count as the
+ * task's.
+ */
 static void swap_fail_nth(struct request *request)
 {
 #ifdef CONFIG_FAULT_INJECTION
@@ -298,7 +321,11 @@ struct kdefer_segment *kdefer_segment_alloc(void)
 	init_completion(&request.done);
 	swap_fail_nth(&request);
 	queue_work(allocator, &request.work);
-	/* flush_work() has a work item on the stack, and debugobjects knows no segment for one. */
+	/*
+	 * flush_work() is not used, because it puts a work item of its own on the stack.  If
+	 * that stack is a segment, debugobjects warns that the item is not on the task's
+	 * stack.
+	 */
 	wait_for_completion(&request.done);
 	swap_fail_nth(&request);
 	destroy_work_on_stack(&request.work);
@@ -355,8 +382,8 @@ struct kdefer_segment *kdefer_segment_for_panic(void)
 void kdefer_segment_put(struct kdefer_segment *segment)
 {
 	/*
-	 * Some slot is always free for these, though a scan can miss it
-	 * while others come and go.
+	 * panic_slots[] always has room for these, though one scan can miss the free element
+	 * while other CPUs take segments and put them back.
 	 */
 	if (unlikely(segment->for_panics)) {
 		while (!put_in(panic_slots, MAX_PANIC_SLOTS, segment))

@@ -74,9 +74,10 @@ void __init kdefer_limit_init(void)
 }
 
 /*
- * arm64 moves an interrupt to its own stack only from a task's stack.  Over a
- * segment the handler stays there, and lives on the task's reserve.  If it had to
- * keep back as much again, it could never pass a check or survive a fault.
+ * arm64 switches to the interrupt stack only from a task's own stack.  If the task is on a
+ * segment, the handler runs on that segment too, in the room that the task has kept in
+ * reserve.  If the handler had to keep the usual reserve as well, it could never pass a stack
+ * check or survive a fault.  So it keeps these smaller amounts, in sixteenths of a stack.
  */
 #define BORROWED_OOPS_ROOM	3
 #define BORROWED_RESERVE	4

@@ -18,7 +18,10 @@
 #define KDEFER_RESERVE		(KDEFER_OOPS_ROOM + 2)
 #define KDEFER_SIXTEENTHS(n)	(THREAD_SIZE / 16 * (n))
 
-/* On arm64 this must also hold an interrupt's entry, and the 5 KiB that its handler is promised. */
+/*
+ * On arm64 an interrupt stays on the segment.  So this must also hold the registers that the
+ * interrupt saves, and the 5 KiB that Documentation/interpreters.rst promises to its handler.
+ */
 #define KDEFER_SEGMENT_RESERVE_BYTES \
 	(KDEFER_SIXTEENTHS(KDEFER_OOPS_ROOM + 1) + IS_ENABLED(CONFIG_ARM64) * SZ_512)
 
@@ -26,8 +29,9 @@
 #define KDEFER_STACK_END_BYTES	(sizeof(long) + sizeof(struct kdefer_state))
 
 /*
- * This is the usual case of __kdefer_has_room(), and may be false where that is true.
- * It leaves out x86's interrupt stacks, because measuring those takes a call.
+ * This is the fast path of __kdefer_has_room().  True is certain, but after false there may
+ * still be room.  It is always false on x86's interrupt stacks, because measuring those takes
+ * a call.
  */
 static __always_inline bool kdefer_has_ample_room(size_t need)
 {

@@ -10,15 +10,18 @@
 
 #define KDEFER_SEGMENT_PAGES (THREAD_SIZE / PAGE_SIZE)
 
-/* A segment belongs to one task, or to one slot of a cache, or to the work that frees it. */
+/*
+ * A segment is an extra stack of THREAD_SIZE bytes.  At any time it belongs to one task, or to
+ * a cache, or to the work item that frees it.
+ */
 struct kdefer_segment {
 	unsigned long seal;		/* It is valid only while a task has the segment. */
 	void *base;
 	struct kdefer_segment *older;
 	size_t used;			/* the bytes of its task's segments, counting this one */
-	unsigned long left_at;		/* the stack pointer as the task left the stack before */
-	unsigned long own_stack_left_at; /* the same for the oldest of its segments */
-	struct task_struct *owner;	/* the last user, referenced only by an orphan */
+	unsigned long left_at;		/* the stack pointer on the previous stack */
+	unsigned long own_stack_left_at; /* the stack pointer on the task's own stack */
+	struct task_struct *owner;	/* the last user; a reference is held only if @orphan */
 	u64 owner_start;		/* This tells @owner from a later task at its address. */
 	bool orphan;			/* @owner is dying, perhaps on this very segment. */
 	bool for_panics;		/* It is one of those that are set aside for panics. */
@@ -26,12 +29,16 @@ struct kdefer_segment {
 	struct page *pages[KDEFER_SEGMENT_PAGES + KDEFER_SEGMENT_PAD_PAGES];
 };
 
-/* Each of these gives a segment or NULL.  Only the last sleeps or allocates. */
+/* Each of these gives a segment or NULL.  Only kdefer_segment_alloc() sleeps or allocates. */
 struct kdefer_segment *kdefer_segment_cached(void);
 struct kdefer_segment *kdefer_segment_for_panic(void);
 struct kdefer_segment *kdefer_segment_alloc(void);
 
-/* These give a segment back, in any context.  The second waits until the task has died. */
+/*
+ * These give a segment back, in any context.  kdefer_segment_put_orphan() is for a dying task,
+ * which may still be running on @segment.  It returns at once, but the segment is not freed or
+ * used again until the task has died.
+ */
 void kdefer_segment_put(struct kdefer_segment *segment);
 void kdefer_segment_put_orphan(struct kdefer_segment *segment);
 
@@ -41,7 +48,7 @@ void kdefer_segment_exit(void);
 /* This is the parameter max_stack, which root may change at any time. */
 extern unsigned long kdefer_max_stack;
 
-/* This is set at load on a machine that would crash on a segment. */
+/* This is set in an SEV-ES guest, which would crash on a segment; see kdefer_limit_init(). */
 extern bool kdefer_segments_forbidden;
 
 void kdefer_limit_init(void);
@@ -74,7 +81,10 @@ static __always_inline void kdefer_segment_pop(struct kdefer_segment *segment)
 	kdefer_segment_put(segment);
 }
 
-/* Calls @fn on @segment, which is the task's until @fn returns.  @older is its newest so far. */
+/*
+ * Calls @fn on @segment, which belongs to the task until @fn returns.  @older is the task's
+ * newest segment so far, or NULL.
+ */
 static __always_inline int kdefer_segment_call(struct kdefer_segment *segment,
 					       struct kdefer_segment *older,
 					       int (*fn)(void *), void *arg)
@@ -95,7 +105,7 @@ static __always_inline int kdefer_segment_call(struct kdefer_segment *segment,
 
 void __kdefer_segment_trim(void);
 
-/* After a jump, this gives back the segments that it has left. */
+/* After a panic has jumped to an older stack, this gives back the segments that are newer. */
 static __always_inline void kdefer_segment_trim(void)
 {
 	if (unlikely(kdefer_has_segment()) && in_task())
@@ -105,7 +115,10 @@ static __always_inline void kdefer_segment_trim(void)
 /* Gives back the segments of a dying task, which finishes dying on whichever stack it is on. */
 void kdefer_segment_abandon(void);
 
-/* Whether a buffer lies in the frames that a task on a segment has left on its own stack. */
+/*
+ * Whether the task is on a segment, and @buffer lies in the live frames of its own stack.
+ * Hardened usercopy would reject such a buffer, because the stack pointer is elsewhere.
+ */
 bool __kdefer_is_in_waiting_frames(const void *buffer, unsigned long size);
 
 static __always_inline bool kdefer_is_in_waiting_frames(const void *buffer, unsigned long size)
@@ -114,8 +127,9 @@ static __always_inline bool kdefer_is_in_waiting_frames(const void *buffer, unsi
 }
 
 /*
- * Clears the red zones of frames that will never return.  Of KASAN's ways to do
- * so only this one is exported, and the compiler has a builtin of its name.
+ * Clears KASAN's red zones in frames that will never return.  __asan_allocas_unpoison() is the
+ * only exported function that can do so.  The compiler has a builtin of that name, so it is
+ * declared under another.
  */
 #ifdef CONFIG_KASAN_GENERIC
 void kdefer_unpoison(unsigned long low, unsigned long high) asm("__asan_allocas_unpoison");

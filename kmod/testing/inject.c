@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Deciding whether a place of injection fails: for a KUnit sweep, or for fail_kpanic. */
+/*
+ * Deciding whether to inject a failure at a kcheck(), a kmust() or the like.  Under a KUnit
+ * sweep, which fails each such place in turn, the sweep decides.  Otherwise the kernel's fault
+ * injection does, as set in kdefer/fail_kpanic/ in debugfs.
+ */
 #include <linux/export.h>
 #include <linux/fault-inject.h>
 

@@ -14,8 +14,9 @@
 #include "testing/testing.h"
 
 /*
- * Repairing lets a test that has already failed go on to report it.  It is no way to recover
- * in earnest: locks stay locked, and only lockdep and the ledger forget them.
+ * The functions from here to repair() put the task back to @then, its balance as the recovery
+ * was armed.  That lets a test that has already failed go on to report it.  It is no way to
+ * recover in earnest: locks stay locked, and only lockdep and the ledger forget them.
  */
 static bool has_more(const struct kdefer_balance *then, unsigned long field)
 {
@@ -64,7 +65,10 @@ static void forget_locks(struct kdefer_record *recovery, const struct kdefer_bal
 		kdefer_ledger_remove(ctx, i);
 }
 
-/* The order matters: some of these raise the preempt count too, and lower it as they end. */
+/*
+ * The order matters.  Some of these states, such as FPU use, raise the preempt count too, and
+ * ending them lowers it.  So the count itself is repaired after them.
+ */
 static void repair(struct kdefer_record *recovery)
 {
 	const struct kdefer_balance *then =
@@ -153,7 +157,7 @@ static_assert(offsetof(struct __kdefer_record__end_test_run, args.hook) ==
 	      sizeof(struct kdefer_record) + sizeof(struct kdefer_resume),
 	      "kdefer_test_hook_of() looks for the hook there");
 
-/* The function has returned, so no frame is skipped. */
+/* Notes whatever the tested function has left held, after it has returned without a panic. */
 static noinline void check_return(struct kdefer_test_run *run, struct kdefer_record *rec)
 {
 	struct kdefer_facts facts = {
@@ -174,7 +178,10 @@ static noinline void run_recovering(struct kdefer_test_run *run, int (*fn)(void 
 	check_return(run, end.rec);
 }
 
-/* A thread that ends inside @fn leaves the count too high, which only costs searches. */
+/*
+ * If the thread exits inside @fn, kdefer_tests_running stays too high.  That only makes later
+ * panics search their chain for a test in vain.
+ */
 void kdefer_test_run(struct kdefer_test_run *run, int (*fn)(void *), void *arg)
 {
 	run->hook.found = note_finding;

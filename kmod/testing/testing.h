@@ -10,13 +10,17 @@ struct dentry;
 /* Adds the folder fail_kpanic/, if the kernel has fault injection. */
 void kdefer_inject_init(struct dentry *parent);
 
-/* Only the context that makes the run touches this. */
+/* This is one call of a function under test.  Only the context that makes the call touches it. */
 struct kdefer_test_run {
 	struct kdefer_test_hook hook;
 
-	/* A sweep sets which place of injection is to fail, counting from 1. */
+	/*
+	 * A sweep calls the function once for each place where a failure can be injected, such
+	 * as a kcheck().  @fail_at says which of them is to fail in this run, counting from 1.
+	 * It is 0 outside a sweep.
+	 */
 	unsigned int fail_at;
-	unsigned int places;		/* how many have been passed */
+	unsigned int places;		/* how many such places the run has come to */
 	const char *file;		/* of the place that failed */
 	int line;
 

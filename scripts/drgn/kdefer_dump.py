@@ -21,7 +21,8 @@ from drgn.helpers.linux.module import address_to_module
 from drgn.helpers.linux.pid import for_each_task
 from drgn.helpers.linux.sched import idle_task, task_cpu
 
-# Debug information has no macros, so these repeat the headers'.
+# Debug information has no macros, so these values are copied from kdefer's
+# headers.
 SITE_MAGIC = 0xdefe77ed
 SITE_RECOVERS, SITE_ON_ERROR, SITE_FREE = 0x01, 0x02, 0x40
 RECORD_IDLE, RECORD_POOLED = 1, 2
@@ -51,7 +52,11 @@ def place(file: Object, line: Object) -> str:
 
 
 def code_at(prog: Program, ip: int, after_call: bool = False) -> str:
-    """A return address may lie just past the end of its function."""
+    """An address as "function+offset/size [module]", or else "?".
+
+    A return address may lie just past the end of its function, so after_call
+    looks up the byte before it.
+    """
     try:
         symbol = prog.symbol(ip - after_call)
     except LookupError:
@@ -82,7 +87,12 @@ def follow(first: Object, link: str) -> Iterator[Object]:
 
 def sealed(task: Object, first: Object, link: str,
            kind: str) -> Iterator[Object]:
-    """A deep frame may have overwritten the state, so each seal is checked."""
+    """Go along a list of panics or segments, and check the seal of each.
+
+    A deep frame may have overwritten the task's state. A seal is a word that
+    shows what an object is, and whose; see kdefer_seal() in
+    kmod/defer/state.h.
+    """
     for item in follow(first.read_(), link):
         seal = item.seal.address_ ^ task.value_() ^ int(task.prog_[kind])
         if item.seal != seal:
@@ -91,7 +101,7 @@ def sealed(task: Object, first: Object, link: str,
 
 
 def state_of(task: Object) -> Object:
-    """It lies just above STACK_END_MAGIC, at the far end of the stack."""
+    """A task's kdefer_state, just above STACK_END_MAGIC on its stack."""
     return cast("struct kdefer_state *",
                 cast("unsigned long *", task.stack) + 1)
 
@@ -102,7 +112,11 @@ def read_alias(prog: Program, alias: int, address: int, count: int,
 
 
 def map_segments(task: Object) -> None:
-    """/proc/kcore shows a segment as zeros, but not its pages' own mapping."""
+    """Make drgn read the task's stack segments through the linear map.
+
+    A segment is mapped with VM_IOREMAP, so /proc/kcore shows it as zeros. The
+    same pages can be read at their linear addresses.
+    """
     prog, size = task.prog_, int(task.prog_["PAGE_SIZE"])
     for segment in sealed(task, state_of(task).segment, "older",
                           "KDEFER_SEALED_SEGMENT"):
@@ -111,7 +125,9 @@ def map_segments(task: Object) -> None:
             try:
                 alias = page_to_virt(segment.pages[n]).value_()
             except AttributeError:
-                # drgn needs SPARSEMEM_VMEMMAP for that. A dump does without.
+                # page_to_virt() needs CONFIG_SPARSEMEM_VMEMMAP. Only
+                # /proc/kcore needs these aliases, so a crash dump can still be
+                # read.
                 return
             prog.add_memory_segment(segment.base.value_() + n * size, size,
                                     partial(read_alias, prog, alias))
@@ -135,7 +151,11 @@ def panic_line(event: Object) -> str:
 
 
 def signature_mask(prog: Program) -> int:
-    """A signature takes the bits that this kernel's addresses do not need."""
+    """The bits of an arm64 return address that pointer authentication uses.
+
+    They are all ones in a kernel address, so setting them removes the
+    signature.
+    """
     mask = re.search(rb"^NUMBER\(KERNELPACMASK\)=(\w+)",
                      prog["VMCOREINFO"].string_(), re.MULTILINE)
     return int(mask[1], 16) if mask else 0
@@ -202,7 +222,8 @@ def defers(task: Object) -> Iterator[str]:
         if head and head.value_() != STACKLEAK_POISON:
             yield (f"pid={int(task.pid)} comm={quoted(task.comm)} "
                    f"cpu={task_cpu(task)} ctx={LEVELS[level]}")
-        # A site's address has all ones where a record keeps its notes.
+        # A record keeps notes in the top 16 bits of its site's address. Those
+        # bits are all ones in the true address, so setting them restores it.
         words = ((int(record.site) | RECORD_NOTES) & ~RECORD_POOLED
                  for record in follow(head, "next"))
         for word, repeats in itertools.groupby(words):
@@ -219,7 +240,10 @@ def defers(task: Object) -> Iterator[str]:
 
 
 def tasks(prog: Program) -> list[Object]:
-    """A task that has exited has no stack, and so no state."""
+    """The idle tasks, and then all others that still have a stack, by pid.
+
+    kdefer's state lies on the stack, so a task that has exited has none.
+    """
     idle = [idle_task(prog, cpu) for cpu in for_each_possible_cpu(prog)]
     others = sorted(for_each_task(prog), key=lambda task: int(task.pid))
     return [task.read_() for task in idle + others if task.stack]

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Finds the pointers that the module passes, and the kernel is sure to follow.
+"""Finds the pointer arguments that a kernel function is sure to dereference.
 
-A fault inside the kernel's function cannot be survived, since nobody knows
-what that function holds by then. So the module is made to fault first.
+The "followed:" rows of contracts.txt list them. A fault inside the kernel's
+function cannot be survived, since nobody knows what that function holds by
+then. So rewrite.py adds a test of each, which faults in the module first.
 """
 
 import re
@@ -27,7 +28,7 @@ class Argument:
 
 
 def split(code: str, start: int) -> Iterator[range]:
-    """The arguments of a call, whose opening bracket comes before start."""
+    """The range of each argument of a call; start is just after its "("."""
     depth = 0
     for mark in PUNCTUATION.finditer(code, start):
         if not depth and mark[0] in ",)":
@@ -39,7 +40,11 @@ def split(code: str, start: int) -> Iterator[range]:
 
 
 def takes_struct(callee: Function, number: int) -> bool:
-    """Another version of the kernel may have other parameters."""
+    """Whether parameter number, counted from 1, points to a struct or union.
+
+    A row may have been written for another version of the kernel, in which the
+    function has other parameters.
+    """
     types = [each.type.get_canonical()
              for each in callee.cursor.get_arguments()]
     return (number <= len(types)
@@ -47,7 +52,10 @@ def takes_struct(callee: Function, number: int) -> bool:
 
 
 def does_nothing(unit: Unit, callee: Function) -> bool:
-    """Where an architecture needs no such function, its header has a stub."""
+    """Whether the callee is an empty stub, which dereferences nothing.
+
+    A header has such a stub where the architecture needs no such function.
+    """
     return any(EMPTY_DEFINITION.match(unit.text, each.location.offset)
                for each in callee.declarations)
 

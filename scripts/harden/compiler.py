@@ -27,16 +27,24 @@ TARGETS = {"x86": "x86_64-linux-gnu", "arm64": "aarch64-linux-gnu"}
 
 
 def own_table(name: str) -> Path:
-    """A relative name starts from the module's top folder."""
+    """The path of a file that KDEFER_CONTRACTS names.
+
+    A relative name starts from the module's top folder.
+    """
     top = os.getenv("srcroot") or os.getenv("KBUILD_EXTMOD") or "."
     path = Path(top, name)
-    # $(src) is itself relative where M is.
+    # If M= is a relative path then so is $(src), and a name such as
+    # $(src)/rows starts from the current folder instead.
     return Path(name) if Path(name).exists() and not path.exists() else path
 
 
 def missed(unit: Unit, found: list[Note], taken: Taken,
            source: str) -> Iterator[Note]:
-    """The functions whose address the object takes with no use found."""
+    """A note for each function that uses.py has overlooked.
+
+    The object's relocations take the address of such a function, but no use of
+    it was found in the C.
+    """
     own = {name for name, function in unit.functions.items() if function.own}
     known = {note.function for note in found} | unit.functions.keys() - own
     known |= {name[0] for top in unit.own_declarations
@@ -118,7 +126,10 @@ class Compilation:
         hardened.unlink()
 
     def depend_on(self, files: Iterable[str]) -> None:
-        """Add to the first rule, since fixdep reads no other in full."""
+        """Add files to the dependency file that the compiler has written.
+
+        They go into its first rule, since fixdep reads no other in full.
+        """
         path = Path(self.depfile.removeprefix(DEPENDENCIES))
         rule, _, rest = path.read_text().replace("\\\n", " ").partition("\n")
         path.write_text(f"{rule} {' '.join(dict.fromkeys(files))}\n{rest}")

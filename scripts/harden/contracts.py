@@ -111,7 +111,8 @@ class Table:
 
     def __init__(self, own_files: Iterable[Path]) -> None:
         self.files = [*own_files, TABLE]
-        # For each of the kernel's functions, the arguments that it follows.
+        # For each kernel function in a "followed:" row, the numbers of the
+        # arguments that it always dereferences.
         self.followed: dict[str, set[int]] = {}
         self._indexes: list[dict[str, list[Row]]] = []
         for file in self.files:
@@ -127,9 +128,11 @@ class Table:
             self._indexes.append(index)
 
     def rows(self, function: str, names: Iterable[str]) -> Iterator[Row]:
-        """The rows for a function in a role that has these names, best first.
+        """The rows that may apply to a function, best first.
 
-        A member that has rows of its own never falls back on "struct.*".
+        The names are those of one role, such as "work_struct.func" and
+        "work_func_t". A member that has rows of its own never falls back on
+        "struct.*".
         """
         for index in self._indexes:
             yield from index.get(f"{function}()", ())

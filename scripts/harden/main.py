@@ -1,5 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The command line of kdefer-harden. Its options are for its own files."""
+"""The command line of kdefer-harden.
+
+A user gives it a command to run. The options --compile and --summarise are for
+hooks.mk, and --dkms is for dkms-override.conf.
+"""
 
 import os
 import subprocess
@@ -40,7 +44,8 @@ def run_build(command: list[str], show_reports: bool = False) -> int:
             f'"{" ".join(command)}" hardened nothing: it built no module with '
             "kbuild, or it kept MAKEFILES from reaching kbuild")
     for report in reports:
-        # A build removes the modules with which it has probed the kernel.
+        # A build may compile trial modules to probe the kernel's features, and
+        # then delete them together with their reports.
         if show_reports and report.exists():
             print(report.read_text(), end="")
     return status if status >= 0 else 128 - status
@@ -53,7 +58,8 @@ def dispatch(arguments: list[str]) -> int:
     elif first == "--summarise":
         summary.summarise(Path(rest[-1]), silent="--silent" in rest)
     elif first == "--dkms":
-        # DKMS gives a line for the shell, and keeps only the build's output.
+        # DKMS gives a command line for the shell. It keeps the build's output
+        # but not its files, so the reports are printed.
         return run_build(["bash", "-c", " ".join(rest)], show_reports=True)
     elif first in ("-h", "--help"):
         print(USAGE)

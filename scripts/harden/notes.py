@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What the compiler's wrapper tells the summary about one object."""
+"""The notes on one object's functions, from compiler.py to summary.py."""
 
 import enum
 import json
@@ -28,7 +28,7 @@ class Note:
 
 
 def path_for(target: Path) -> Path:
-    """kbuild's "make clean" removes a file with such a name."""
+    """The file of an object's notes, named for "make clean" to remove."""
     return target.with_name(f".{target.name}.kdefer.tmp")
 
 

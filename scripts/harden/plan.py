@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Decides for each function whether it gets an entry, and how that fails.
 
-Either every use in a file gets the entry, or none does. So a comparison such
-as "work->func == f" stays true.
+Within a file, either every use of a function's address is replaced by the
+entry, or none is. So a comparison such as "work->func == f" stays true.
 """
 
 import re
@@ -17,14 +17,14 @@ from .uses import Finder, Goes, Role, Use, is_entry
 
 ARGUMENT = re.compile(r"\$(\w+)")
 POINTER_VALUE = re.compile(r"NULL|ERR_PTR\(.*")
-# An entry is ordinary text, which must not refer to code in these sections.
+# An entry lies in .text, which must not refer to code in these sections.
 SPECIAL_SECTION = re.compile(
     r'section_*\s*\(\s*"(\.(?:init|exit|noinstr|cpuidle)\.text)')
 
 
 @dataclass(frozen=True)
 class Failure:
-    """A row, made into C for one function."""
+    """How an entry fails: a row's value or body, as C for one function."""
 
     code: str
     is_body: bool
@@ -56,7 +56,10 @@ INTERNAL = Verdict(Outcome.INTERNAL, "the module keeps its address")
 
 
 def with_arguments(code: str, signature: Signature) -> str | None:
-    """The code with $2 or $folio replaced, if there are such arguments."""
+    """The code with each $2 or $folio replaced by the name of that argument.
+
+    The result is None if the function has no such argument.
+    """
     numbers = {str(n): n for n in range(1, len(signature.structs) + 1)}
     for number, struct in enumerate(signature.structs, 1):
         numbers.setdefault(struct, number)

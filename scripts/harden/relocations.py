@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Reads from an object file which functions have their address taken.
 
-This owes nothing to libclang, so it shows what the search for uses has missed.
+This does not use libclang, so it can show the uses that uses.py has missed.
 """
 
 import struct
@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 SHT_SYMTAB, SHT_RELA, STT_FUNC = 2, 4, 2
-# For each ELF machine, these relocations make an address and not a branch.
+# For each ELF machine, the types of relocation that take a symbol's address,
+# as opposed to those of a call or a jump.
 ADDRESS_TYPES = {
     62: {1, 10, 11},  # R_X86_64_64, _32 and _32S
     183: {257, 274, 275, 276, 311},  # R_AARCH64_ABS64 and the ADR forms
 }
-# The other sections describe code, for unwinders, tracers and patching.
+# Only relocations in these sections count. The other sections hold addresses
+# that merely describe code, for unwinders, tracers and patching.
 PROGRAM_SECTIONS = (".text", ".data", ".rodata", ".init.", ".exit.", ".ref.",
                     "__param")
 
@@ -92,7 +94,8 @@ def addresses_taken(path: Path) -> Taken:
             found = starts.get((symbol.section, symbol.value + addend))
             if not symbol.section:
                 taken.undefined.add(elf.name(symbol))
-            # _THIS_IP_ can give a function the address of its own start.
+            # Ignore a function that takes the address of its own start, which
+            # _THIS_IP_ can do.
             elif found and not (section.info == symbol.section
                                 and 0 <= at - found[0].value < found[0].size):
                 taken.defined.add(frozenset(map(elf.name, found)))

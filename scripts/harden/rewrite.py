@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Writes the C of a hardened file. No line of the module's changes number."""
+"""Writes the C of a hardened file, in which each line keeps its number."""
 
 import re
 from collections.abc import Sequence
@@ -9,8 +9,9 @@ from .plan import Entry
 from .unit import Unit
 
 SUFFIX = "__entry"
-# These two words divide the second pass of the preprocessor into the file
-# itself, the headers that only the entries need, and the entries.
+# appendix() puts these two words in the preprocessor's input, so that joined()
+# can cut its output in three: the file itself, the headers that only the
+# entries need, and the entries.
 HEADERS, ENTRIES = "__kdefer_headers_follow", "__kdefer_entries_follow"
 MARKER = re.compile(r'^(# \d+ "(?:[^"\\\n]|\\.)*")( [12])?.*$', re.M)
 # This faults, in the module's own code, on a pointer that is an ERR_PTR() or
@@ -29,7 +30,11 @@ def prototype(entry: Entry) -> str:
 
 def edited(unit: Unit, entries: Sequence[Entry],
            tested: Sequence[Argument]) -> str:
-    """The text with these entries in use, and these arguments tested."""
+    """The file's preprocessed text, with two kinds of edit.
+
+    Each use of a function f that gets an entry becomes f__entry, and each
+    tested argument p becomes __kdefer_followed(p).
+    """
     insertions = []
     if tested:
         first = min(argument.declaration for argument in tested)
@@ -60,7 +65,8 @@ def definition(unit: Unit, entry: Entry) -> str:
         arguments = ", ".join([*head, failure.code, *types])
         return f"{start}DEFINE_KDEFER_ENTRY_FLAGS({arguments});\n"
     pairs = [f"{of}, arg{number}" for number, of in enumerate(types, 1)]
-    # A message about a body belongs to the row that has that body.
+    # The second #line makes a compiler's message about the body point to the
+    # row of the table that the body came from.
     return (f"{start}DEFINE_KDEFER_ENTRY_RECOVER_FLAGS"
             f"({', '.join(head + pairs)})\n"
             f'#line {failure.row.line} "{failure.row.file}"\n'
@@ -81,15 +87,17 @@ def appendix(unit: Unit, entries: Sequence[Entry]) -> str:
 def joined(text: str, second_pass: str) -> str:
     """The edited text, and then the preprocessed appendix, if there is one.
 
-    The ordinary compilation has shown the file's warnings. A compiler has
-    more of them for code whose macros are expanded, so all but the entries is
-    marked as a system header, by the flag 3.
+    The ordinary compilation has already shown the file's warnings, and a
+    compiler gives more of them for code whose macros are expanded. To silence
+    those, each line marker before the entries gets the flag 3, which means
+    "system header".
     """
     headers, _, entries = second_pass.partition(HEADERS)[2].partition(ENTRIES)
     first, _, text = text.partition("\n")
     # gcc gives its working folder in a marker that must have no flag.
     quiet = MARKER.sub(lambda marker: marker[0] if marker[1].endswith('//"')
                        else f"{marker[1]}{marker[2] or ''} 3", text)
-    # The appendix is cut from its context, so it cannot enter or leave files.
+    # The appendix is cut from a longer output, so its markers lose the flags 1
+    # and 2, for entering and leaving a file, which would not pair up.
     return "".join([first, "\n", quiet, MARKER.sub(r"\1 3", headers),
                     MARKER.sub(r"\1", entries)])

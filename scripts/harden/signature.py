@@ -23,7 +23,10 @@ class Signature:
 
 
 def spelled(of: Type) -> str:
-    """A type in a form that a name can follow, as a parameter has it."""
+    """A type as text that a name can follow, such as typeof(int (*)(void)).
+
+    An array or a function becomes a pointer, as it does in a parameter.
+    """
     if kind(of).endswith("ARRAY"):
         return f"{spelled(of.element_type)} *"
     text = str(of.spelling)

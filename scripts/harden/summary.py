@@ -9,7 +9,8 @@ from pathlib import Path
 from . import Problem, notes
 from .notes import Note, Outcome
 
-# kdefer-harden names a file in this variable, to get the path of each report.
+# run_build() in main.py names a file in this environment variable, and
+# summarise() appends the path of each report to that file.
 RECEIPT = "KDEFER_HARDEN_RECEIPT"
 # kbuild's "make clean" removes a file with such a name.
 REPORT = ".entries.lst"
@@ -41,7 +42,10 @@ def by_function(found: list[Note]) -> list[list[Note]]:
 
 
 def check_addresses(group: list[Note]) -> None:
-    """An entry is static, so it gives a function a new address in its file."""
+    """Fail if a function has an entry in one file and is compared in another.
+
+    An entry is static, so the two files would see different addresses.
+    """
     for compared in group:
         for other in group:
             if (compared.compared_at and other is not compared

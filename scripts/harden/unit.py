@@ -101,7 +101,11 @@ class Function:
 
 
 class Unit:
-    """The text has one character for each byte, as libclang counts bytes."""
+    """A preprocessed file, with its declarations and functions.
+
+    The text must have one character for each byte, as Latin-1 gives, because
+    libclang's offsets count bytes.
+    """
 
     def __init__(self, text: str, flags: Sequence[str]) -> None:
         self.text = text
@@ -120,7 +124,11 @@ class Unit:
             self._note(cursor)
 
     def _own_code(self) -> str:
-        """The text with only the module's code left, and no strings."""
+        """The text with all but the module's own code replaced by spaces.
+
+        String and character literals are blanked too. Every offset stays as it
+        is.
+        """
         parts, at = [], 0
         for region in self.regions:
             if is_own_file(region.file):
@@ -193,9 +201,11 @@ class Unit:
                             for end in ";}"))
 
     def reach(self, function: Function) -> set[str] | None:
-        """The names in a function and in all of the module's that it names.
+        """The identifiers in a function, and in the functions it reaches.
 
-        The result is None if one of those functions is in another file.
+        It reaches each function of the module's that it names, directly or
+        through others. The result is None if one of those is defined in
+        another file.
         """
         found, pending = {function.name}, [function]
         while pending:

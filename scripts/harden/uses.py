@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """Finds each place where the module takes the address of its own function.
 
-Walking a whole syntax tree from Python would take longer than compiling it.
-So the text says where a function is named and not called, and only the path
-from the top of the tree to each such place is walked.
+Walking a whole syntax tree from Python would take longer than compiling it. So
+a search of the text finds where a function is named and not called, and only
+the path from the top of the tree to each such place is walked.
 """
 
 import bisect
@@ -38,7 +38,11 @@ class Goes(enum.Enum):
 
 @dataclass(frozen=True)
 class Role:
-    """Where an address goes. A row may have any of the names."""
+    """Where a function's address goes, such as into a member of a struct.
+
+    The names are those under which a row of contracts.txt may list this role,
+    such as "work_struct.func" and its typedef "work_func_t".
+    """
 
     goes: Goes
     names: tuple[str, ...] = ()
@@ -58,7 +62,7 @@ UNKNOWN = Role(Goes.UNKNOWN)
 
 
 def typedefs(of: Type) -> Iterator[str]:
-    """The typedefs through which a place's type leads to a function."""
+    """The names of the typedefs in a type, through any pointers to them."""
     while True:
         if kind(of) == "TYPEDEF":
             yield of.get_declaration().spelling
@@ -72,7 +76,10 @@ def typedefs(of: Type) -> Iterator[str]:
 
 
 def struct_name(member: Cursor) -> str:
-    """A member of a nameless struct or union counts as its parent's."""
+    """The name of the struct or union that a member belongs to.
+
+    If that has no name, the result is the name of the one around it.
+    """
     record = member.semantic_parent
     while kind(record) in ("STRUCT_DECL", "UNION_DECL"):
         name = re.fullmatch(r"(?:struct |union )?(\w+)", record.type.spelling)
@@ -89,7 +96,11 @@ def is_entry(unit: Unit, function: Cursor) -> bool:
 
 
 def is_kdefers(unit: Unit, top: Cursor) -> bool:
-    """The uses in code that kdefer's macros have written stay as they are."""
+    """Whether one of kdefer's macros has written this declaration.
+
+    The uses in such code stay as they are. The body of a hand-written entry
+    does not count, since the module's author wrote it.
+    """
     if top.spelling.startswith("__kdefer_entry_body__"):
         return False
     return top.spelling.startswith("__kdefer") or is_entry(unit, top)
@@ -150,7 +161,9 @@ class Finder:
             if kind(leaf.referenced) == "FUNCTION_DECL":
                 yield from self._roles(path)
         elif leaf.spelling != name[0]:
-            # Otherwise this is a variable, member or label of the same name.
+            # A leaf with the function's name would declare or name a variable,
+            # member or label, which is no use of the function. Any other leaf
+            # is not understood.
             yield UNKNOWN
 
     def _roles(self, path: Path) -> Iterator[Role]:
@@ -184,7 +197,12 @@ class Finder:
             yield UNKNOWN
 
     def _designated(self, member: Cursor, above: Path) -> Iterator[Role]:
-        """arm64's smp_store_release() stores a union's __val through __p."""
+        """The roles of an address in an initialiser ".member = address".
+
+        arm64's smp_store_release(p, v) puts v in the member __val of a union,
+        and then stores that through its variable __p. There the role is that
+        of the place that __p points to.
+        """
         blocks = [node for node in above if kind(node) == "COMPOUND_STMT"]
         if member.spelling == "__val" and blocks:
             first = next(blocks[-1].get_children())
@@ -220,7 +238,11 @@ class Finder:
             yield UNKNOWN
 
     def _target(self, place: Cursor) -> Iterator[Role]:
-        """The left side of an assignment. WRITE_ONCE() wraps it in casts."""
+        """The roles of an address that is assigned to place.
+
+        This looks through subscripts, and through the casts that WRITE_ONCE()
+        puts around the place.
+        """
         while children := list(place.get_children()):
             if kind(place) == "ARRAY_SUBSCRIPT_EXPR":
                 place = children[0]
@@ -236,7 +258,11 @@ class Finder:
             yield UNKNOWN
 
     def _element(self, path: Path, elements: list[Cursor]) -> Iterator[Role]:
-        """The last of these elements of a list has no designator."""
+        """The roles of an address that has no designator in its list.
+
+        The elements are those of the initialiser list up to and including the
+        address. Its member is found by counting from the latest designator.
+        """
         of = path[-1].type.get_canonical()
         if kind(of) != "RECORD":
             nested = (kind(of) in AGGREGATES
@@ -271,7 +297,8 @@ class Finder:
     def _named(self, place: Cursor, name: str,
                parameter: Cursor | None = None) -> Role:
         of = (place if parameter is None else parameter).type
-        # A function that is given to kdefer runs below the module's own code.
+        # A function that is passed to kdefer, as to kpanic_try(), runs under
+        # the module's own call, so it counts as staying in the module.
         inside = self.unit.is_own(place) or re.match(
             r"_*(kdefer|kpanic)", name)
         return Role(Goes.TO_MODULE if inside else Goes.TO_KERNEL,
@@ -280,7 +307,8 @@ class Finder:
     def _argument(self, callee: Cursor, number: int) -> Iterator[Role]:
         while kind(callee) in TRANSPARENT and (
                 children := list(callee.get_children())):
-            # Of the branches of a _Generic, the chosen one has its type.
+            # If this is a _Generic, take the branch whose type is that of the
+            # whole expression, as the chosen branch's is.
             callee = next((child for child in children[1:]
                            if child.type == callee.type), children[-1])
         declared = callee.referenced
@@ -316,7 +344,11 @@ class Finder:
             yield role
 
     def _followed(self, variable: Cursor, role: Role) -> Iterator[Role]:
-        """The roles of a local variable or parameter, or else this role."""
+        """The roles of an address that is in a local variable or a parameter.
+
+        They are the roles of each use of that variable. If those give none,
+        the result is the given role.
+        """
         start, onward = variable.location.offset, list[Role]()
         function = self.unit.functions[variable.semantic_parent.spelling]
         if start not in self._following:

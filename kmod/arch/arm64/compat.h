@@ -49,7 +49,7 @@
 #endif
 #endif
 
-/* The kernel has renamed its own name for these bits of TTBR1_EL1. */
+/* This is the ASID field of TTBR1_EL1.  The kernel's macro for it differs between versions. */
 #define KDEFER_TTBR_ASID_MASK GENMASK_ULL(63, 48)
 
 #endif /* _KDEFER_ARM64_COMPAT_H */

@@ -38,7 +38,7 @@ unsigned int kdefer_arch_save_sleeper(struct task_struct *task, unsigned long *f
 void kdefer_arch_repeat(const struct kdefer_exception *exception, unsigned long addr)
 {
 	if (exception->is_abort) {
-		/* If it was a write that faulted, a read of the same address may succeed. */
+		/* If a write faulted, reading @addr may succeed.  Reading NULL then faults. */
 		kdefer_arch_touch((void *)addr);
 		kdefer_arch_touch(NULL);
 	} else {
@@ -57,13 +57,16 @@ bool kdefer_arch_is_ram(unsigned long addr)
 	return page && pfn_is_map_memory(page_to_pfn(page));
 }
 
-/* These are in switch.S, as the compiler may not touch the registers. */
+/* These are in switch.S, because the kernel's C code is built without the NEON registers. */
 asmlinkage void kdefer_neon_store(struct user_fpsimd_state *to);
 asmlinkage void kdefer_neon_load(const struct user_fpsimd_state *from);
 
 #define NEON_BYTES offsetofend(struct user_fpsimd_state, fpcr)
 
-/* Only the softirq of its CPU uses one.  Entry 0 holds the live registers for a comparison. */
+/*
+ * Each CPU has one of these, which only its softirqs use.  The copies are numbered from 1;
+ * regs[0] is where registers_equal() stores the live registers to compare them.
+ */
 struct copies {
 	struct user_fpsimd_state regs[1 + KDEFER_SIMD_COPIES];
 };
@@ -130,7 +133,10 @@ void kdefer_arch_simd_exit(void)
 	free_percpu(copies);
 }
 
-/* decode_stacktrace.sh knows the line by its first word, so the module's name is left out. */
+/*
+ * This uses printk() and not pr_warn(), so that the line has no "kdefer: " in front and looks
+ * like the one in an oops, which decode_stacktrace.sh disassembles.
+ */
 void kdefer_arch_print_code(const struct kdefer_exception *exception)
 {
 	__le32 code[5];

@@ -43,8 +43,9 @@ static_assert(sizeof(struct kdefer_record) + offsetof(struct kdefer_resume, land
 	      RECORD_REGS);
 
 /*
- * Exception entry takes a set THREAD_SIZE bit in the stack pointer for an
- * overflow.  One page more makes vmap() align to twice THREAD_SIZE.
+ * The exception vectors report a stack overflow if the THREAD_SIZE bit of the stack pointer is
+ * set, so a segment must be aligned to twice THREAD_SIZE.  vmap() aligns a segment to its
+ * size, rounded up to a power of two, so one extra page is enough for that.
  */
 #define KDEFER_SEGMENT_ALIGN		(2 * THREAD_SIZE)
 #define KDEFER_SEGMENT_PAD_PAGES	1
@@ -56,7 +57,7 @@ static_assert(sizeof(struct kdefer_record) + offsetof(struct kdefer_resume, land
 struct kdefer_exception {
 	struct pt_regs regs;
 	bool is_abort;
-	unsigned long esr;	/* 0 if the probe that caught the fault was not told */
+	unsigned long esr;	/* 0 if the probed function was not given the ESR */
 	const char *text;	/* the kernel's words for the exception */
 };
 
@@ -132,9 +133,10 @@ static __always_inline void kdefer_arch_rewind_calls(const struct kdefer_regs *r
 #endif
 
 /*
- * Makes a backtrace go from this function, which never returns, straight to @regs.  The
- * unwinder warns of a traced frame whose tracer has forgotten it, and an interrupt may
- * take a backtrace at any moment.
+ * Overwrites the frame record of the calling function, which never returns, so that a
+ * backtrace goes from there straight to @regs.  The tracers are about to forget the frames in
+ * between.  The unwinder warns of a traced frame whose tracer has forgotten it, and an
+ * interrupt may take a backtrace at any moment.
  */
 static __always_inline void kdefer_arch_hide_frames(const struct kdefer_regs *regs)
 {
@@ -146,9 +148,9 @@ static __always_inline void kdefer_arch_hide_frames(const struct kdefer_regs *re
 }
 
 /*
- * A task that dies of BUG(), as a fatal panic's does, leaves its exception with DAIF
- * set.  With pseudo-NMI the kernel then unmasks only the priority, and the CPU would
- * never take an interrupt again.
+ * A fatal panic ends in BUG(), and a task that dies of BUG() leaves its exception with DAIF
+ * set.  With pseudo-NMI, the kernel then enables interrupts only in the priority mask, so the
+ * CPU would never take one again.  This clears DAIF as well.
  */
 static __always_inline void kdefer_arch_unmask_after_oops(void)
 {
@@ -156,7 +158,10 @@ static __always_inline void kdefer_arch_unmask_after_oops(void)
 		write_sysreg(DAIF_PROCCTX, daif);
 }
 
-/* Where PAN is emulated, user access is open while TTBR0 leads to the task's own page tables. */
+/*
+ * Where PAN is emulated by switching TTBR0, closing user access also clears the ASID in TTBR1.
+ * So user access is open while that ASID is not 0.
+ */
 static __always_inline bool kdefer_arch_user_access_open(void)
 {
 	return system_uses_ttbr0_pan() && (read_sysreg(ttbr1_el1) & KDEFER_TTBR_ASID_MASK);

@@ -20,7 +20,8 @@ noinline size_t kdefer_x86_interrupt_stack_left(unsigned long sp)
 	unwind_start(&state, current, NULL, NULL);
 	if (on_stack(&state.stack_info, (void *)sp, 1))
 		return sp - (unsigned long)state.stack_info.begin;
-	return sp % THREAD_SIZE; /* This is an exception on a segment. */
+	/* An exception handler is running on a segment, which the unwinder does not know. */
+	return sp % THREAD_SIZE;
 }
 
 static bool follow_frame_pointer(struct kdefer_walk *walk)
@@ -36,8 +37,9 @@ static bool follow_frame_pointer(struct kdefer_walk *walk)
 
 #ifdef CONFIG_UNWINDER_ORC
 /*
- * The unwinder does not know segments, but it believes the bounds that it is
- * given.  Empty bounds make it look the stack up, which suits an interrupt's.
+ * The ORC unwinder does not know stack segments, but it believes the bounds in stack_info.  So
+ * at task level, those are set to the THREAD_SIZE bytes around the stack pointer.  Otherwise
+ * they are left empty, which makes the unwinder find the interrupt's stack by itself.
  */
 static noinline bool follow_orc_in(struct task_struct *task, struct kdefer_walk *walk,
 				   bool task_level)
@@ -86,9 +88,11 @@ static bool leave_interrupted(struct kdefer_walk *walk, bool task_level)
 #endif
 
 /*
- * gcc realigns the stack for some frames, and then pushes a copy of the return address
- * for the frame pointer's sake.  Such a frame does not end where that pointer suggests.
- * Its end would be aligned, with the true return address less than that alignment above.
+ * When gcc realigns the stack for a function, it pushes a copy of the return address, so that
+ * the frame pointer still has one above it.  The caller's stack pointer is then not at
+ * @fp + 16, where follow_frame_pointer() would put it.  In such a frame, @fp + 16 is aligned,
+ * and the true return address lies less than that alignment above it.  So this searches that
+ * range for a word that equals the copy.
  */
 static bool may_be_realigned(unsigned long fp)
 {
@@ -108,10 +112,11 @@ static bool may_be_realigned(unsigned long fp)
 }
 
 /*
- * A frame pointer costs a fiftieth of ORC.  It cannot be trusted in a frame that
- * was interrupted, which may be a leaf or in its prologue, nor if it points
- * outside the stack, as it may in a module's assembly code.  ORC needs the exact
- * stack pointer of the caller, so it also takes a frame that may be realigned.
+ * Following a frame pointer costs a fiftieth as much as a step with ORC, so it is preferred.
+ * But it cannot be trusted in a frame that was interrupted, which may be a leaf or in its
+ * prologue, nor if it points outside the stack, as it may in a module's assembly code.  A
+ * frame that may be realigned is left to ORC too: its frame pointer would give a wrong stack
+ * pointer for the caller, and a later step with ORC needs the exact one.
  */
 bool kdefer_arch_walk_next(struct kdefer_walk *walk, bool frame_pointer, bool task_level)
 {
@@ -149,7 +154,7 @@ unsigned int kdefer_arch_save_sleeper(struct task_struct *task, unsigned long *f
 	return count;
 }
 
-/* An NMI may never use the FPU, and the kernel warns if it so much as asks. */
+/* An NMI may never use the FPU, and irq_fpu_usable() warns if it is called in one. */
 bool kdefer_arch_simd_open(void)
 {
 	return !in_nmi() && !irq_fpu_usable();
@@ -166,7 +171,7 @@ void kdefer_arch_repeat(const struct kdefer_exception *exception, unsigned long 
 
 	switch (exception->trap) {
 	case X86_TRAP_PF:
-		/* If it was a write that faulted, a read of the same address may succeed. */
+		/* If a write faulted, reading @addr may succeed.  Reading NULL then faults. */
 		kdefer_arch_touch((void *)addr);
 		kdefer_arch_touch(NULL);
 		break;
@@ -176,7 +181,7 @@ void kdefer_arch_repeat(const struct kdefer_exception *exception, unsigned long 
 	case X86_TRAP_UD:
 		__builtin_trap();
 	default:
-		kdefer_arch_touch((void *)BIT(63)); /* No CPU takes this for a canonical address. */
+		kdefer_arch_touch((void *)BIT(63)); /* A non-canonical address raises #GP. */
 	}
 }
 

@@ -59,7 +59,8 @@ struct kdefer_walk {
 	unsigned long ip, sp, fp;
 	bool interrupted;
 #ifdef CONFIG_UNWINDER_FRAME_POINTER
-	unsigned long return_slot; /* If @interrupted: where its return address lies, or 0. */
+	/* If @interrupted: the address of the stack word that holds its return address, or 0. */
+	unsigned long return_slot;
 #endif
 };
 
@@ -137,10 +138,13 @@ static __always_inline void kdefer_arch_user_access_end(void)
 }
 
 /*
- * Asking about the FPU takes a call.  But while interrupts are on, kernel_fpu_begin() shows in the
- * preempt count, if there is one.  A task with a raised count is taken to hold a lock, since the
- * kernel hardly ever calls a module while it uses the FPU.  If that guess is wrong, the recovery
- * finds the FPU in use and is refused.  A softirq does ask, as it often interrupts such use.
+ * kdefer_arch_simd_open() costs a call, which this avoids where it can.  While interrupts are
+ * on, kernel_fpu_begin() raises the preempt count, if the kernel keeps one.
+ *
+ * In a task, a raised count is assumed to come from a lock, since the kernel hardly ever calls
+ * a module while it uses the FPU.  If that guess is wrong, the recovery finds the FPU in use
+ * and is refused.  A softirq often interrupts such use, so there a raised count makes this
+ * false, and the caller then asks kdefer_arch_simd_open().
  */
 static __always_inline bool kdefer_arch_cpu_is_usual(u32 count)
 {

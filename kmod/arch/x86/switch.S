@@ -15,7 +15,7 @@ SYM_FUNC_START(kdefer_arch_save)
 	RET
 SYM_FUNC_END(kdefer_arch_save)
 
-/* This leaves by a return, because under IBT a jump would need a landing pad. */
+/* This leaves by a return, because under IBT an indirect jump must land on an ENDBR. */
 SYM_FUNC_START(kdefer_arch_jump)
 	movq	REGS_FP(%rdi), %rbp
 	movq	REGS_BX(%rdi), %rbx
@@ -43,7 +43,10 @@ SYM_INNER_LABEL(kdefer_x86_segment_return, SYM_L_GLOBAL)
 	RET
 SYM_FUNC_END(kdefer_arch_call_on)
 
-/* FineIBT lets no indirect call reach a function without a type check, so this returns into it. */
+/*
+ * Under FineIBT, every indirect call has its type checked.  So this pushes the function's
+ * address and enters it by a return.
+ */
 SYM_FUNC_START(kdefer_arch_call_untyped)
 	pushq	%rsi
 	RET
