@@ -202,8 +202,8 @@ static ssize_t faults_store(struct kobject *kobj, struct kobj_attribute *attribu
 }
 
 /*
- * kdefer-restart reloads the module with these arguments, and only some of them could do harm.
- * So if they were not saved in full, the read fails.
+ * kdefer-restart reloads the module with these arguments.  An incomplete list could do harm,
+ * so if they were not saved in full, the read fails.
  */
 static ssize_t arguments_show(struct kobject *kobj, struct kobj_attribute *attribute, char *text)
 {
