@@ -222,8 +222,6 @@ enum kdefer_role kdefer_role_of(struct kdefer_record *entry)
 	if (role > KDEFER_ROLE_INTERRUPT && kdefer_role_abandons(entry) &&
 	    atomic_read(&client->pinned))
 		return REQUEST;
-	if (kdefer_role_spoils_ring(entry) && READ_ONCE(client->leaks))
-		return REQUEST;
 	if (role != REQUEST)
 		return role;
 	if (site->flags & KDEFER_TEARDOWN)

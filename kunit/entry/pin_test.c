@@ -3,6 +3,9 @@
  * Tests that nothing outlives its memory or its code, and that no more is
  * pinned than that needs.
  */
+#include <linux/kdefer/checks.h>
+#include <linux/kdefer/entry.h>
+
 #include "support.h"
 
 /* Loads a copy of victim.c, has it run into @bug, and returns its state.  It must be stopped. */
@@ -122,6 +125,26 @@ static void a_driver_that_may_free_unseen_is_pinned_instead(struct kunit *test)
 	EXPECT_HAS(test, kt_trouble_end(test), "which kfree_sensitive() could free again");
 }
 
+static int poll(struct napi_struct *napi, int budget)
+{
+	kpanic_on(budget);
+	return 0;
+}
+
+DEFINE_KDEFER_ENTRY_FLAGS(bodiless_poll, poll, 0, KDEFER_PINS, struct napi_struct *, int);
+
+static int fail_in_bodiless_poll(void *unused)
+{
+	return bodiless_poll(NULL, 1);
+}
+
+/* Nothing would complete the poll.  This stops the suite's own module for good, so it runs last. */
+static void a_poll_with_no_body_is_refused(struct kunit *test)
+{
+	EXPECT_HAS(test, REPORT(test, expect, fail_in_bodiless_poll, NULL, .number = KPANIC_NONE),
+		   "the caller needs this operation finished");
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(a_failed_probe_keeps_its_memory),
 	KUNIT_CASE(a_registration_keeps_its_code),
@@ -133,6 +156,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_request_that_is_turned_away_is_still_freed),
 	KUNIT_CASE(no_packet_of_a_spoilt_ring_is_received),
 	KUNIT_CASE(a_driver_that_may_free_unseen_is_pinned_instead),
+	KUNIT_CASE(a_poll_with_no_body_is_refused),
 	{}
 };
 
