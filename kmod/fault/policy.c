@@ -42,7 +42,9 @@ static enum kdefer_objection check_state(struct kdefer_context *ctx,
 		return KDEFER_NO_RECOVERY;
 	if ((kdefer_is_own_code(fault->ip) && !is_bad_argument(fault)) || (u && !u->running))
 		return KDEFER_INSIDE_KDEFER;
-	if (fault->level == __KDEFER_TASK && fault->addr - stack_top < PAGE_SIZE)
+	/* A segment's padding is writable, so an overrun faults only in the page after that. */
+	if (fault->level == __KDEFER_TASK &&
+	    fault->addr - stack_top < (KDEFER_SEGMENT_PAD_PAGES + 1) * PAGE_SIZE)
 		return KDEFER_PAST_STACK_TOP;
 	if (!kdefer_has_room_to_panic(fault->sp, fault->level))
 		return KDEFER_TOO_LITTLE_STACK;

@@ -83,6 +83,29 @@ static void with_the_opt_in_out_of_reach(struct kunit *test)
 	expect_oops(test, opt_in_beyond_kernel, NULL, "or at code that does not use kdefer");
 }
 
+static __faults int read_up_the_stack(void *unused)
+{
+	for (int *word = (void *)current_stack_pointer; opaque(true); word++)
+		opaque(*opaque(word));
+	return 0;
+}
+
+static int overrun_stack(void *unused)
+{
+	return opted_in(ATTEMPT(read_up_the_stack, NULL));
+}
+
+static int overrun_segment(void *unused)
+{
+	return kt_on_segment(overrun_stack, NULL);
+}
+
+static void past_the_top_of_the_stack(struct kunit *test)
+{
+	expect_oops(test, overrun_stack, NULL, "ran past the top of the stack");
+	expect_oops(test, overrun_segment, NULL, "ran past the top of the stack");
+}
+
 static noinline int notify_null(void *unused)
 {
 	return opaque(raw_notifier_call_chain(opaque(NULL), 0, NULL));
@@ -274,6 +297,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(with_no_recovery_pending),
 	KUNIT_CASE(without_the_opt_in),
 	KUNIT_CASE(with_the_opt_in_out_of_reach),
+	KUNIT_CASE(past_the_top_of_the_stack),
 	KUNIT_CASE(in_core_code),
 	KUNIT_CASE(in_what_may_be_a_bpf_arena),
 	KUNIT_CASE(in_a_callback_below_core_code),
