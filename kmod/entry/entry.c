@@ -45,6 +45,9 @@ static void release_line(struct kdefer_facts *facts, struct kdefer_record *entry
 			kdefer_add_notes(rec, KDEFER_RELEASED_LOCK);
 
 	kdefer_ledger_remove(ctx, i);
+	/* A lock that was dropped unseen and then taken again has two lines, but is held once. */
+	if (!kdefer_may_be_held(&line))
+		return;
 	kdefer_release(&line);
 	atomic_long_inc(&client_of(entry)->locks_released);
 	if (facts->released < KDEFER_RELEASES_NAMED)

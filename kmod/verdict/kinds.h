@@ -47,8 +47,13 @@ KIND(RWLOCK_WRITE, "rwlock for writing", EXCLUSIVE | RELEASED | NO_PREEMPTION,
 KIND(KMAP_ATOMIC, "kmap_atomic()", RELEASED | NO_PREEMPTION | NO_PAGEFAULTS | ONE_WAY, true,
 	kunmap_atomic(object))
 #endif
-KIND(BIT_SPINLOCK, "bit spinlock", RELEASED | NO_PREEMPTION, is_spinning_on_bit(object, how),
-	unlock_bit(object, how))
+
+/*
+ * rhashtable ends its bit spinlock by a plain store, which leaves a stale line, and another CPU
+ * may hold the bit by now.  Only the preempt count can show that the line is stale.
+ */
+KIND(BIT_SPINLOCK, "bit spinlock", RELEASED * IS_ENABLED(CONFIG_PREEMPT_COUNT) | NO_PREEMPTION,
+	is_spinning_on_bit(object, how), unlock_bit(object, how))
 
 /* This is never released: its readers, whom kdefer cannot stop, would see half an update. */
 KIND(SEQCOUNT, "seqcount for writing", 0, kdefer_peek(32, object) & 1, 0)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tests which locks an entry releases in a module that goes on, when, and which it leaves alone. */
+#include <linux/bit_spinlock.h>
 #include <linux/delay.h>
 #include <linux/highmem.h>
 #include <linux/kdefer/checks.h>
@@ -27,6 +28,7 @@ struct object {
 
 static DEFINE_MUTEX(static_mutex);
 DEFINE_STATIC_SRCU(srcu);
+static unsigned long bucket;
 
 static struct object *new_object(struct kunit *test, int (*work)(struct object *))
 {
@@ -192,6 +194,18 @@ static void only_what_the_function_holds_is_released(struct kunit *test)
 	up_write(&object->rwsem);
 }
 
+WORK(take_again, down_write(&object->rwsem); kt_up_write(&object->rwsem);
+	down_write(&object->rwsem))
+
+static void a_lock_that_was_taken_again_is_released_once(struct kunit *test)
+{
+	struct object *object = new_object(test, take_again);
+
+	expect_released(test, releasing, object);
+	KUNIT_ASSERT_TRUE(test, down_write_trylock(&object->rwsem));
+	up_write(&object->rwsem);
+}
+
 static int lock_and_fault(struct object *object)
 {
 	mutex_lock(&object->mutex);
@@ -273,6 +287,16 @@ static void anything_else_refuses_before_the_body_or_a_release(struct kunit *tes
 	EXPECT_TRAIL(test, "");
 }
 
+/* This is how it looks once rhashtable has ended its lock by a store, and another CPU has it. */
+ATOMIC_WORK(lose_bit, bit_spin_lock(0, &bucket); preempt_enable())
+
+static void a_bit_that_another_may_hold_is_not_cleared(struct kunit *test)
+{
+	expect_refused(test, releasing, new_object(test, lose_bit),
+		       IS_ENABLED(CONFIG_PREEMPT_COUNT) ? "preempt count" : "bit spinlock");
+	KUNIT_EXPECT_EQ(test, bucket, 1);
+}
+
 /* Unlocking the rwsem alone would leave the sequence count of the address space odd. */
 WORK(lock_address_space, mmap_write_lock(current->mm))
 
@@ -349,12 +373,14 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(atomic_sections_end_as_they_began),
 	KUNIT_CASE(so_they_do_in_an_interrupt),
 	KUNIT_CASE(only_what_the_function_holds_is_released),
+	KUNIT_CASE(a_lock_that_was_taken_again_is_released_once),
 	KUNIT_CASE(a_fault_releases_them_too),
 	KUNIT_CASE(a_lock_of_the_caller_stays_held),
 	KUNIT_CASE(the_body_marks_the_object_before_a_waiter_gets_in),
 	KUNIT_CASE(a_body_may_release_them_itself),
 	KUNIT_CASE(without_the_flag_the_recovery_is_refused),
 	KUNIT_CASE(anything_else_refuses_before_the_body_or_a_release),
+	KUNIT_CASE(a_bit_that_another_may_hold_is_not_cleared),
 	KUNIT_CASE(part_of_a_larger_lock_is_never_released),
 	KUNIT_CASE(a_lock_that_may_be_freed_is_not_touched),
 	KUNIT_CASE(without_a_body_it_is_released_before_the_older_call),
