@@ -50,6 +50,14 @@ provoke() {
 	trouble 'a bug was survived' -- bug
 }
 
+with_failing_rmmod() (
+	mkdir -p /tmp/failing
+	printf '#!/bin/sh\nexit 1\n' >/tmp/failing/rmmod
+	chmod +x /tmp/failing/rmmod
+	PATH=/tmp/failing:$PATH
+	"$@"
+)
+
 by_hand() {
 	provoke
 	check 'the report names the device' logged "failed: card_interrupt(), for the interrupt of \"$CARD\""
@@ -68,6 +76,19 @@ by_hand() {
 	check 'a module that is no client' refuses 'kdefer does not use kdefer' kdefer
 	check 'a name is not run' refuses 'is loaded' "\$(touch x)"
 	check 'so nothing was made' test ! -e x
+
+	# A module that is really pinned could not be restarted for the checks below.
+	echo 1 >/tmp/pinned
+	mount --bind /tmp/pinned $CLIENT/pinned
+	check 'a pinned module is refused' refuses 'only a reboot brings it back' factorial
+	umount $CLIENT/pinned
+	# The probe of a stopped module is turned away, so the device cannot be given back.
+	check 'a failed rmmod names what is left unbound' with_failing_rmmod \
+		refuses "could not be unloaded, and has not taken back $CARD" factorial
+	echo 0 >$CLIENT/blown
+	echo $CARD >/sys/bus/pci/drivers/factorial/bind
+	check 'a failed rmmod is told' with_failing_rmmod refuses 'could not be unloaded' factorial
+	check 'and a module that runs gets its device back' test -e /sys/bus/pci/drivers/factorial/$CARD
 
 	echo 6 >/sys/module/factorial/parameters/number
 	echo +bug >$CLIENT/faults
