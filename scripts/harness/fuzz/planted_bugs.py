@@ -20,8 +20,9 @@ class Bug:
 UNWIND = "kmod/panic/unwind.c"
 
 BUGS = (
-    Bug("a call that panics is run again", UNWIND,
-        {"__kdefer_set_idle(rec, true);": ""}),
+    Bug("a call that panics is run again", "kmod/defer/chain.h",
+        {"(rec->site | __KDEFER_IDLE, KDEFER_CALLING)":
+         "(rec->site, KDEFER_CALLING)"}),
     Bug("so is one that panics as its function returns", "kmod/defer/chain.h",
         {"__kdefer_set_idle(rec, true);": ""}),
     Bug("a recovery cancels an exit", UNWIND,
