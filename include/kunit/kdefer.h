@@ -75,10 +75,10 @@
  * @fn: the function
  * @arg: its argument
  *
- * Runs @fn with a failure injected at its first kcheck(), kmust(), checked
- * access or kpanic_inject_point(), then at its second, until it runs through,
- * for at most 100,000 places.  The test fails, naming the place, if a run
- * faults or leaves anything unbalanced.
+ * Runs @fn with a failure injected at its first kcheck(), kdefer_keep(), kmust(),
+ * checked access or kpanic_inject_point(), then at its second, until it runs
+ * through, for at most 100,000 places.  The test fails, naming the place, if a
+ * run faults or leaves anything unbalanced.
  *
  * Context: A KUnit test.  May sleep.
  */

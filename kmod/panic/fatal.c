@@ -175,7 +175,7 @@ static noinline void wait_for_ever(const struct kdefer_unwind *u)
 	struct kdefer_client *client = kdefer_running_client((void *)u->facts.culprit);
 	char text[KDEFER_REFUSAL_SIZE];
 
-	pr_err("task %d can neither go on with a spoilt lock nor fail, so it waits for ever: %s\n",
+	pr_err("task %d can neither go on with half-updated data nor fail, so it waits for ever: %s\n",
 	       current->pid, kdefer_refusal_text(text, &u->facts.refusal));
 	if (client)
 		kdefer_pin(client, "a task is stuck in its code");

@@ -27,7 +27,7 @@ static __used int table_set_name(struct table *table, const char *name)
 	char *copy = kmust(kstrdup(name, GFP_KERNEL));
 
 	kdefer_free(kfree, copy);
-	kdefer_class(mutex_intr, held, &table->lock);
+	CLASS(mutex_intr, held)(&table->lock);
 	if (!kdefer_acquired(mutex_intr, held))
 		return -EINTR;
 	if (table->name)

@@ -81,7 +81,7 @@
 /**
  * kdefer_acquired() - whether a conditional guard took its lock
  * @name: the class, such as ``mutex_try`` or ``mutex_intr``
- * @var: its instance, from kdefer_class()
+ * @var: its instance, from CLASS()
  *
  * Context: Any context.
  * Return: True if the lock is held.  Only then is it released.

@@ -50,7 +50,7 @@ WAIVED = {
     "kmod/verdict/balance.[ch]": MACRO_RULES,
     "kmod/verdict/kinds.c": MACRO_RULES,
     "kmod/verdict/ledger.h": MACRO_RULES,
-    # pr_warn() would put the module's name where a script expects "Code:".
+    # The "Code:" line looks like the kernel's own, which has no prefix.
     "kmod/arch/arm64/machine.c": "PREFER_PR_LEVEL",
     # The name of an exported symbol is a macro here.
     "kmod/kernel/clients.c": "EXPORT_SYMBOL",
