@@ -54,6 +54,7 @@ static inline void *kdefer_taken_at(const struct kdefer_line *line)
 }
 
 #define KDEFER_OWN_LINES 7
+#define KDEFER_COMPLETIONS 4
 
 /* verdict/ledger.h explains ledgers.  @spill holds the lines that do not fit in @lines. */
 struct kdefer_ledger {
@@ -82,6 +83,7 @@ struct kdefer_state {
 	struct kdefer_segment *segment;		/* the newest stack segment */
 	struct kdefer_declined_fault declined;
 	struct kdefer_ledger ledger[__KDEFER_LEVELS];
+	struct kdefer_line completions[KDEFER_COMPLETIONS];	/* see verdict/completions.c */
 };
 
 static_assert(offsetofend(struct kdefer_state, segment) == 17 * sizeof(long),

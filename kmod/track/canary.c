@@ -75,6 +75,7 @@ REACHES(__kunmap_atomic, kunmap_atomic(address), void *, address)
 REACHES(folio_put, put_page(page), struct page *, page)
 REACHES(folio_trylock, folio_lock(folio), struct folio *, folio)
 REACHES(folio_trylock, lock_page(page), struct page *, page)
+REACHES(__readahead_folio, readahead_folio(request), struct readahead_control *, request)
 REACHES_ANY(filemap_lock_folio(mapping, 0), struct address_space *, mapping)
 REACHES_ANY(find_lock_page(mapping, 0), struct address_space *, mapping)
 REACHES(percpu_down_read, sb_start_write(sb), struct super_block *, sb)
@@ -122,5 +123,32 @@ REACHES(lock_sock_nested, lock_sock(sk), struct sock *, sk)
 REACHES(trylock_buffer, lock_buffer(bh), struct buffer_head *, bh)
 #if !defined(KDEFER_EXPORTED_submit_bh) && !defined(KDEFER_EXPORTED_bh_submit)
 #error "kdefer cannot see how this kernel submits a buffer"
+#endif
+#endif
+
+/*
+ * Older kernels lack these functions, and no other name leads to them.  If a later kernel lacks
+ * one too, find out whether it was renamed or has gone.
+ */
+#define STILL_EXPORTED(fn) \
+	static_assert(__is_defined(KDEFER_EXPORTED_##fn), "kdefer cannot see " #fn "() any more")
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(7, 3, 0)
+STILL_EXPORTED(add_to_page_cache_lru);
+STILL_EXPORTED(writeback_iter);
+STILL_EXPORTED(sget_dev);
+STILL_EXPORTED(start_renaming_dentry);
+STILL_EXPORTED(start_renaming_two_dentries);
+STILL_EXPORTED(start_creating);
+STILL_EXPORTED(start_creating_killable);
+STILL_EXPORTED(start_creating_noperm);
+STILL_EXPORTED(start_creating_dentry);
+STILL_EXPORTED(simple_start_creating);
+STILL_EXPORTED(start_removing);
+STILL_EXPORTED(start_removing_killable);
+STILL_EXPORTED(start_removing_noperm);
+STILL_EXPORTED(start_removing_dentry);
+#ifdef CONFIG_NET
+STILL_EXPORTED(napi_disable_locked);
 #endif
 #endif

@@ -37,6 +37,7 @@
 #include <linux/srcu.h>
 #include <linux/swait.h>
 #include <linux/vmalloc.h>
+#include <linux/writeback.h>
 #include <linux/ww_mutex.h>
 #include <net/sock.h>
 

@@ -183,6 +183,12 @@ static __always_inline enum way way_by_chain(void)
 	return __kdefer_context()->head ? IN_FULL : PASS_ON;
 }
 
+/* A completion matters even while the chain is empty; see verdict/completions.c. */
+static __always_inline enum way way_by_kind(enum kdefer_kind kind)
+{
+	return kind == KDEFER_COMPLETION ? IN_FULL : way_by_chain();
+}
+
 /* This is inlined into the stand-in, so _RET_IP_ is in the client. */
 static __always_inline enum way way_to_take(enum kdefer_kind kind, const void *object,
 					    unsigned int how)
@@ -238,12 +244,16 @@ static bool is_on_stack(const void *object)
 
 static void note_wait(struct kdefer_context *ctx, struct kdefer_line line)
 {
+	if (line.kind == KDEFER_COMPLETION && in_task() && is_on_stack(line.object))
+		kdefer_completion_remember(line);
 	if (ctx->head && is_on_stack(line.object))
 		kdefer_ledger_take(ctx, line);
 }
 
 static void end(struct kdefer_context *ctx, struct kdefer_line line)
 {
+	if (line.kind == KDEFER_COMPLETION && in_task())
+		kdefer_completion_forget(line.object);
 	if (ctx->head && (!kdefer_kind_is(line.kind, KDEFER_ON_STACK) || is_on_stack(line.object)))
 		kdefer_ledger_forget(ctx, line);
 }
@@ -292,6 +302,7 @@ static void note_arming(struct kdefer_context *ctx, struct kdefer_line line)
 #define bit_of(nr)		(KDEFER_NUMBER + (nr) % BITS_PER_BYTE)
 #define numbered(irq)		((void *)(unsigned long)(irq))
 #define is_locked(page, flags)	(((flags) & FGP_LOCK) && !IS_ERR_OR_NULL(page))
+#define parent_lock(dentry)	(&d_inode((dentry)->d_parent)->i_rwsem)
 #define is_stored(file) \
 	(S_ISREG(file_inode(file)->i_mode) || S_ISBLK(file_inode(file)->i_mode))
 
@@ -413,8 +424,8 @@ static __maybe_unused void *bounce(const void *buffer, size_t size)
 #define USUAL_TRIES(...)			IN_FULL
 #define USUAL_GIVES(...)			IN_FULL
 #define USUAL_DROPS(...)			way_to_drop(PARTS(__VA_ARGS__))
-#define USUAL_ENDS(...)				way_by_chain()
-#define USUAL_WAITS(...)			way_by_chain()
+#define USUAL_ENDS(ended, kind, object)		way_by_kind(KDEFER_##kind)
+#define USUAL_WAITS(queue, kind, object)	way_by_kind(KDEFER_##kind)
 #define USUAL_ARMS(...)				way_by_chain()
 #define USUAL_PREPARES(object)			way_by_chain()
 #define USUAL_STARTS(started)			way_by_chain()

@@ -56,6 +56,13 @@ static const struct kdefer_balance *balance_of(struct kdefer_record *recovery)
 	return &kdefer_resume_of(recovery)->balance;
 }
 
+/* Whether @recovery belongs to a client's own function, and not to an entry or to kpanic_try(). */
+static bool has_locals(struct kdefer_record *recovery)
+{
+	return !kdefer_is_entry(recovery) &&
+	       !kdefer_is_own_code(kdefer_resume_of(recovery)->landing.regs.ip);
+}
+
 /*
  * Returns the stack that a recovery by @rec gives up.  A client's function returns as soon as
  * it has resumed, so that includes its own locals.  The locals of an entry, or of a function
@@ -65,10 +72,9 @@ static struct kdefer_skipped skipped_up_to(const struct kdefer_facts *facts,
 					   struct kdefer_record *rec)
 {
 	const struct kdefer_regs *regs = &kdefer_resume_of(rec)->landing.regs;
-	bool has_locals = !kdefer_is_entry(rec) && !kdefer_is_own_code(regs->ip);
 
 	return (struct kdefer_skipped){
-		.from = facts->sp, .to = has_locals ? kdefer_arch_frame_end(regs) : regs->sp,
+		.from = facts->sp, .to = has_locals(rec) ? kdefer_arch_frame_end(regs) : regs->sp,
 		.task_level = facts->level == __KDEFER_TASK,
 	};
 }
@@ -379,6 +385,16 @@ static noinline bool nothing_is_linked(struct kdefer_facts *facts, struct kdefer
 	return !words || REFUSE(KDEFER_STILL_LINKED, .words = words);
 }
 
+static bool has_no_completion(struct kdefer_facts *facts, struct kdefer_record *rec)
+{
+	const struct kdefer_line *line;
+
+	if (!kdefer_state()->completions[0].object || !has_locals(rec))
+		return true;
+	line = kdefer_completion_in_frame(&kdefer_resume_of(rec)->landing.regs);
+	return !line || REFUSE(KDEFER_LEFT_OPEN, .line = *line);
+}
+
 static bool may_recover(struct kdefer_facts *facts, enum kdefer_step step, struct kdefer_record *rec)
 {
 	unsigned int notes = kdefer_notes(rec);
@@ -395,7 +411,8 @@ static bool may_recover(struct kdefer_facts *facts, enum kdefer_step step, struc
 	     !kdefer_nothing_is_open()) &&
 	    !is_same_state(facts, step, rec))
 		return false;
-	return !facts->is_bug || facts->scanned || nothing_is_linked(facts, rec);
+	return has_no_completion(facts, rec) &&
+	       (!facts->is_bug || facts->scanned || nothing_is_linked(facts, rec));
 }
 
 static noinline bool may_fail_entry(struct kdefer_facts *facts, struct kdefer_record *rec)

@@ -119,10 +119,18 @@ static __always_inline bool kdefer_verdict(struct kdefer_facts *facts, enum kdef
 		return likely(!obstacle) || kdefer_refuse_at(facts, obstacle);
 	}
 	if (step == KDEFER_TO_RECOVER && !facts->is_bug && !(kdefer_notes(rec) & doubts) &&
-	    !kdefer_resume_of(rec)->balance.summary && kdefer_nothing_is_open())
+	    !kdefer_resume_of(rec)->balance.summary && kdefer_nothing_is_open() &&
+	    !kdefer_state()->completions[0].object)
 		return true;
 	return __kdefer_verdict(facts, step, rec);
 }
+
+/* A task calls these as it sets up a completion on its stack, and once it has waited for one. */
+void kdefer_completion_remember(struct kdefer_line line);
+void kdefer_completion_forget(const void *completion);
+
+/* Returns a completion that is still awaited in the frame that @regs belong to, or NULL. */
+const struct kdefer_line *kdefer_completion_in_frame(const struct kdefer_regs *regs);
 
 /*
  * Whether line @i of the ledger is something that a recovery by @rec would leave behind.  For

@@ -22,6 +22,9 @@
 /* Newer kernels keep lock_rename() to themselves. */
 #define KT_HAS_LOCK_RENAME (LINUX_VERSION_CODE < KERNEL_VERSION(7, 1, 0))
 
+/* Whether simple_start_creating() returns with the parent locked, for simple_done_creating(). */
+#define KT_HAS_START_CREATING (LINUX_VERSION_CODE >= KERNEL_VERSION(7, 0, 0))
+
 #if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 14, 0)
 #define kt_freeze_queue blk_mq_freeze_queue_nomemsave
 #define kt_unfreeze_queue blk_mq_unfreeze_queue_nomemrestore

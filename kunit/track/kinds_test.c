@@ -16,6 +16,7 @@
 #include <linux/kdefer/checks.h>
 #include <linux/mount.h>
 #include <linux/namei.h>
+#include <linux/pagemap.h>
 #include <linux/pci.h>
 #include <linux/percpu-rwsem.h>
 #include <linux/rtnetlink.h>
@@ -489,6 +490,55 @@ static int hand_inode_over(void *dentry)
 	return panic_with_eio(NULL);
 }
 
+static int add_folio(void *cache)
+{
+	return filemap_add_folio(cache, folio, 0, GFP_KERNEL) ?: panic_with_eio(NULL);
+}
+
+static int take_folio_to_read(void *cache)
+{
+	DEFINE_READAHEAD(request, NULL, NULL, cache, 0);
+
+	request._nr_pages = 1;
+	return readahead_folio(&request) ? panic_with_eio(NULL) : 0;
+}
+
+/* The folio stays locked from the first failure on, and readahead_folio() drops our reference. */
+static void expect_locks_of_the_page_cache_seen(struct kunit *test)
+{
+	struct inode *host = new_inode(sb);
+
+	folio = folio_alloc(GFP_KERNEL, 0);
+	KUNIT_ASSERT_TRUE(test, host && folio);
+	EXPECT_HAS(test, REPORT(test, expect, add_folio, host->i_mapping, .number = KPANIC_EXPLICIT),
+		   "folio lock, taken by add_folio+");
+	EXPECT_HAS(test, REPORT(test, expect, take_folio_to_read, host->i_mapping,
+				.number = KPANIC_EXPLICIT), "folio lock, taken by ");
+	folio_unlock(folio);
+	truncate_inode_pages(host->i_mapping, 0);
+	iput(host);
+}
+
+#if KT_HAS_START_CREATING
+static int start_creating_child(void *child)
+{
+	*(struct dentry **)child = simple_start_creating(root_path.dentry, "kdefer");
+	return panic_with_eio(NULL);
+}
+
+static void expect_locked_parent_seen(struct kunit *test)
+{
+	struct dentry *child;
+	const char *report;
+
+	lockdep_off();
+	report = REPORT(test, expect, start_creating_child, &child, .number = KPANIC_EXPLICIT);
+	simple_done_creating(child);
+	lockdep_on();
+	EXPECT_HAS(test, report, "rwsem for writing, taken by start_creating_child+");
+}
+#endif
+
 static void inodes(struct kunit *test)
 {
 	struct file *root = kt_open(test, "/", O_RDONLY | O_DIRECTORY);
@@ -505,6 +555,10 @@ static void inodes(struct kunit *test)
 	KUNIT_EXPECT_NOT_NULL(test, dentry);
 	dput(dentry);
 	expect_references_followed(test);
+	expect_locks_of_the_page_cache_seen(test);
+#if KT_HAS_START_CREATING
+	expect_locked_parent_seen(test);
+#endif
 	fput(root);
 }
 

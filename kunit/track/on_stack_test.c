@@ -45,6 +45,17 @@ static noinline int with_waiter(void *withdraws)
 	kreturn(panic_with_eio(NULL));
 }
 
+static noinline int with_waiter_added_inline(void *at_tail)
+{
+	DECLARE_WAITQUEUE(waiter, current);
+
+	if (at_tail)
+		__add_wait_queue_entry_tail(&queue, &waiter);
+	else
+		__add_wait_queue_exclusive(&queue, &waiter);
+	return opaque(panic_with_eio(NULL));
+}
+
 static noinline int with_timer(void *withdraws)
 {
 	struct timer_list timer;
@@ -87,6 +98,23 @@ static noinline int with_completion(void *withdraws)
 		wait_for_completion(&done);
 	}
 	return panic_with_eio(NULL);
+}
+
+/* This one declares its completions before it defers its own recovery. */
+static noinline int with_own_completions(void *withdraws)
+{
+	DECLARE_COMPLETION_ONSTACK(first);
+	DECLARE_COMPLETION_ONSTACK(second);
+
+	KDEFER_FRAME(int);
+	kdefer_recover_errno();
+	complete(&second);
+	wait_for_completion(&second);
+	if (withdraws) {
+		complete(&first);
+		wait_for_completion(&first);
+	}
+	kreturn(panic_with_eio(NULL));
 }
 
 /* No stand-in sees the last two, so only a bug has the stack searched for them. */
@@ -143,6 +171,13 @@ static void a_waiter(struct kunit *test)
 	EXPECT_HAS(test, REPORT_OF(test, with_waiter, NULL, KPANIC_EXPLICIT),
 		   "wait queue entry on the stack, from with_waiter+");
 	init_waitqueue_head(&queue);
+
+	for (long tail = 0; tail < 2; tail++) {
+		EXPECT_HAS(test,
+			   REPORT_OF(test, with_waiter_added_inline, (void *)tail, KPANIC_EXPLICIT),
+			   "wait queue entry on the stack");
+		init_waitqueue_head(&queue);
+	}
 }
 
 static int recover_and_end_timer(void *unused)
@@ -173,6 +208,13 @@ static void a_completion(struct kunit *test)
 	KUNIT_EXPECT_STREQ(test, REPORT_OF(test, with_completion, test, KPANIC_EXPLICIT), "");
 	EXPECT_HAS(test, REPORT_OF(test, with_completion, NULL, KPANIC_EXPLICIT),
 		   "completion on the stack, from with_completion+");
+}
+
+static void a_completion_of_the_function_that_recovers(struct kunit *test)
+{
+	KUNIT_EXPECT_STREQ(test, REPORT_OF(test, with_own_completions, test, KPANIC_NONE), "");
+	EXPECT_HAS(test, REPORT_OF(test, with_own_completions, NULL, KPANIC_NONE),
+		   "completion on the stack, from with_own_completions+");
 }
 
 static void nodes_of_lists_and_trees(struct kunit *test)
@@ -206,6 +248,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_timer),
 	KUNIT_CASE(a_work_item),
 	KUNIT_CASE(a_completion),
+	KUNIT_CASE(a_completion_of_the_function_that_recovers),
 	KUNIT_CASE(nodes_of_lists_and_trees),
 	KUNIT_CASE(an_object_of_the_caller_stops_nothing),
 	{}

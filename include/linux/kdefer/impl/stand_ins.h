@@ -9,8 +9,8 @@
  *
  * KERNEL_FUNCTION	is an exported function.  kdefer does not build without it.
  * KERNEL_VARIANT	is a function that only some kernels export; on the others, the row
- *			is left out.  For the common ones, canary.c checks that the name
- *			which drivers use, such as mutex_lock(), still reaches a stand-in.
+ *			is left out.  If it takes something, canary.c checks that the name which
+ *			drivers use still reaches a stand-in, or that no new kernel lacks it.
  * KERNEL_INLINE	is an inline function.  The line after it is part of the row,
  *			because no macro can make a #define.
  * KERNEL_FORMAT	is an exported function that takes a format and its arguments last.
@@ -26,9 +26,12 @@ struct i2c_adapter;
 struct mm_struct;
 struct page;
 struct percpu_rw_semaphore;
+struct readahead_control;
 struct seqcount;
 struct tasklet_struct;
 struct timer_list;
+struct wait_queue_entry;
+struct wait_queue_head;
 struct work_struct;
 
 /* Mutexes.  Under lockdep, most of their names are macros for the variants with a subclass. */
@@ -306,6 +309,16 @@ KERNEL_VARIANT(struct page *, pagecache_get_page,
 		gfp_t, gfp)
 KERNEL_VARIANT(struct page *, grab_cache_page_write_begin, GIVES(result, FOLIO, page_folio(result)),
 		struct address_space *, mapping, pgoff_t, index)
+KERNEL_FUNCTION(int, filemap_add_folio, GIVES(!result, FOLIO, folio),
+		struct address_space *, mapping, struct folio *, folio, pgoff_t, index, gfp_t, gfp)
+KERNEL_VARIANT(int, add_to_page_cache_lru, GIVES(!result, FOLIO, page_folio(page)),
+		struct page *, page, struct address_space *, mapping, pgoff_t, index, gfp_t, gfp)
+KERNEL_INLINE(struct folio *, __readahead_folio, GIVES(result, FOLIO, result),
+		struct readahead_control *, request)
+#define __readahead_folio(...) __kdefer_displace(__readahead_folio)(__VA_ARGS__)
+KERNEL_VARIANT(struct folio *, writeback_iter, GIVES(result, FOLIO, result),
+		struct address_space *, mapping, struct writeback_control *, request,
+		struct folio *, previous, int *, status)
 KERNEL_FUNCTION(void, folio_unlock, DROPS(FOLIO, folio), struct folio *, folio)
 KERNEL_VARIANT(void, folio_end_read, DROPS(FOLIO, folio), struct folio *, folio, bool, success)
 KERNEL_FUNCTION(void, unlock_page, DROPS(FOLIO, page_folio(page)), struct page *, page)
@@ -418,6 +431,33 @@ KERNEL_VARIANT(int, start_renaming_dentry, GIVES(!result, RENAME, NULL), struct 
 KERNEL_VARIANT(int, start_renaming_two_dentries, GIVES(!result, RENAME, NULL),
 		struct renamedata *, data, struct dentry *, from, struct dentry *, to)
 KERNEL_VARIANT(void, end_renaming, DROPS(RENAME, NULL), struct renamedata *, data)
+KERNEL_VARIANT(struct dentry *, start_creating,
+		GIVES(!IS_ERR(result), RWSEM_WRITE, parent_lock(result), KDEFER_NEVER_RELEASE),
+		struct mnt_idmap *, idmap, struct dentry *, parent, struct qstr *, name)
+KERNEL_VARIANT(struct dentry *, start_creating_killable,
+		GIVES(!IS_ERR(result), RWSEM_WRITE, parent_lock(result), KDEFER_NEVER_RELEASE),
+		struct mnt_idmap *, idmap, struct dentry *, parent, struct qstr *, name)
+KERNEL_VARIANT(struct dentry *, start_creating_noperm,
+		GIVES(!IS_ERR(result), RWSEM_WRITE, parent_lock(result), KDEFER_NEVER_RELEASE),
+		struct dentry *, parent, struct qstr *, name)
+KERNEL_VARIANT(struct dentry *, start_creating_dentry,
+		GIVES(!IS_ERR(result), RWSEM_WRITE, parent_lock(result), KDEFER_NEVER_RELEASE),
+		struct dentry *, parent, struct dentry *, child)
+KERNEL_VARIANT(struct dentry *, simple_start_creating,
+		GIVES(!IS_ERR(result), RWSEM_WRITE, parent_lock(result), KDEFER_NEVER_RELEASE),
+		struct dentry *, parent, const char *, name)
+KERNEL_VARIANT(struct dentry *, start_removing,
+		GIVES(!IS_ERR(result), RWSEM_WRITE, parent_lock(result), KDEFER_NEVER_RELEASE),
+		struct mnt_idmap *, idmap, struct dentry *, parent, struct qstr *, name)
+KERNEL_VARIANT(struct dentry *, start_removing_killable,
+		GIVES(!IS_ERR(result), RWSEM_WRITE, parent_lock(result), KDEFER_NEVER_RELEASE),
+		struct mnt_idmap *, idmap, struct dentry *, parent, struct qstr *, name)
+KERNEL_VARIANT(struct dentry *, start_removing_noperm,
+		GIVES(!IS_ERR(result), RWSEM_WRITE, parent_lock(result), KDEFER_NEVER_RELEASE),
+		struct dentry *, parent, struct qstr *, name)
+KERNEL_VARIANT(struct dentry *, start_removing_dentry,
+		GIVES(!IS_ERR(result), RWSEM_WRITE, parent_lock(result), KDEFER_NEVER_RELEASE),
+		struct dentry *, parent, struct dentry *, child)
 KERNEL_VARIANT(struct super_block *, sget,
 		GIVES(!IS_ERR(result), RWSEM_WRITE, &result->s_umount, KDEFER_NEVER_RELEASE),
 		struct file_system_type *, type, int (*)(struct super_block *, void *), test,
@@ -614,6 +654,14 @@ KERNEL_FUNCTION(void, add_wait_queue, WAITS(queue, WAITER, &waiter->entry),
 		struct wait_queue_head *, queue, struct wait_queue_entry *, waiter)
 KERNEL_FUNCTION(void, add_wait_queue_exclusive, WAITS(queue, WAITER, &waiter->entry),
 		struct wait_queue_head *, queue, struct wait_queue_entry *, waiter)
+KERNEL_FUNCTION(void, add_wait_queue_priority, WAITS(queue, WAITER, &waiter->entry),
+		struct wait_queue_head *, queue, struct wait_queue_entry *, waiter)
+KERNEL_INLINE(void, __add_wait_queue, WAITS(queue, WAITER, &waiter->entry),
+		struct wait_queue_head *, queue, struct wait_queue_entry *, waiter)
+#define __add_wait_queue(...) __kdefer_displace(__add_wait_queue)(__VA_ARGS__)
+KERNEL_INLINE(void, __add_wait_queue_entry_tail, WAITS(queue, WAITER, &waiter->entry),
+		struct wait_queue_head *, queue, struct wait_queue_entry *, waiter)
+#define __add_wait_queue_entry_tail(...) __kdefer_displace(__add_wait_queue_entry_tail)(__VA_ARGS__)
 KERNEL_FUNCTION(void, prepare_to_wait, WAITS(queue, WAITER, &waiter->entry),
 		struct wait_queue_head *, queue, struct wait_queue_entry *, waiter, int, state)
 KERNEL_FUNCTION(bool, prepare_to_wait_exclusive, WAITS(queue, WAITER, &waiter->entry),
