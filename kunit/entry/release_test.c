@@ -141,7 +141,7 @@ static int fail_and_compare(void *object)
 static void atomic_sections_end_as_they_began(struct kunit *test)
 {
 	int (*const works[])(struct object *) = {
-		spin_bh, spin_nested, spin, spin_saving, write_in_rcu, map_page, all_at_once,
+		spin_bh, spin_nested, spin, spin_saving, map_page, all_at_once,
 	};
 
 	/* On PREEMPT_RT the first two disable softirqs by a separate call, which is refused. */
@@ -287,6 +287,20 @@ static void anything_else_refuses_before_the_body_or_a_release(struct kunit *tes
 	EXPECT_TRAIL(test, "");
 }
 
+/* Without PREEMPT_RCU, a read section looks like a preempt_disable(), which nothing ends. */
+static void rcu_sections_end_if_they_are_counted_apart(struct kunit *test)
+{
+	struct object *object = new_object(test, write_in_rcu);
+
+	if (IS_ENABLED(CONFIG_PREEMPT_COUNT) && !IS_ENABLED(CONFIG_PREEMPT_RCU)) {
+		expect_refused(test, releasing, object, "preempt count");
+		return;
+	}
+	KUNIT_EXPECT_EQ(test, fail_and_compare(object), 0);
+	KUNIT_ASSERT_TRUE(test, write_trylock(&object->rwlock));
+	write_unlock(&object->rwlock);
+}
+
 /* This is how it looks once rhashtable has ended its lock by a store, and another CPU has it. */
 ATOMIC_WORK(lose_bit, bit_spin_lock(0, &bucket); preempt_enable())
 
@@ -380,6 +394,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_body_may_release_them_itself),
 	KUNIT_CASE(without_the_flag_the_recovery_is_refused),
 	KUNIT_CASE(anything_else_refuses_before_the_body_or_a_release),
+	KUNIT_CASE(rcu_sections_end_if_they_are_counted_apart),
 	KUNIT_CASE(a_bit_that_another_may_hold_is_not_cleared),
 	KUNIT_CASE(part_of_a_larger_lock_is_never_released),
 	KUNIT_CASE(a_lock_that_may_be_freed_is_not_touched),
