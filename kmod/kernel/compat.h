@@ -218,4 +218,7 @@ static inline void kdefer_probe_drop(struct kdefer_probe_node *node)
 }
 #endif
 
+/* Whether this is the newest kernel that kdefer has been tested on, or a later one. */
+#define KDEFER_IS_NEWEST_OR_LATER (LINUX_VERSION_CODE >= KERNEL_VERSION(7, 3, 0))
+
 #endif /* _KDEFER_COMPAT_H */

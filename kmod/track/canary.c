@@ -133,7 +133,7 @@ REACHES(trylock_buffer, lock_buffer(bh), struct buffer_head *, bh)
 #define STILL_EXPORTED(fn) \
 	static_assert(__is_defined(KDEFER_EXPORTED_##fn), "kdefer cannot see " #fn "() any more")
 
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(7, 3, 0)
+#if KDEFER_IS_NEWEST_OR_LATER
 STILL_EXPORTED(add_to_page_cache_lru);
 STILL_EXPORTED(writeback_iter);
 STILL_EXPORTED(sget_dev);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Tests which locks an entry releases in a module that goes on, when, and which it leaves alone. */
-#include <linux/bit_spinlock.h>
 #include <linux/delay.h>
 #include <linux/highmem.h>
 #include <linux/kdefer/checks.h>
