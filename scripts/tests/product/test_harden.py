@@ -105,7 +105,9 @@ def compilers(group):
     The matrix adds the newest kernel, kCFI and LTO.
     """
     if TARGET == "test-matrix":
-        return matrix_rows(group, "newest-x86_64", "newest-arm64", "android")
+        rows = matrix_rows(group, "newest-x86_64", "newest-arm64", "android")
+        return rows or [pytest.param(None, id="none", marks=pytest.mark.skip(
+            reason="only the rows with clang check the shapes and the table"))]
     return [shared(partial(stock_for, NATIVE, False), "gcc", group),
             shared(partial(stock_for, CROSS, True), "clang", group)]
 
