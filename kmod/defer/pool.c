@@ -158,6 +158,8 @@ static noinline void drop_chunk(struct kdefer_context *ctx, struct chunk *chunk)
 
 void kdefer_pool_release(struct kdefer_context *ctx, struct kdefer_record *rec)
 {
+	/* kdefer_find_linked() could mistake a stale link to the stack for part of a tree. */
+	rec->next = NULL;
 	if ((void *)rec == chunk_of(rec) + 1)
 		drop_chunk(ctx, chunk_of(rec));
 	else

@@ -160,6 +160,12 @@ static const char *link_back(unsigned long at, unsigned long other)
 	return NULL;
 }
 
+/* A record in the pool points to an older one on the stack, much as a node does to its parent. */
+static bool is_record(const struct kdefer_record *rec)
+{
+	return kdefer_running_client(kdefer_peek_site(rec)) && kdefer_site_of(rec);
+}
+
 /* Looks at the word at @at, which lies in @part and holds the kernel address @other. */
 static noinline const char *link_from(unsigned long at, unsigned long other,
 				      const struct part *part, const struct kdefer_skipped *skipped,
@@ -181,7 +187,9 @@ static noinline const char *link_from(unsigned long at, unsigned long other,
 		return NULL;
 
 	what = link_back(at, other);
-	return what && !kdefer_is_skipped(skipped, (void *)other) ? what : NULL;
+	if (!what || kdefer_is_skipped(skipped, (void *)other) || is_record((void *)other))
+		return NULL;
+	return what;
 }
 
 const char *kdefer_find_linked(const struct kdefer_skipped *skipped, struct kdefer_record *recovery)

@@ -228,6 +228,42 @@ static void nodes_of_lists_and_trees(struct kunit *test)
 	KUNIT_EXPECT_STREQ(test, REPORT_OF(test, with_tree_node, test, KPANIC_TRAP), "");
 }
 
+DEFINE_KDEFER(ignore, void *, unused)
+{
+}
+
+DEFINE_KDEFER_RECOVER(recover_if, void *, recovers)
+{
+	if (recovers)
+		krecover();
+}
+
+/*
+ * A record in the pool links to one on the stack, and the compiler may leave the first one's
+ * address next to the second.  The two then look like a child and its parent in a tree.
+ */
+static noinline int with_pooled_record(void *recovers)
+{
+	struct kdefer_record *on_stack;
+
+	KDEFER_FRAME(int);
+	kdefer(ignore, NULL);
+	on_stack = __kdefer_context()->head;
+	if (opaque(true)) {
+		/* A recovery is too large for a slot of the frame. */
+		kdefer(recover_if, recovers);
+	}
+	WRITE_ONCE(*(void **)opaque(on_stack + 1), __kdefer_context()->head);
+	kpanic_on(opaque(true));
+	kreturn(0);
+}
+
+static void records_are_no_nodes(struct kunit *test)
+{
+	KUNIT_EXPECT_STREQ(test, REPORT_OF(test, with_pooled_record, test, KPANIC_NONE), "");
+	KUNIT_EXPECT_STREQ(test, REPORT_OF(test, with_pooled_record, NULL, KPANIC_TRAP), "");
+}
+
 static int wait_outside_recovery(void *unused)
 {
 	DECLARE_WAITQUEUE(waiter, current);
@@ -250,6 +286,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_completion),
 	KUNIT_CASE(a_completion_of_the_function_that_recovers),
 	KUNIT_CASE(nodes_of_lists_and_trees),
+	KUNIT_CASE(records_are_no_nodes),
 	KUNIT_CASE(an_object_of_the_caller_stops_nothing),
 	{}
 };
