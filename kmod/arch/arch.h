@@ -89,6 +89,9 @@ void kdefer_arch_print_code(const struct kdefer_exception *exception);
 /* Whether @addr is mapped to memory, and not to a device that a read could disturb. */
 bool kdefer_arch_is_ram(unsigned long addr);
 
+/* Returns the page behind a vmalloc or module address, or NULL if there is none or a device's. */
+struct page *kdefer_arch_mapped_page(const void *addr);
+
 /*
  * Moves @walk to the calling frame, or returns false if that cannot be found.
  * @frame_pointer says that the present frame was compiled with one.  @task_level

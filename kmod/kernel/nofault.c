@@ -2,6 +2,7 @@
 /* Copying memory that may be unmapped, with loads and stores that have exception fixups. */
 #include <linux/mm.h>
 
+#include "arch/arch.h"
 #include "kernel/nofault.h"
 
 static __always_inline bool copy_unit(void *to, const void *from, size_t size)
@@ -27,10 +28,5 @@ size_t kdefer_copy_until_fault(void *to, const void *from, size_t size)
 /* Devices are mapped in the vmalloc area, perhaps where a freed stack once was. */
 bool kdefer_may_be_device(const void *addr)
 {
-	struct page *page;
-
-	if (!is_vmalloc_addr(addr))
-		return false;
-	page = vmalloc_to_page(addr);
-	return !page || !pfn_valid(page_to_pfn(page));
+	return is_vmalloc_addr(addr) && !kdefer_arch_mapped_page(addr);
 }

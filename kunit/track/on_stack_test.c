@@ -3,6 +3,7 @@
  * Tests objects on a skipped stack that others still know.  Under the KUnit macros the
  * frame is skipped all the same, so each object is withdrawn first thing after the verdict.
  */
+#include <linux/io.h>
 #include <linux/kdefer/checks.h>
 #include <linux/rbtree.h>
 #include <linux/workqueue.h>
@@ -264,6 +265,26 @@ static void records_are_no_nodes(struct kunit *test)
 	KUNIT_EXPECT_STREQ(test, REPORT_OF(test, with_pooled_record, NULL, KPANIC_TRAP), "");
 }
 
+/* This is where QEMU has the HPET, or the GIC. */
+#define SOME_DEVICE (IS_ENABLED(CONFIG_X86) ? 0xfed00000 : 0x08000000)
+
+static noinline int with_pointer_to_device(void *registers)
+{
+	barrier_data(&registers);
+	kpanic_on(opaque(true));
+	barrier_data(&registers);
+	return 0;
+}
+
+static void a_pointer_to_a_device_is_passed_over(struct kunit *test)
+{
+	void __iomem *registers = ioremap(SOME_DEVICE, PAGE_SIZE);
+
+	KUNIT_ASSERT_TRUE(test, !!registers);
+	KUNIT_EXPECT_KPANIC(test, with_pointer_to_device, (void __force *)registers, KPANIC_TRAP);
+	iounmap(registers);
+}
+
 static int wait_outside_recovery(void *unused)
 {
 	DECLARE_WAITQUEUE(waiter, current);
@@ -287,6 +308,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(a_completion_of_the_function_that_recovers),
 	KUNIT_CASE(nodes_of_lists_and_trees),
 	KUNIT_CASE(records_are_no_nodes),
+	KUNIT_CASE(a_pointer_to_a_device_is_passed_over),
 	KUNIT_CASE(an_object_of_the_caller_stops_nothing),
 	{}
 };

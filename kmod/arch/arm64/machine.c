@@ -46,6 +46,13 @@ void kdefer_arch_repeat(const struct kdefer_exception *exception, unsigned long 
 	}
 }
 
+struct page *kdefer_arch_mapped_page(const void *addr)
+{
+	struct page *page = vmalloc_to_page(addr);
+
+	return page && pfn_valid(page_to_pfn(page)) ? page : NULL;
+}
+
 /* Modules, and the kernel's own image, lie in or just below the vmalloc area. */
 bool kdefer_arch_is_ram(unsigned long addr)
 {

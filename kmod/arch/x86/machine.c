@@ -185,6 +185,19 @@ void kdefer_arch_repeat(const struct kdefer_exception *exception, unsigned long 
 	}
 }
 
+/*
+ * vmalloc_to_page() will not do.  Without SPARSEMEM_VMEMMAP, it follows a bad pointer or returns
+ * one if @addr is a device's.
+ */
+struct page *kdefer_arch_mapped_page(const void *addr)
+{
+	unsigned int level;
+	pte_t *found = lookup_address((unsigned long)addr, &level);
+	pte_t pte = found ? ptep_get(found) : __pte(0);
+
+	return pte_present(pte) && pfn_valid(pte_pfn(pte)) ? pfn_to_page(pte_pfn(pte)) : NULL;
+}
+
 /* The first megabyte is mapped like RAM, but has devices in it. */
 bool kdefer_arch_is_ram(unsigned long addr)
 {
@@ -192,8 +205,8 @@ bool kdefer_arch_is_ram(unsigned long addr)
 
 	if (!is_vmalloc_addr((void *)addr) && addr - MODULES_VADDR >= MODULES_LEN)
 		return virt_addr_valid(addr) && __pa(addr) >= SZ_1M;
-	page = vmalloc_to_page((void *)addr);
-	return page && pfn_valid(page_to_pfn(page)) && !PageReserved(page);
+	page = kdefer_arch_mapped_page((void *)addr);
+	return page && !PageReserved(page);
 }
 
 void kdefer_arch_print_code(const struct kdefer_exception *exception)
