@@ -113,9 +113,26 @@ static int thread(void *arg)
 	return 0;
 }
 
+/*
+ * Deeply nested panics need spare stack segments, and cannot allocate any.  A thread that exits
+ * on one gives it back only a while later, so a burst of exits would use them all up.  This
+ * recursion leaves a few in the cache of the guest's only CPU.
+ */
+static int stock_up_on_segments(void *unused)
+{
+	char filler[512];
+	int err = 0;
+
+	if (kdefer_stack_used() < THREAD_SIZE)
+		err = kdefer_call_with_stack(KDEFER_STACK_MAX_NEED, stock_up_on_segments, NULL);
+	barrier_data(filler);
+	return err;
+}
+
 static int run(struct call *call)
 {
-	struct task_struct *task = kthread_create(thread, call, "fuzz");
+	int err = stock_up_on_segments(NULL);
+	struct task_struct *task = err ? ERR_PTR(err) : kthread_create(thread, call, "fuzz");
 
 	if (IS_ERR(task))
 		return PTR_ERR(task);
