@@ -22,9 +22,9 @@ struct kdefer_line {
 		struct {
 			unsigned long kind : 6;		/* an enum kdefer_kind */
 			unsigned long dropped : 1;
-			unsigned long claimed : 1;	/* Some pending call is expected to drop it. */
+			unsigned long claimed : 1;	/* A pending call is expected to drop it. */
 			unsigned long how : 6;		/* an enum kdefer_how */
-			unsigned long may_be_freed : 1;	/* A deferred call may have freed @object. */
+			unsigned long may_be_freed : 1;	/* A deferred call may have freed it. */
 			unsigned long due : 1;		/* kdefer_entry_fail() is to release it. */
 			unsigned long ip : 48;		/* see kdefer_taken_at() */
 		};

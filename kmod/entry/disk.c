@@ -32,7 +32,7 @@ static struct address_space *disk_of(struct kdefer_record *entry)
 	return sb && sb->s_bdev ? kdefer_disk_mapping(sb->s_bdev) : NULL;
 }
 
-/* Calls @fn for each buffer of the folios that have @mark, and returns whether any call was true. */
+/* Calls @fn for each buffer of the folios that have @mark, and returns whether any said true. */
 static bool visit_buffers(struct address_space *disk, xa_mark_t mark,
 			  bool (*fn)(struct buffer_head *bh))
 {

@@ -260,7 +260,7 @@ static void contain(struct kdefer_record *entry)
 		kdefer_fuse_suspect(client, kdefer_entry_site(entry));
 	if (role == KDEFER_ROLE_WRITE_INODE && kdefer_is_blown(client))
 		fail_later_syncs(kdefer_entry_of(entry)->first);
-	/* The fuse may have been whole as the panic approached, but a spoilt ring always blows it. */
+	/* The fuse may have been whole until now, but a spoilt ring always blows it. */
 	if (kdefer_role_spoils_ring(entry))
 		kdefer_spoil_rings(client);
 	if (!kdefer_role_needs_pin(entry))

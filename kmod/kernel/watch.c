@@ -59,11 +59,13 @@ static struct notifier_block module_notifier = { .notifier_call = on_module, .pr
  */
 static int on_arguments(struct kprobe *probe, struct pt_regs *call)
 {
-	struct kdefer_client *client = kdefer_running_client((void *)regs_get_kernel_argument(call, 0));
+	struct kdefer_client *client =
+		kdefer_running_client((void *)regs_get_kernel_argument(call, 0));
 	const char *text = (char *)regs_get_kernel_argument(call, 1);
 
 	if (client && client->mod->state == MODULE_STATE_COMING && !client->has_arguments)
-		client->has_arguments = strscpy(client->arguments, text, sizeof(client->arguments)) >= 0;
+		client->has_arguments =
+			strscpy(client->arguments, text, sizeof(client->arguments)) >= 0;
 	return 0;
 }
 

@@ -20,8 +20,8 @@ static __always_inline int link_recovery(struct kdefer_record *rec, struct kdefe
  * note KDEFER_LINES_BEFORE at once, so that even the first lock that is taken after it can
  * use kdefer_ledger_take_quickly().
  */
-static __always_inline int arm_with_balance(struct kdefer_record *rec, unsigned long site, u32 count,
-					    bool unusual)
+static __always_inline int arm_with_balance(struct kdefer_record *rec, unsigned long site,
+					    u32 count, bool unusual)
 {
 	struct kdefer_resume *resume = kdefer_resume_of(rec);
 	struct kdefer_ledger *ledger;
@@ -72,7 +72,7 @@ static noinline int enter_unusually(void *first, void *second, struct kdefer_ent
 	return 1;
 }
 
-/* The kernel mostly calls an entry with something open, so kdefer_nothing_is_open() is not asked. */
+/* Most entries are called with something open, so kdefer_nothing_is_open() is not asked. */
 asmlinkage __kdefer_direct int kdefer_enter_finish(void *first, void *second,
 						   struct kdefer_entry_record *rec,
 						   const struct kdefer_entry_site *site)

@@ -218,11 +218,13 @@ static __always_inline enum way way_to_drop(enum kdefer_kind kind, const void *o
 	struct kdefer_context *ctx;
 	struct kdefer_ledger *ledger = kdefer_current_ledger(&ctx);
 	const struct kdefer_record *head = ctx->head;
-	unsigned long compared = KDEFER_LINE_BITS(~0, true, kind == KDEFER_BIT_SPINLOCK ? ~0 : 0, 0);
+	unsigned long compared =
+		KDEFER_LINE_BITS(~0, true, kind == KDEFER_BIT_SPINLOCK ? ~0 : 0, 0);
 
 	if (!kdefer_can_peek_at(head))
 		return PASS_ON;
-	return kdefer_ledger_drop_quickly(ledger, head, object, KDEFER_LINE_BITS(kind, false, how, 0),
+	return kdefer_ledger_drop_quickly(ledger, head, object,
+					  KDEFER_LINE_BITS(kind, false, how, 0),
 					  compared) ? PASS_ON : IN_FULL;
 }
 
@@ -430,7 +432,8 @@ static __maybe_unused void *bounce(const void *buffer, size_t size)
 #define USUAL_PREPARES(object)			way_by_chain()
 #define USUAL_STARTS(started)			way_by_chain()
 #define USUAL_USES(pointer, ...)						\
-	(needs_no_test(pointer) && needs_no_test(__kdefer_or(NULL, __VA_ARGS__)) ? PASS_ON : IN_FULL)
+	(needs_no_test(pointer) && needs_no_test(__kdefer_or(NULL, __VA_ARGS__)) ? \
+	 PASS_ON : IN_FULL)
 #define USUAL_USES_IF_SET			USUAL_USES
 #define USUAL_WRITES(writes, ...)						\
 	(unlikely(atomic_read(&kdefer_blown_fuses)) ? IN_FULL : PASS_ON_AFTER(writes))
@@ -438,7 +441,8 @@ static __maybe_unused void *bounce(const void *buffer, size_t size)
 	(unlikely(atomic_read(&kdefer_blown_fuses)) ? IN_FULL : USUAL_USES(pointer))
 #define USUAL_FREES_IF_SET			USUAL_FREES
 #define USUAL_RECEIVES				USUAL_FREES
-#define USUAL_BOUNCES(...)			(unlikely(kdefer_state()->segment) ? IN_FULL : PASS_ON)
+#define USUAL_BOUNCES(...)							\
+	(unlikely(kdefer_state()->segment) ? IN_FULL : PASS_ON)
 #define USUAL_INSTEAD				USUAL_BOUNCES
 #define USUAL_BEFORE(call)			PASS_ON_AFTER(call)
 #define USUAL_AFTER(call)			IN_FULL

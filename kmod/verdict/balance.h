@@ -115,7 +115,8 @@ static __always_inline void kdefer_balance_restore(const struct kdefer_balance *
 	if (!kdefer_balance_in_full(then)->alloc_tag)
 		current->alloc_tag = NULL;
 #endif
-	if (KDEFER_SIMD_COPIES && unlikely(then->simd_copy) && then->simd_copy <= KDEFER_SIMD_COPIES)
+	if (KDEFER_SIMD_COPIES && unlikely(then->simd_copy) &&
+	    then->simd_copy <= KDEFER_SIMD_COPIES)
 		kdefer_arch_restore_simd(then->simd_copy);
 }
 

@@ -171,7 +171,8 @@ static noinline const char *link_from(unsigned long at, unsigned long other,
 				      const struct part *part, const struct kdefer_skipped *skipped,
 				      struct kdefer_span *client)
 {
-	bool on_this_stack = skipped->task_level && kdefer_stack_base(other) == kdefer_stack_base(at);
+	bool on_this_stack = skipped->task_level &&
+			     kdefer_stack_base(other) == kdefer_stack_base(at);
 	const char *what;
 
 	/*
@@ -209,7 +210,8 @@ const char *kdefer_find_linked(const struct kdefer_skipped *skipped, struct kdef
 				continue;
 			}
 			if (__kdefer_kernel_address(other) && IS_ALIGNED(other, sizeof(long)))
-				what = link_from((unsigned long)word, other, &part, skipped, &client);
+				what = link_from((unsigned long)word, other, &part, skipped,
+						 &client);
 			if (what)
 				return what;
 			word++;

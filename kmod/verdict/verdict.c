@@ -395,7 +395,8 @@ static bool has_no_completion(struct kdefer_facts *facts, struct kdefer_record *
 	return !line || REFUSE(KDEFER_LEFT_OPEN, .line = *line);
 }
 
-static bool may_recover(struct kdefer_facts *facts, enum kdefer_step step, struct kdefer_record *rec)
+static bool may_recover(struct kdefer_facts *facts, enum kdefer_step step,
+			struct kdefer_record *rec)
 {
 	unsigned int notes = kdefer_notes(rec);
 

@@ -52,7 +52,8 @@ static int set_bug(const char *text, const struct kernel_param *unused)
 {
 	/* The RCU callbacks that earlier work has queued belong to that work. */
 	rcu_barrier();
-	counting = sscanf(text, "%u %u %u %u", &bug.place, &bug.background, &bug.hit, &bug.kind) == 4;
+	counting = sscanf(text, "%u %u %u %u", &bug.place, &bug.background, &bug.hit,
+			  &bug.kind) == 4;
 	return counting || sysfs_streq(text, "off") ? 0 : -EINVAL;
 }
 

@@ -510,7 +510,8 @@ static void expect_locks_of_the_page_cache_seen(struct kunit *test)
 
 	folio = folio_alloc(GFP_KERNEL, 0);
 	KUNIT_ASSERT_TRUE(test, host && folio);
-	EXPECT_HAS(test, REPORT(test, expect, add_folio, host->i_mapping, .number = KPANIC_EXPLICIT),
+	EXPECT_HAS(test, REPORT(test, expect, add_folio, host->i_mapping,
+				.number = KPANIC_EXPLICIT),
 		   "folio lock, taken by add_folio+");
 	EXPECT_HAS(test, REPORT(test, expect, take_folio_to_read, host->i_mapping,
 				.number = KPANIC_EXPLICIT), "folio lock, taken by ");

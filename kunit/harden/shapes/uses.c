@@ -72,7 +72,10 @@ static __used struct kobj_attribute attribute = __ATTR_RO(pasted);
 /* expect: tasklet_struct.callback entry */
 static void in_anonymous_union(struct tasklet_struct *tasklet) { }
 
-static __used struct tasklet_struct tasklet = { .use_callback = true, .callback = in_anonymous_union };
+static __used struct tasklet_struct tasklet = {
+	.use_callback = true,
+	.callback = in_anonymous_union,
+};
 
 /* The tag of a struct is no use of a function with the same name. */
 struct namesake { int count; };

@@ -13,6 +13,7 @@ from ..machines.kernels import source
 MACRO_RULES = ("COMPLEX_MACRO,MULTISTATEMENT_MACRO_USE_DO_WHILE,"
                "MACRO_WITH_FLOW_CONTROL,TRAILING_SEMICOLON,MACRO_ARG_UNUSED")
 VERSION_RULES = "LINUX_VERSION_CODE,CONSTANT_COMPARISON"
+COLUMNS = 100
 
 # The rules that are waived, by a pattern for a file's path.
 WAIVED = {
@@ -94,9 +95,13 @@ MAY_CALL_BUG = (
 def complaints(name: str, root: Path = ROOT) -> list[str]:
     runs = [[f"--ignore={rules}" for pattern, rules in WAIVED.items()
              if fnmatch(name, pattern)]]
-    # In a whole file, checkpatch looks for BUG() only with --strict.
-    if name not in MAY_CALL_BUG and "BUG" in (root / name).read_text():
+    # In a whole file, checkpatch looks for BUG() and for long lines only with
+    # --strict. Each run is slow, so one is added only where it may find some.
+    text = (root / name).read_text()
+    if name not in MAY_CALL_BUG and "BUG" in text:
         runs.append(["--strict", "--types=AVOID_BUG"])
+    if any(len(line.expandtabs()) > COLUMNS for line in text.splitlines()):
+        runs.append(["--strict", "--types=LONG_LINE,LONG_LINE_COMMENT"])
     command = [str(source("6.12") / "scripts/checkpatch.pl"), "--no-tree",
                "--terse", "--show-types", "--file"]
     done = [subprocess.run([*command, *options, name], cwd=root, text=True,

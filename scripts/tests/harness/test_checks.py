@@ -119,6 +119,17 @@ def test_a_call_of_bug_in(name, complaint):
         assert_says(checkpatch.complaints(name, root), complaint)
 
 
+@table("columns, complaint", {
+    "100 columns": (100, ""),
+    "101 columns": (101, "LONG_LINE"),
+})
+def test_a_line_of(columns, complaint):
+    line = "int ".ljust(columns - 1, "a")
+    text = f"// SPDX-License-Identifier: GPL-2.0\n{line};\n"
+    with folder_of({"wide.c": text}) as root:
+        assert_says(checkpatch.complaints("wide.c", root), complaint)
+
+
 @table("file, old, new, complaint", {
     "another note": ("manual", "Also", "And", ""),
     "a lost row": ("manual", "``mutex``, ", "", 'lacks "mutex"'),

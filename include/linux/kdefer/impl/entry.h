@@ -79,12 +79,12 @@ bool __kdefer_entry_passed_on(struct kdefer_entry_record *rec, const void *objec
  */
 #define __kdefer_if_types(good, bad, ...)						\
 	__kdefer_apply(__kdefer_22nd, __kdefer_after_one(__VA_ARGS__), bad, bad, bad, bad, bad, \
-		       bad, bad, bad, bad, bad, bad, bad, good, good, good, good, good, good, good, \
-		       good, good)
+		       bad, bad, bad, bad, bad, bad, bad, good, good, good, good, good, good, \
+		       good, good, good)
 #define __kdefer_if_pairs(good, bad, ...)						\
 	__kdefer_apply(__kdefer_22nd, __kdefer_after_one(__VA_ARGS__), bad, bad, bad, bad, good, \
-		       bad, good, bad, good, bad, good, bad, good, bad, good, bad, good, bad, good, \
-		       bad, good)
+		       bad, good, bad, good, bad, good, bad, good, bad, good, bad, good, bad, \
+		       good, bad, good)
 #define __kdefer_after_one(...) 0, ##__VA_ARGS__
 
 #define __KDEFER_TOO_MANY_TYPES(...) static_assert(false, "an entry has at most eight arguments")
@@ -121,7 +121,8 @@ bool __kdefer_entry_passed_on(struct kdefer_entry_record *rec, const void *objec
  * Gives @fn, or a dummy of the entry's type if the two types differ.  __KDEFER_ENTRY_BEGIN()
  * has reported that mistake already, and a call of @fn would add more errors.
  */
-#define __kdefer_if_same(name, fn) __builtin_choose_expr(__same_type(name, fn), fn, (typeof(name) *)8)
+#define __kdefer_if_same(name, fn)							\
+	__builtin_choose_expr(__same_type(name, fn), fn, (typeof(name) *)8)
 #define __kdefer_declare_signature(name, ...)						\
 	typedef typeof(name) __kdefer_function_t;					\
 	typedef typeof(__kdefer_argument(__kdefer_first, __VA_ARGS__)) __kdefer_first_t; \
