@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Runs the kernel's checkpatch on C files, and lists the rules they waive."""
 
+import os
 import subprocess
 from fnmatch import fnmatch
 from pathlib import Path
@@ -104,6 +105,8 @@ def complaints(name: str, root: Path = ROOT) -> list[str]:
         runs.append(["--strict", "--types=LONG_LINE,LONG_LINE_COMMENT"])
     command = [str(source("6.12") / "scripts/checkpatch.pl"), "--no-tree",
                "--terse", "--show-types", "--file"]
-    done = [subprocess.run([*command, *options, name], cwd=root, text=True,
-                           capture_output=True) for options in runs]
+    # With --strict, checkpatch leaves a cache in a checkout that it can see.
+    no_git = {**os.environ, "GIT_DIR": ""}
+    done = [subprocess.run([*command, *options, name], cwd=root, env=no_git,
+                           text=True, capture_output=True) for options in runs]
     return [run.stdout + run.stderr for run in done if run.returncode]
