@@ -16,7 +16,7 @@ from ..campaign.exfat_volume import empty_volume
 from ..campaign.subjects import BRD, EXFAT, VETH
 from ..machines import golang, modules
 from ..machines.guest import SCRIPTS, Guest
-from ..machines.judge import STAMP, troubles
+from ..machines.judge import messages, troubles
 from ..machines.kernels import ENTERPRISE, UBUNTU, Kernel, stock
 from .budgets import report
 from .figures import Figures
@@ -109,7 +109,7 @@ def run(kernel: Kernel, files: list[Path], script: str, clock: str) -> Figures:
     if clock == "instructions":
         guest = replace(guest, qemu_args=("-icount", "shift=0,sleep=off"))
 
-    log = STAMP.sub("", guest.run())
+    log = messages(guest.run())
     if found := troubles(log):
         raise Failure("\n".join([*found, f"the console is in {guest.log}"]))
     figures = Figures()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum
 
-from ..machines.judge import STAMP
+from ..machines.judge import messages
 from ..machines.reports import HEADLINE, report_at
 from .bugs import Kind
 from .calls import REACHED, calls_in
@@ -95,7 +95,7 @@ def troubles(log: str) -> Iterator[str]:
 
 def ending_of(log: str, kind: Kind = Kind.STORE) -> Outcome:
     """Judge by the console alone. A hang is yet to be compared."""
-    log, hangs, _ = STAMP.sub("", log).partition(HANGS)
+    log, hangs, _ = messages(log).partition(HANGS)
     if trouble := next(troubles(log), None):
         own = PLANTED_OOPS[kind].search(trouble) or REFUSAL.search(trouble)
         if own and REACHED in log and SURVIVED not in log:

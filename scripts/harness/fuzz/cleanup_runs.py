@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from ..base.host import ROOT, Failure, locked
 from ..machines import modules
 from ..machines.guest import Guest, strict
-from ..machines.judge import STAMP, troubles
+from ..machines.judge import messages, troubles
 from . import cleanup_programs
 from .traces import Target
 
@@ -54,7 +54,7 @@ def run(target: Target, seeds: range) -> Outcome:
         tree = modules.build(target.kernel, "fuzz-tracked", sources(seeds),
                              [f"KDEFER={target.headers}"])
         files = [target.module / "kdefer.ko", tree / "kdefer_fuzz.ko"]
-        log = STAMP.sub("", strict(Guest(
+        log = messages(strict(Guest(
             "fuzz-tracked", target.kernel, files, SCRIPT, cpus=1)).run())
     found = re.findall(r"^seed (\d+) differs (.*\n(?: .*\n)*)", log, re.M)
     summary = re.search(rf"^{len(seeds)} programs: (.*)", log, re.M)

@@ -14,7 +14,7 @@ from pathlib import Path
 from ..base.host import CACHE, Failure, filling, locked, output
 from ..machines import golang, modules
 from ..machines.guest import Guest, strict
-from ..machines.judge import STAMP, troubles
+from ..machines.judge import messages, troubles
 from ..machines.kernels import Kernel
 from . import c_source, go_source
 from .programs import Program
@@ -96,7 +96,7 @@ def from_kdefer(target: Target,
                 programs: Sequence[Program]) -> tuple[Traces, list[str]]:
     """The traces, and reports of whatever else went wrong in the guest."""
     with locked(modules.WORK / target.kernel.name / "fuzz-run"):
-        log = STAMP.sub("", strict(Guest(
+        log = messages(strict(Guest(
             "fuzz", target.kernel,
             [target.module / "kdefer.ko", build(target, programs)],
             "insmod kdefer.ko fault_limit=0\ninsmod kdefer_fuzz.ko\n"

@@ -16,6 +16,10 @@ from .kernels import source
 
 # The time that printk puts at the start of each line.
 STAMP = re.compile(r"^\[ *\d+\.\d+\] ?", re.MULTILINE)
+# An urgent message may take the console over in the middle of a line. The
+# kernel then says so, and prints the whole of that line again.
+CUT_LINE = re.compile(r"^.*\n\*\* replaying previous printk message \*\*\n",
+                      re.MULTILINE)
 # Later reports mostly follow from the first, so only a few are shown.
 REPORTS_SHOWN = 3
 
@@ -42,9 +46,14 @@ class Results:
                   if case.failed), *self.problems]
 
 
+def messages(console: str) -> str:
+    """What the kernel logged, with each line once and without its time."""
+    return STAMP.sub("", CUT_LINE.sub("", console))
+
+
 def troubles(log: str) -> list[str]:
     """What went wrong in a guest, apart from failed tests."""
-    lines = STAMP.sub("", log).splitlines()
+    lines = messages(log).splitlines()
     found = list(reports.problems(lines))[:REPORTS_SHOWN]
     status = re.search(r"guest: exit (\d+)", log)
     if not status or status[1] != "0":
@@ -81,7 +90,7 @@ def parse_ktap(document: str) -> list[Case]:
 
 def judge(console: str) -> Results:
     """Judge a guest's KUnit cases, its script's checks and its reports."""
-    log = STAMP.sub("", console)
+    log = messages(console)
     cases, problems = [], []
     for document in log.split("guest: suite ")[1:]:
         cases += (found := parse_ktap(document))

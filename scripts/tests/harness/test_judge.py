@@ -181,6 +181,14 @@ def test_fails_a_run_for(log, cause):
     assert cause in "\n".join(judge(stamped(log)).failures)
 
 
+def test_a_line_that_was_cut_counts_once():
+    header = "    # Subtest: kdefer_a\n"
+    cut = "[    7.645493]     # Su\n** replaying previous printk message **\n"
+    results = judge(suite_with("ok 1 b").replace(header, cut + header))
+    assert not results.failures
+    assert [case.name for case in results.cases] == ["a.b"]
+
+
 def test_a_skipped_case_keeps_its_reason():
     results = judge(suite_with("ok 1 b # SKIP needs c"))
     assert not results.failures

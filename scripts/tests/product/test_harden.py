@@ -335,7 +335,10 @@ def test_a_hardened_module_survives_its_bug(get_kernel):
     if not kernel.has("KPROBES"):
         pytest.skip("without kprobes, no fault is survived")
     with building(kernel, client("device")) as build:
-        said = build.run("W=1", before=kdefer_harden(kernel))
+        # KASAN's inline check would turn the bug into a wild access, which
+        # no entry survives by default.
+        said = build.run("W=1", "KASAN_SANITIZE_buggy.o=n",
+                         before=kdefer_harden(kernel))
         assert not said, said
         assert_passes(Guest(
             "harden", kernel,
