@@ -16,10 +16,10 @@ from .kernels import source
 
 # The time that printk puts at the start of each line.
 STAMP = re.compile(r"^\[ *\d+\.\d+\] ?", re.MULTILINE)
-# An urgent message may take the console over in the middle of a line. The
-# kernel then says so, and prints the whole of that line again.
-CUT_LINE = re.compile(r"^.*\n\*\* replaying previous printk message \*\*\n",
-                      re.MULTILINE)
+# An urgent message may take the console over just as a line is due. The kernel
+# then says so, and prints all of that line, whatever part it had printed.
+REPLAY = r"\*\* replaying previous printk message \*\*\n"
+CUT_LINE = re.compile(rf"^(.*)\n+{REPLAY}(?=\1)|^{REPLAY}", re.MULTILINE)
 # Later reports mostly follow from the first, so only a few are shown.
 REPORTS_SHOWN = 3
 

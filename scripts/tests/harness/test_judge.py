@@ -5,7 +5,7 @@ The reports are cut down to the lines that matter, in the formats of Linux
 6.1, 6.12 and 7.3.
 """
 
-from harness.machines.judge import judge, troubles
+from harness.machines.judge import judge, messages, troubles
 
 from ..support.parameters import table
 
@@ -181,12 +181,18 @@ def test_fails_a_run_for(log, cause):
     assert cause in "\n".join(judge(stamped(log)).failures)
 
 
-def test_a_line_that_was_cut_counts_once():
+@table("printed", {
+    "not at all": "",
+    "in part": "    # Su\n",
+    "in full": "    # Subtest: kdefer_a\n",
+})
+def test_a_replayed_line_counts_once_if_it_was_printed(printed):
     header = "    # Subtest: kdefer_a\n"
-    cut = "[    7.645493]     # Su\n** replaying previous printk message **\n"
-    results = judge(suite_with("ok 1 b").replace(header, cut + header))
-    assert not results.failures
-    assert [case.name for case in results.cases] == ["a.b"]
+    notice = "** replaying previous printk message **\n"
+    log = suite_with("ok 1 b")
+    replayed = log.replace(header, printed + notice + header)
+    assert messages(replayed) == log
+    assert [case.name for case in judge(replayed).cases] == ["a.b"]
 
 
 def test_a_skipped_case_keeps_its_reason():
