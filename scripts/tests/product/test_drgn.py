@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from functools import partial
 from types import SimpleNamespace
 from unittest import mock
@@ -19,7 +20,7 @@ from harness.machines import modules
 from harness.machines.debian import STABLE
 from harness.machines.debian_root import bootstrapped, inside
 from harness.machines.guest import SCRIPTS, Guest
-from harness.machines.kernels import UBUNTU, stock
+from harness.machines.kernels import QUICKLY, UBUNTU, stock
 
 from ..support.choices import ARCHES
 from ..support.parameters import shared
@@ -62,6 +63,13 @@ def vmlinux(kernel):
     return entry / f"usr/lib/debug/boot/vmlinux-{kernel.release}"
 
 
+def with_debug_info(kernel):
+    """Other tests save time by building modules without their types."""
+    if kernel.overrides != QUICKLY:
+        return kernel
+    return replace(kernel, name=f"{kernel.name}-debug-info", overrides=())
+
+
 @pytest.fixture(scope="module", params=[
     shared(get_kernel, f"{name}-{arch.name}", "drgn") for arch in ARCHES
     for name, get_kernel in (("stock", partial(stock, "6.12", arch)),
@@ -69,6 +77,8 @@ def vmlinux(kernel):
 def said(request):
     """What debugfs said, and what drgn says with and without kdefer.ko."""
     kernel = request.param()
+    symbols_of_kernel = vmlinux(kernel)
+    kernel = with_debug_info(kernel)
     root = bootstrapped("debian-13-drgn", "python3-drgn")
     kdefer = modules.kdefer(kernel) / "kdefer.ko"
 
@@ -82,7 +92,7 @@ def said(request):
         expected = dump(Guest("dump", kernel, files, ". ./dump.sh",
                               qemu_args=("-device", "vmcoreinfo"),
                               seconds=300), folder / "vmcore")
-        shutil.copy(vmlinux(kernel), folder / "vmlinux")
+        shutil.copy(symbols_of_kernel, folder / "vmlinux")
         shutil.copy(kdefer, folder)
 
         def drgn(*symbols):
