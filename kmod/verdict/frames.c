@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Checking whose frames lie between a panic and a record, and what is linked to them. */
+#include <linux/kasan.h>
+
 #include "verdict/frames.h"
 
 /*
@@ -166,6 +168,17 @@ static bool is_record(const struct kdefer_record *rec)
 	return kdefer_running_client(kdefer_peek_site(rec)) && kdefer_site_of(rec);
 }
 
+/*
+ * Half of all random words, such as the stack protector's canary, have the bit that marks a
+ * kernel address.  But the kernel has no memory below PAGE_OFFSET, so nearly all of them can be
+ * passed over without the look-ups that link_from() makes.
+ */
+static bool may_point_to_node(unsigned long word)
+{
+	return __kdefer_kernel_address(word) && IS_ALIGNED(word, sizeof(long)) &&
+	       (unsigned long)kasan_reset_tag((void *)word) >= PAGE_OFFSET;
+}
+
 /* Looks at the word at @at, which lies in @part and holds the kernel address @other. */
 static noinline const char *link_from(unsigned long at, unsigned long other,
 				      const struct part *part, const struct kdefer_skipped *skipped,
@@ -209,7 +222,7 @@ const char *kdefer_find_linked(const struct kdefer_skipped *skipped, struct kdef
 				word = (void *)(kdefer_resume_of(recovery) + 1);
 				continue;
 			}
-			if (__kdefer_kernel_address(other) && IS_ALIGNED(other, sizeof(long)))
+			if (may_point_to_node(other))
 				what = link_from((unsigned long)word, other, &part, skipped,
 						 &client);
 			if (what)

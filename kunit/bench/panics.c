@@ -9,6 +9,7 @@
 #include <linux/sched/task.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
+#include <linux/string.h>
 
 #include "bench.h"
 
@@ -59,6 +60,19 @@ RECOVERING(panic_formatted, raise_formatted(obj))
 RECOVERING(panic_frames, raise_below(obj, obj->size))
 RECOVERING(null_plain, dereference(obj))
 RECOVERING(null_checked, kpanic_load(obj->nowhere))
+
+static noinline int dereference_over(struct object *obj, u64 word)
+{
+	u64 buffer[32];
+
+	memset64(buffer, word, ARRAY_SIZE(buffer));
+	barrier_data(buffer);
+	return dereference(obj) + buffer[0];
+}
+
+/* The second word is no address, though it is aligned and has the bits that mark the kernel's. */
+RECOVERING(null_over_zeros, dereference_over(obj, 0))
+RECOVERING(null_over_noise, dereference_over(obj, 0xa5a5a5a5a5a5a500))
 
 static int null_expected(struct object *obj)
 {
@@ -211,6 +225,8 @@ const struct bench panic_benches[] = {
 	BENCH(null_checked, .result = -EFAULT),
 	BENCH(null_expected, .result = -EFAULT, .wrapper = if_faults_are_wanted),
 	BENCH(null_plain, .result = -EFAULT, .wrapper = if_faults_are_wanted),
+	BENCH(null_over_zeros, .result = -EFAULT, .wrapper = if_faults_are_wanted),
+	BENCH(null_over_noise, .result = -EFAULT, .wrapper = if_faults_are_wanted),
 	NULL_BELOW(1000000, calls),
 	NULL_BELOW(10000, frames),
 	NULL_BELOW(10, opt_in),

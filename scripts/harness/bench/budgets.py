@@ -134,6 +134,8 @@ TABLES = (
         level("below a million calls", "null_below_calls_1000000"),
         level("below 10,000 frames", "null_below_frames_10000", budget=1.22),
         level("among 100 more clients", "crowded:null_plain"),
+        level("over a buffer of noise, against zeros",
+              "null_over_noise", "null_over_zeros"),
         # Eight frames are walked at any depth. But far down, one step may
         # cross to another segment, which takes the kernel's own unwinder.
         level("an opt-in 10,000 frames up, against 10",

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Holds the costs that kdefer has reached, and which it must not lose again.
 
-These are kdefer's own counts, which repeat exactly. A ratio to Go would not
-do, since Go's figures move by more than the slack.
+These are kdefer's own counts, which repeat to within a few instructions. A
+ratio to Go would not do, since Go's figures move by more than the slack.
 """
 
 import math
