@@ -53,8 +53,9 @@ def for_work(target: str) -> list[str]:
     match target:
         case "demo" | "shell":
             series, arch = chosen_stock()
+            hardens = target == "demo" or os.environ.get("M")
             return [*stock_packages(series, arch), arch.qemu_package, "cpio",
-                    *([LIBCLANG] if os.environ.get("M") else [])]
+                    *([LIBCLANG] if hardens else [])]
         case "test":
             return [*for_kernels(DEBUG.values()), *LLVM_PACKAGES, *COCCINELLE,
                     *deb.TOOLS, *chroot.TOOLS, *override.TOOLS, "sparse",
