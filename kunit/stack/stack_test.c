@@ -8,8 +8,12 @@
 
 #include "support.h"
 
-/* A shadow call stack does not grow with the segments, so it allows far less depth. */
-#define DEEP (IS_ENABLED(CONFIG_SHADOW_CALL_STACK) ? 100 : 1000)
+/*
+ * This many frames of sum_to() fill several segments.  They must also fit the default max_stack
+ * under KASAN, where gcc 14 gives each nearly 700 bytes on arm64.  A shadow call stack does not
+ * grow with the segments, so it allows far less depth.
+ */
+#define DEEP (IS_ENABLED(CONFIG_SHADOW_CALL_STACK) ? 100 : 500)
 
 DEFINE_KDEFER(note_room, size_t *, left)
 {
