@@ -41,6 +41,7 @@ def built(kernel: Kernel, subject: Subject, form: Form, files: dict[str, str],
         files[f"{units[0]}.c"] += NO_FUSE
         kbuild.append("KDEFER_ENTRY_FLAGS := KDEFER_RELEASE_LOCKS")
     if form is not Form.PLAIN:
+        need("python3-clang")
         kbuild += ["KDEFER_HARDEN := y", "include $(KDEFER)/scripts/kdefer.mk"]
     files["Kbuild"] = "\n".join([*kbuild, ""])
     tree = modules.build(

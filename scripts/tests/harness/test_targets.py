@@ -7,6 +7,8 @@ import subprocess
 import pytest
 
 from harness.base.host import ROOT
+from harness.campaign import building
+from harness.campaign.subjects import VETH
 from harness.commands import test as targets
 
 from ..support.parameters import table
@@ -33,6 +35,17 @@ def test_some_target_runs_each_file(monkeypatch):
 
 def test_each_stage_has_files():
     assert not [stage for stage in targets.STAGES if not targets.files(stage)]
+
+
+def test_libclang_is_installed_before_a_module_is_hardened(monkeypatch):
+    """On a host that has run the other tests, its absence would not show."""
+    steps = []
+    monkeypatch.setattr(building, "need", steps.append)
+    monkeypatch.setattr(building.modules, "kdefer", lambda _: ROOT)
+    monkeypatch.setattr(building.modules, "build",
+                        lambda *_: steps.append("build") or ROOT)
+    building.built(None, VETH, building.Form.HARDENED, {"veth.c": ""}, "veth")
+    assert steps == ["python3-clang", "build"]
 
 
 @table("target, setting, message", {

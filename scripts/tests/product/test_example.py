@@ -18,6 +18,9 @@ from ..support.choices import ARCHES, FIRST
 from ..support.demo import DRIVER_SHOWS, PARSER_SHOWS
 from ..support.guests import assert_passes
 
+# The empty values override any kernel that the user's environment names.
+MAKE = ["make", "-s", f"ARCH={FIRST.name}", "KERNEL=", "KDIR=", "IMAGE="]
+
 
 @pytest.mark.parametrize("series", STOCK_SERIES)
 def test_example(series, arch):
@@ -26,8 +29,8 @@ def test_example(series, arch):
 
 def test_demo():
     """This goes through make, as each target has its own list of packages."""
-    done = subprocess.run(["make", "-s", "demo", f"ARCH={FIRST.name}"],
-                          cwd=ROOT, text=True, capture_output=True)
+    done = subprocess.run([*MAKE, "demo"], cwd=ROOT, text=True,
+                          capture_output=True)
     assert done.returncode == 0, done.stderr
     for part in (*PARSER_SHOWS, *DRIVER_SHOWS):
         assert part in done.stdout, done.stdout
@@ -38,8 +41,7 @@ def test_demo():
     pytest.param(EXAMPLE, "factorial", id="with_a_folder")])
 def test_shell(folder, module):
     """What is typed before the guest has opened its console would be lost."""
-    command = ["timeout", "1200", "make", "-s", "shell", f"ARCH={FIRST.name}",
-               f"M={folder}"]
+    command = ["timeout", "1200", *MAKE, "shell", f"M={folder}"]
     with subprocess.Popen(command, cwd=ROOT, text=True, stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE) as shell:
         assert any("powers off" in line for line in shell.stdout)
