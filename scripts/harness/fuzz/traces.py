@@ -26,6 +26,9 @@ ALWAYS_PANICS = r"objtool: .*p\d+_\w+\(\) (is )?missing a? ?__noreturn"
 # gcc names the function before it reports a crash, and clang afterwards.
 CRASHES = (r"(?s).*In function .p(\d+)_\w+.*?(internal compiler error[^\n]*)",
            r"Running pass .* on function .@?p(\d+)_\w+(.*)")
+# A program that never ends would otherwise cost the guest's whole time limit,
+# and again at each step of its shrinking.
+BOOT_ARGS = "log_buf_len=4M softlockup_panic=1"
 
 Traces = dict[int, list[str]]  # by seed
 
@@ -101,7 +104,7 @@ def from_kdefer(target: Target,
             [target.module / "kdefer.ko", build(target, programs)],
             "insmod kdefer.ko fault_limit=0\ninsmod kdefer_fuzz.ko\n"
             "rmmod kdefer_fuzz\nunload_kdefer", cpus=1,
-            append="log_buf_len=4M")).run())
+            append=BOOT_ARGS)).run())
     found, reports = parse(log), troubles(log)
     if reports and not found and "kdefer_fuzz" not in reports[0]:
         raise Failure(reports[0])  # no program has run, so none is to blame
