@@ -80,32 +80,34 @@ static void a_call_sees_the_latest_value_of_a_local(struct kunit *test)
 	}
 }
 
-DEFINE_KDEFER_RECOVER(zero_on_panic, int *, x)
-{
-	if (krecover())
-		*x = 0;
-}
+struct large {
+	long first, second, last;
+};
 
 /* gcc 12 can crash when it merges the stores of two kreturn()s that follow two recoveries. */
-static noinline int recovers_twice(int x)
+static noinline struct large recovers_twice(int x)
 {
 	kt_note('.');
-	KDEFER_FRAME(int);
-	kdefer_recover_errno();
-	if (x % 2 == 0) {
-		kdefer(zero_on_panic, &x);
+	KDEFER_FRAME(struct large, result);
+	result.last = x;
+	kdefer(swallow);
+	if (seen > 2) {
+		/* Only some paths have this recovery. */
+		kdefer(swallow);
 	}
-	kt_note('.');
-	if (x > 2)
-		kreturn(x * 3);
-	kreturn(x + 7);
+	if (x & 2)
+		kreturn(result);
+	kt_note('-');
+	kreturn(result);
 }
 
 static void two_recoveries_and_two_returns(struct kunit *test)
 {
-	KUNIT_EXPECT_EQ(test, recovers_twice(1), 8);
-	KUNIT_EXPECT_EQ(test, recovers_twice(2), 9);
-	KUNIT_EXPECT_EQ(test, recovers_twice(4), 12);
+	seen = 0;
+	KUNIT_EXPECT_EQ(test, recovers_twice(1).last, 1);
+	seen = 3;
+	KUNIT_EXPECT_EQ(test, recovers_twice(2).last, 2);
+	EXPECT_TRAIL(test, ".-r.rr");
 }
 
 /*

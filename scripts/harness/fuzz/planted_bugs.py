@@ -15,6 +15,8 @@ class Bug:
     edits: dict[str, str]
     # A bug that only undoes a workaround shows with this compiler alone.
     needs_gcc_12: bool = False
+    # A bug that only one program in hundreds shows is tried with these.
+    seeds: range | None = None
 
 
 UNWIND = "kmod/panic/unwind.c"
@@ -46,7 +48,8 @@ BUGS = (
         {"*__kdefer_result __maybe_unused;": "*const __kdefer_result = &name;",
          "(*(typeof(__kdefer_result))__kdefer_frame.result)":
          "(*__kdefer_result)",
-         "return name)": "return *__kdefer_result)"}, needs_gcc_12=True),
+         "return name)": "return *__kdefer_result)"}, needs_gcc_12=True,
+        seeds=range(457, 458)),
 )
 
 # The programs with guards, __free() and bare locks must find these.

@@ -49,6 +49,9 @@ def test_against_go(agrees_with_go, bug):
     if bug.needs_gcc_12 and COMPILER is not Compiler.GCC_12:
         pytest.skip(f"{bug.effect}: needs gcc 12")
     clean, programs = agrees_with_go
+    if bug.seeds:
+        programs = generate(bug.seeds)
+        assert not first_mismatch(clean, programs), "with no bug planted"
     mismatch = first_mismatch(with_bug(clean, bug), programs)
     assert mismatch, "no program catches this bug"
     say(f"  seed {mismatch.program.seed} catches on {clean.kernel.arch.name}: "
