@@ -18,6 +18,13 @@ from ..support.parameters import shared, table
 COMPILER, SEEDS = chosen_compiler(), chosen_seeds()
 
 
+def programs_that_agree(clean, seeds):
+    programs = generate(seeds)
+    if mismatch := first_mismatch(clean, programs):
+        raise Failure(f"with no bug planted:\n{mismatch}")
+    return programs
+
+
 @pytest.fixture(scope="module", autouse=True)
 def each_bug_can_be_planted():
     """This fails before anything is built."""
@@ -29,10 +36,7 @@ def each_bug_can_be_planted():
                 params=[shared(arch, arch.name, "go") for arch in ARCHES])
 def agrees_with_go(request):
     clean = Target.unchanged(COMPILER.kernel(request.param))
-    programs = generate(SEEDS)
-    if mismatch := first_mismatch(clean, programs):
-        raise Failure(f"with no bug planted:\n{mismatch}")
-    return clean, programs
+    return clean, programs_that_agree(clean, SEEDS)
 
 
 @pytest.fixture(scope="module",
@@ -50,8 +54,7 @@ def test_against_go(agrees_with_go, bug):
         pytest.skip(f"{bug.effect}: needs gcc 12")
     clean, programs = agrees_with_go
     if bug.seeds:
-        programs = generate(bug.seeds)
-        assert not first_mismatch(clean, programs), "with no bug planted"
+        programs = programs_that_agree(clean, bug.seeds)
     mismatch = first_mismatch(with_bug(clean, bug), programs)
     assert mismatch, "no program catches this bug"
     say(f"  seed {mismatch.program.seed} catches on {clean.kernel.arch.name}: "
